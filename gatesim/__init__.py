@@ -1,0 +1,57 @@
+"""Simulate circuits whose every gate is a perceptron."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from gatesim.api.building import Builder, from_graph, from_layers
+    from gatesim.api.checking import check, equivalent
+    from gatesim.api.circuit import Circuit, load, parse
+    from gatesim.api.synthesis import synthesize
+    from gatesim.api.table import TruthTable
+    from gatesim.api.training import train
+    from gatesim.model.errors import GatesimError, GatesimWarning
+    from gatesim.model.perceptron import Perceptron
+
+__all__ = [
+    "Builder",
+    "Circuit",
+    "GatesimError",
+    "GatesimWarning",
+    "Perceptron",
+    "TruthTable",
+    "check",
+    "equivalent",
+    "from_graph",
+    "from_layers",
+    "load",
+    "parse",
+    "synthesize",
+    "train",
+]
+
+_MODULES = {
+    "api.building": ("Builder", "from_graph", "from_layers"),
+    "api.checking": ("check", "equivalent"),
+    "api.circuit": ("Circuit", "load", "parse"),
+    "api.synthesis": ("synthesize",),
+    "api.table": ("TruthTable",),
+    "api.training": ("train",),
+    "model.errors": ("GatesimError", "GatesimWarning"),
+    "model.perceptron": ("Perceptron",),
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import each name on first use, so that a command pays only for what it needs."""
+    for module, names in _MODULES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"gatesim.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'gatesim' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

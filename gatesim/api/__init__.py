@@ -1,0 +1,1 @@
+"""The Python face of gatesim. The package exports its names."""

@@ -1,0 +1,85 @@
+"""The `gatesim` command: finds the sub-command and turns failures into exit statuses."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import signal
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from gatesim import __version__
+from gatesim.cli.terminal import note
+from gatesim.model.errors import GatesimError, GatesimWarning
+
+_COMMANDS = ("table", "trace", "draw", "train", "check", "synth", "convert", "info", "list")
+_BAD_INPUT, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs, which keeps start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"gatesim.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("default", GatesimWarning)
+                warnings.showwarning = lambda message, *_: note(f"note: {message}")
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    sys.stdout.flush()
+        except GatesimError as error:
+            note(f"error: {error}")
+            ctx.exit(_BAD_INPUT)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+        except OSError as error:
+            # Python flushes standard output on exit, which would fail all over again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                ctx.exit(_CLOSED_PIPE)
+            note(f"error: {error}")
+            ctx.exit(_BAD_INPUT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="gatesim", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Simulate circuits whose every gate is a perceptron.
+
+    \b
+    Examples:
+      gatesim table xor
+      gatesim trace xor a=1 b=0
+      gatesim draw adder4 -o adder.svg
+      gatesim train AND --steps
+
+    Exit status: 0 yes, 1 no, 2 bad input, 3 undecided within the time limit.
+    """
+
+
+def main() -> None:
+    # Netlists are millions of small objects that stay alive, and scanning them finds nothing.
+    gc.set_threshold(200_000, 50, 100)
+    # Unwinding removes a half-written output file.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        cli(prog_name="gatesim")
+    finally:
+        gc.freeze()

@@ -1,0 +1,132 @@
+"""The AND/XOR graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+FALSE = 0
+TRUE = 1
+
+
+class Logic:
+    """Two-input ANDs and XORs, with constants folded and duplicates merged as they are made.
+
+    A literal is `2 * node`, plus 1 if it is inverted. Node 0 is the constant FALSE, the next
+    `input_count` nodes are the inputs, and every later node reads the literals `left[node]` and
+    `right[node]` of earlier ones, with `left < right`. An XOR never reads an inverted literal.
+    """
+
+    def __init__(self, input_count: int) -> None:
+        self.input_count = input_count
+        self.first_gate = input_count + 1
+        self.left = [0] * self.first_gate
+        self.right = [0] * self.first_gate
+        self.is_xor = [False] * self.first_gate
+        self._ands: dict[int, int] = {}
+        self._xors: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    @property
+    def inputs(self) -> list[int]:
+        return list(range(2, 2 * self.first_gate, 2))
+
+    def and_(self, a: int, b: int) -> int:
+        if a > b:
+            a, b = b, a
+        if a <= TRUE:
+            return b if a else FALSE
+        if a >> 1 == b >> 1:
+            return a if a == b else FALSE
+        key = a << 32 | b
+        known = self._ands.get(key)
+        if known is None:
+            known = self._hidden_xor(a, b) if a & b & 1 else None
+            if known is None:
+                known = self._append(a, b, False)
+            self._ands[key] = known
+        return known
+
+    def xor(self, a: int, b: int) -> int:
+        inverted = (a ^ b) & 1
+        a, b = a & ~1, b & ~1
+        if a > b:
+            a, b = b, a
+        if a == FALSE:
+            return b | inverted
+        if a == b:
+            return inverted
+        key = a << 32 | b
+        known = self._xors.get(key)
+        if known is None:
+            known = self._xors[key] = self._append(a, b, True)
+        return known | inverted
+
+    def or_(self, a: int, b: int) -> int:
+        return self.and_(a ^ 1, b ^ 1) ^ 1
+
+    def mux(self, select: int, low: int, high: int) -> int:
+        return self.or_(self.and_(select ^ 1, low), self.and_(select, high))
+
+    def all_of(self, literals: Iterable[int]) -> int:
+        """The AND of any number of literals, as a balanced tree."""
+        queue = list(literals) or [TRUE]
+        for index in range(0, 2 * len(queue) - 2, 2):
+            queue.append(self.and_(queue[index], queue[index + 1]))
+        return queue[-1]
+
+    def any_of(self, literals: Iterable[int]) -> int:
+        return self.all_of(literal ^ 1 for literal in literals) ^ 1
+
+    def _append(self, a: int, b: int, is_xor: bool) -> int:
+        self.left.append(a)
+        self.right.append(b)
+        self.is_xor.append(is_xor)
+        return 2 * len(self.left) - 2
+
+    def _hidden_xor(self, a: int, b: int) -> int | None:
+        """`~(p & q) & ~(~p & ~q)` is `p ^ q`, which is how netlists of ANDs spell it."""
+        first, second = a >> 1, b >> 1
+        p, q = self.left[first], self.right[first]
+        # Inputs and XORs cannot match: only an AND reads an inverted literal.
+        if p ^ 1 != self.left[second] or q ^ 1 != self.right[second]:
+            return None
+        return None if self.is_xor[first] or self.is_xor[second] else self.xor(p, q)
+
+    def cone(self, literals: Iterable[int]) -> list[int]:
+        """The AND and XOR nodes that these literals depend on, in order."""
+        needed = bytearray(len(self))
+        for literal in literals:
+            needed[literal >> 1] = 1
+        nodes = []
+        left, right = self.left, self.right
+        for node in range(needed.rfind(1), self.input_count, -1):
+            if needed[node]:
+                needed[left[node] >> 1] = needed[right[node] >> 1] = 1
+                nodes.append(node)
+        return nodes[::-1]
+
+    def copy_into(self, target: Logic, inputs: Sequence[int], roots: Sequence[int]) -> list[int]:
+        """Build `roots` again in another graph, on the given literals, and return them there."""
+        copies = [FALSE, *inputs, *[FALSE] * (len(self) - self.first_gate)]
+        for node in self.cone(roots):
+            a, b = self.left[node], self.right[node]
+            make: Callable[[int, int], int] = target.xor if self.is_xor[node] else target.and_
+            copies[node] = make(copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1)
+        return [copies[root >> 1] ^ root & 1 for root in roots]
+
+    def simulate(self, columns: Sequence[int], ones: int) -> list[int]:
+        """Every node's column, given each input's. A column is an integer with a bit per row.
+
+        `ones` is the column that is 1 on every row; XOR with it gives an inverted literal's.
+        """
+        values = [0, *columns]
+        start = self.first_gate
+        for a, b, is_xor in zip(
+            self.left[start:], self.right[start:], self.is_xor[start:], strict=True
+        ):
+            x = values[a >> 1] ^ ones if a & 1 else values[a >> 1]
+            y = values[b >> 1] ^ ones if b & 1 else values[b >> 1]
+            values.append(x ^ y if is_xor else x & y)
+        return values

@@ -1,0 +1,133 @@
+"""Lowering: the one place where a perceptron becomes Boolean operations."""
+
+from __future__ import annotations
+
+from bisect import bisect_right, insort
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+from gatesim.logic.graph import FALSE, TRUE, Logic
+from gatesim.model.perceptron import IntegerRule
+from gatesim.model.wiring import Wiring
+
+_Terms = list[tuple[int, int]]  # positive weights with their literals, heaviest first
+_Recipe = Callable[[Logic, Sequence[int]], int]
+
+
+def lower(wiring: Wiring, logic: Logic, inputs: Sequence[int]) -> list[int]:
+    """Build a circuit in `logic` on the given input literals, and return every node's literal."""
+    literals = list(inputs)
+    recipes: dict[int, _Recipe] = {}
+    for perceptron, fan_in in zip(wiring.perceptrons, wiring.fan_ins, strict=True):
+        recipe = recipes.get(id(perceptron))
+        if recipe is None:
+            recipe = recipes[id(perceptron)] = _recipe(perceptron.rule)
+        literals.append(recipe(logic, [literals[node] for node in fan_in]))
+    return literals
+
+
+def lower_rule(rule: IntegerRule, logic: Logic, inputs: Sequence[int]) -> int:
+    """Build one perceptron in `logic`, and return its literal."""
+    return _recipe(rule)(logic, inputs)
+
+
+def cared_outputs(wiring: Wiring, logic: Logic, literals: Sequence[int]) -> list[int]:
+    """The literal of each output, forced to 0 where it does not matter."""
+    return [
+        literals[node] if excuse is None else logic.and_(literals[node], literals[excuse] ^ 1)
+        for node, excuse in zip(wiring.outputs, wiring.dont_cares, strict=True)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _recipe(rule: IntegerRule) -> _Recipe:
+    template = Logic(len(rule.weights))
+    root = _build(template, rule)
+    if template.cone([root]) == [root >> 1] and not template.is_xor[root >> 1]:
+        # Most gates of most netlists are one AND, which needs no copying loop.
+        a, b, flip = template.left[root >> 1], template.right[root >> 1], root & 1
+        i, j, flip_a, flip_b = a // 2 - 1, b // 2 - 1, a & 1, b & 1
+        return lambda logic, inputs: logic.and_(inputs[i] ^ flip_a, inputs[j] ^ flip_b) ^ flip
+    return lambda logic, inputs: template.copy_into(logic, inputs, [root])[0]
+
+
+def _build(logic: Logic, rule: IntegerRule) -> int:
+    # A negative weight is a positive one on the inverted wire, with a higher threshold.
+    threshold = rule.threshold - sum(weight for weight in rule.weights if weight < 0)
+    terms = [
+        (min(abs(weight), threshold), literal ^ (weight < 0))
+        for weight, literal in zip(rule.weights, logic.inputs, strict=True)
+        if weight
+    ]
+    terms.sort(key=lambda term: -term[0])
+    total = sum(weight for weight, _ in terms)
+    if threshold <= 0:
+        return TRUE
+    if threshold > total:
+        return FALSE
+    if terms[-1][0] >= threshold:
+        return logic.any_of(literal for _, literal in terms)
+    if total - terms[-1][0] < threshold:
+        return logic.all_of(literal for _, literal in terms)
+    # A diagram node costs two operations, and a bit into the adder tree about five.
+    budget = 8 + 5 * sum(weight.bit_count() for weight, _ in terms) // 2
+    diagram = _decision_diagram(logic, terms, threshold, budget)
+    return _adder_tree(logic, terms, threshold) if diagram is None else diagram
+
+
+def _decision_diagram(logic: Logic, terms: _Terms, threshold: int, budget: int) -> int | None:
+    """Decide on one wire after another, or give None if that takes more than `budget` nodes.
+
+    A node says whether the wires from some level on reach what is still needed. It serves a
+    whole interval of needs, so each level remembers its nodes as (least, most, literal).
+    """
+    rest = [*accumulate((weight for weight, _ in reversed(terms)), initial=0)][::-1]
+    beyond = 2 * rest[0] + 1
+    levels = [[(-beyond, 0, TRUE), (total + 1, beyond, FALSE)] for total in rest]
+
+    def known(level: int, need: int) -> tuple[int, int, int] | None:
+        nodes = levels[level]
+        node = nodes[bisect_right(nodes, need, key=lambda node: node[0]) - 1]
+        return node if need <= node[1] else None
+
+    pending = [(0, threshold)]
+    while pending:
+        level, need = pending[-1]
+        weight, wire = terms[level]
+        off, on = known(level + 1, need), known(level + 1, need - weight)
+        if off is None or on is None:
+            pending.append((level + 1, need if off is None else need - weight))
+            continue
+        budget -= 1
+        if budget < 0:
+            return None
+        # Turning a wire on never hurts, so `off` implies `on`.
+        literal = off[2] if off[2] == on[2] else logic.or_(off[2], logic.and_(wire, on[2]))
+        insort(levels[level], (max(off[0], on[0] + weight), min(off[1], on[1] + weight), literal))
+        pending.pop()
+    return literal
+
+
+def _adder_tree(logic: Logic, terms: _Terms, threshold: int) -> int:
+    """Add the weights' bits column by column, comparing with the threshold on the way up."""
+    columns: list[deque[int]] = [deque() for _ in range(sum(w for w, _ in terms).bit_length() + 1)]
+    for weight, literal in terms:
+        for position in _set_bits(weight):
+            columns[position].append(literal)
+    reached = TRUE
+    for position, column in enumerate(columns[:-1]):
+        while len(column) > 1:
+            a, b = column.popleft(), column.popleft()
+            c = column.popleft() if column else FALSE
+            differ = logic.xor(a, b)
+            column.append(logic.xor(differ, c))
+            columns[position + 1].append(logic.or_(logic.and_(a, b), logic.and_(differ, c)))
+        combine = logic.and_ if threshold >> position & 1 else logic.or_
+        reached = combine(column[0] if column else FALSE, reached)
+    return reached
+
+
+def _set_bits(number: int) -> Iterable[int]:
+    return (position for position, digit in enumerate(reversed(f"{number:b}")) if digit == "1")

@@ -1,0 +1,93 @@
+"""Values that a user gives to inputs by name: `a=1`, or `a=5` for a bus."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from gatesim.model.buses import group_buses, value_bits
+from gatesim.model.errors import GatesimError, counted, listed, suggest
+from gatesim.model.netlist import Netlist
+from gatesim.model.numbers import exact, format_number, parse_number
+from gatesim.model.perceptron import as_bit
+
+_DECIMAL = re.compile(r"[+\-\u2212]?(0|[1-9][0-9]*)")
+_PREFIXED = re.compile(r"0[bB][01]+(_[01]+)*|0[xX][0-9a-fA-F]+")
+
+
+def parse_assignments(words: Iterable[str]) -> dict[str, int]:
+    """Read words such as `a=1`, `b=0b0011` and `a=1,b=0`."""
+    values: dict[str, int] = {}
+    for word in words:
+        pieces = [piece for piece in word.split(",") if piece.strip()]
+        for piece in pieces if all("=" in piece for piece in pieces) else [word]:
+            name, _, text = (part.strip() for part in piece.rpartition("="))
+            if not name:
+                raise GatesimError(f"'{piece}' is not NAME=VALUE", help="write it like a=1")
+            if name in values:
+                raise GatesimError(f"'{name}' is given twice", help="give it one value")
+            values[name] = _parse_value(name, text)
+    return values
+
+
+def _parse_value(name: str, text: str) -> int:
+    if _DECIMAL.fullmatch(text):
+        return int(parse_number(text))
+    if _PREFIXED.fullmatch(text):
+        return int(text, 0)
+    if re.fullmatch("[01]+", text):
+        advice = f"write {name}=0b{text} for binary, or leave out the leading zeros for decimal"
+        raise GatesimError(f"'{name}={text}' could be binary or decimal", help=advice)
+    advice = f"write a whole number, such as {name}=1 or {name}=0b0011"
+    raise GatesimError(f"'{text}' is not a value for '{name}'", help=advice)
+
+
+@lru_cache(maxsize=16)
+def _positions_by_name(inputs: tuple[str, ...]) -> dict[str, list[int]]:
+    return {wire: [at] for at, wire in enumerate(inputs)} | dict(group_buses(inputs))
+
+
+def assigned_bits(netlist: Netlist, values: Mapping[str, object]) -> dict[int, int]:
+    """The bit of each input that `values` sets, by the input's position."""
+    known = _positions_by_name(netlist.inputs)
+    bits: dict[int, int] = {}
+    for name, value in values.items():
+        positions = known.get(name)
+        if positions is None:
+            advice = suggest(name, known, f"its inputs are {_port_list(netlist.inputs)}")
+            raise GatesimError(f"'{netlist.name}' has no input '{name}'", help=advice)
+        if len(positions) == 1:
+            given = [as_bit(value, netlist.levels, f"'{name}'")]
+        else:
+            given = _bus_bits(name, value, len(positions))
+        for position, bit in zip(positions, given, strict=True):
+            if position in bits:
+                advice = "set either the bus or its wires"
+                raise GatesimError(f"'{netlist.inputs[position]}' is given twice", help=advice)
+            bits[position] = bit
+    return bits
+
+
+def _bus_bits(name: str, value: object, width: int) -> list[int]:
+    number = parse_assignments([f"_={value}"])["_"] if isinstance(value, str) else exact(value)
+    if not isinstance(number, int) or not 0 <= number < 1 << width:
+        raise GatesimError(
+            f"{format_number(number)} does not fit the bus '{name}' of {counted(width, 'wire')}",
+            help=f"give a whole number from 0 to {format_number((1 << width) - 1)}",
+        )
+    return value_bits(number, width)
+
+
+def assigned_row(netlist: Netlist, values: Mapping[str, object]) -> list[int]:
+    """One bit per input, from values that must set them all."""
+    bits = assigned_bits(netlist, values)
+    if len(bits) < len(netlist.inputs):
+        missing = [wire for at, wire in enumerate(netlist.inputs) if at not in bits]
+        example = f"give each input a value, such as {group_buses(missing)[0][0]}=0"
+        raise GatesimError(f"no value for {_port_list(missing)}", help=example)
+    return [bits[position] for position in range(len(bits))]
+
+
+def _port_list(wires: Iterable[str]) -> str:
+    return listed(name for name, _ in group_buses(list(wires))) or "none"

@@ -1,0 +1,50 @@
+"""Buses: the wires `a[0]` … `a[3]` read together as the unsigned number `a`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+_BUS_BIT = re.compile(r"(.+)\[(0|[1-9][0-9]{0,8})\]", re.DOTALL)
+
+
+def split_bit(wire: str) -> tuple[str, int] | None:
+    """`a[3]` as `("a", 3)`, or None for a wire that is no bit of a bus."""
+    match = _BUS_BIT.fullmatch(wire)
+    return (match[1], int(match[2])) if match else None
+
+
+def bus_wires(name: str, width: int) -> list[str]:
+    """A bus's wires, high bit first."""
+    return [f"{name}[{index}]" for index in reversed(range(width))]
+
+
+def group_buses(wires: Sequence[str]) -> list[tuple[str, list[int]]]:
+    """Each bus or lone wire, in order of first appearance, with its positions, high bit first.
+
+    Bits form a bus when their indices have no gap or repeat and no wire has the bus's name.
+    """
+    bits: dict[str, list[tuple[int, int]]] = {}
+    for position, wire in enumerate(wires):
+        if bit := split_bit(wire):
+            bits.setdefault(bit[0], []).append((bit[1], position))
+    plain = set(wires)
+    groups: list[tuple[str, list[int]]] = []
+    for name, members in bits.items():
+        members.sort(reverse=True)
+        high = members[0][0]
+        if name not in plain and all(index == high - k for k, (index, _) in enumerate(members)):
+            groups.append((name, [position for _, position in members]))
+    grouped = {position for _, positions in groups for position in positions}
+    groups += [(wire, [at]) for at, wire in enumerate(wires) if at not in grouped]
+    return sorted(groups, key=lambda group: min(group[1]))
+
+
+def bus_value(bits: Iterable[int]) -> int:
+    """The number that bits spell, high bit first."""
+    return int("".join(map(str, bits)) or "0", 2)
+
+
+def value_bits(value: int, width: int) -> list[int]:
+    """A number's bits, high bit first: also the inputs on row `value` of a truth table."""
+    return [int(digit) for digit in format(value, f"0{width}b")] if width else []

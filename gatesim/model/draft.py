@@ -1,0 +1,181 @@
+"""A netlist under construction. Every reader and generator builds through a `Draft`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NoReturn
+
+from gatesim.model.errors import GatesimError, Source, counted, suggest
+from gatesim.model.limits import MAX_CONNECTIONS, MAX_GATES, MAX_NESTING, MAX_WIRES
+from gatesim.model.netlist import Alias, Expectation, Gate, Instance, Netlist, Part, Size
+from gatesim.model.perceptron import BINARY, Levels, Perceptron
+
+_NOT_WORD = re.compile(r"\W+")
+
+
+class Draft:
+    """Collects ports and parts in any order; `finish` checks them and gives the netlist.
+
+    Methods that drive one wire return its name. `line` places an error in `source`.
+    """
+
+    def __init__(self, name: str, source: Source | None = None, levels: Levels = BINARY) -> None:
+        self.name = name
+        self.source = source
+        self.levels = levels
+        self.inputs: list[str] = []
+        self.outputs: list[str] = []
+        self.parts: list[Part] = []
+        self.expectations: list[Expectation] = []
+        self.driven: dict[str, int] = {}  # wire: the line of its driver
+        self._dont_cares: dict[str, str] = {}
+        self._port_uses: list[tuple[str, int]] = []
+        self._hints: dict[str, str] = {}
+
+    def input(self, name: str, line: int = 0) -> str:
+        self._drive(name, line)
+        self.inputs.append(name)
+        return name
+
+    def output(self, name: str, line: int = 0) -> None:
+        self.outputs.append(name)
+        self._port_uses.append((name, line))
+
+    def dont_care(self, output: str, wire: str, line: int = 0) -> None:
+        """Say that `output` does not matter on the rows where `wire` is 1."""
+        self._dont_cares[output] = wire
+        self._port_uses.append((wire, line))
+
+    def gate(
+        self,
+        output: str,
+        inputs: Sequence[str],
+        perceptron: Perceptron,
+        kind: str = "",
+        line: int = 0,
+    ) -> str:
+        if len(inputs) != len(perceptron.weights):
+            weights = counted(len(perceptron.weights), "weight")
+            message = f"gate '{output}' has {counted(len(inputs), 'input')} but {weights}"
+            self.fail(message, line, output, "give one weight for each input")
+        self._drive(output, line)
+        if perceptron.levels != self.levels:
+            perceptron = perceptron.restated(self.levels)
+        self.parts.append(Gate(output, tuple(inputs), perceptron, kind, line))
+        return output
+
+    def alias(self, output: str, wire: str, line: int = 0) -> str:
+        self._drive(output, line)
+        self.parts.append(Alias(output, wire, line))
+        return output
+
+    def instance(
+        self, definition: Netlist, inputs: Sequence[str], outputs: Sequence[str], line: int = 0
+    ) -> None:
+        for noun, ports, given in (
+            ("input", definition.inputs, inputs),
+            ("output", definition.outputs, outputs),
+        ):
+            if len(ports) != len(given):
+                message = f"'{definition.name}' has {counted(len(ports), noun)}, not {len(given)}"
+                self.fail(message, line, definition.name, f"connect one wire to each {noun}")
+        for output in outputs:
+            self._drive(output, line)
+        self.parts.append(Instance(definition, tuple(inputs), tuple(outputs), line))
+
+    def fresh(self, hint: str) -> str:
+        """A stand-in for a new inner wire, which `finish` names `hint_1` or the like.
+
+        Only then are all the user's names known, and a made-up name must not take one of them.
+        """
+        stand_in = f"\0{len(self._hints)}"
+        self._hints[stand_in] = self._hints.get(hint, hint)
+        return stand_in
+
+    def fail(self, message: str, line: int = 0, word: str = "", help: str = "") -> NoReturn:
+        raise GatesimError(message, self.source.at(line, word) if self.source else None, help)
+
+    def finish(
+        self, description: str = "", *, named_ports: bool = True, stock: bool = False
+    ) -> Netlist:
+        """The netlist. Loops are found later, by `flatten`: one may run through sub-circuits."""
+        self._check_uses()
+        names = self._fresh_names()
+        netlist = Netlist(
+            self.name,
+            tuple(self.inputs),
+            tuple(names.get(wire, wire) for wire in self.outputs),
+            tuple(_renamed(self.parts, names) if names else self.parts),
+            self.levels,
+            description,
+            {names.get(o, o): names.get(wire, wire) for o, wire in self._dont_cares.items()},
+            tuple(self.expectations),
+            named_ports,
+            stock,
+            self.source,
+        )
+        self.check_size(netlist.size)
+        return netlist
+
+    def check_size(self, size: Size, line: int = 0) -> None:
+        """Refuse a size past the limits. Call it before expanding anything that may be huge."""
+        limits = Size(MAX_GATES, MAX_WIRES, MAX_CONNECTIONS, MAX_NESTING)
+        nouns = ("gates", "wires", "connections", "levels of sub-circuits")
+        for amount, limit, noun in zip(size, limits, nouns, strict=True):
+            if amount > limit:
+                message = f"'{self.name}' has more than {limit:,} {noun} once it is expanded"
+                self.fail(message, line, help="that is gatesim's limit; make the circuit smaller")
+
+    def _drive(self, wire: str, line: int) -> None:
+        if wire in self.driven:
+            first = f" on line {self.driven[wire]}" if self.driven[wire] else ""
+            role = "is already an input" if wire in self.inputs else "already has a driver"
+            advice = f"it {role}{first}; give one of them another name"
+            self.fail(f"wire '{wire}' has two drivers", line, wire, advice)
+        self.driven[wire] = line
+        if len(self.driven) > MAX_WIRES:
+            self.check_size(Size(0, len(self.driven), 0, 0), line)
+
+    def _check_uses(self) -> None:
+        driven = self.driven
+        for part in self.parts:
+            for wire in (part.input,) if isinstance(part, Alias) else part.inputs:
+                if wire not in driven:
+                    self._undriven(f"unknown wire '{wire}'", wire, part.line)
+        for wire, line in self._port_uses:
+            if wire not in driven:
+                self._undriven(f"output '{wire}' has no driver", wire, line)
+
+    def _undriven(self, message: str, wire: str, line: int) -> NoReturn:
+        known = (name for name in self.driven if name not in self._hints)
+        advice = suggest(wire, known, "make it an input, or drive it with a gate")
+        self.fail(message, line, wire, advice)
+
+    def _fresh_names(self) -> dict[str, str]:
+        names: dict[str, str] = {}
+        last_number: dict[str, int] = {}
+        for stand_in, hint in self._hints.items():
+            stem = _NOT_WORD.sub("_", hint).strip("_")
+            stem = stem if stem.isidentifier() else f"n{stem}"
+            number = last_number.get(stem, 0) + 1
+            while f"{stem}_{number}" in self.driven:
+                number += 1
+            last_number[stem] = number
+            names[stand_in] = f"{stem}_{number}"
+        return names
+
+
+def _renamed(parts: Iterable[Part], names: dict[str, str]) -> Iterable[Part]:
+    name = names.get
+    for part in parts:
+        if isinstance(part, Alias):
+            yield Alias(name(part.output, part.output), name(part.input, part.input), part.line)
+            continue
+        inputs = tuple(map(name, part.inputs, part.inputs))
+        if isinstance(part, Gate):
+            output = name(part.output, part.output)
+            yield Gate(output, inputs, part.perceptron, part.kind, part.line)
+        else:
+            outputs = tuple(map(name, part.outputs, part.outputs))
+            yield Instance(part.definition, inputs, outputs, part.line)

@@ -1,0 +1,145 @@
+"""From a netlist to its wiring: expand sub-circuits, resolve aliases, put the gates in order."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NoReturn
+
+from gatesim.model.errors import GatesimError
+from gatesim.model.netlist import Alias, Gate, Instance, Netlist
+from gatesim.model.numbers import Number
+from gatesim.model.perceptron import Perceptron
+from gatesim.model.wiring import Scope, Wiring
+
+_LONGEST_LOOP_SHOWN = 20
+
+
+def flatten(netlist: Netlist) -> Wiring:
+    """The wiring of a netlist. A loop is an error that names its wires."""
+    expansion = _Expansion(netlist)
+    wiring = expansion.wire_up()
+    if wiring is None:
+        expansion.sort()
+        wiring = expansion.wire_up()
+    assert wiring is not None
+    return wiring
+
+
+class _Expansion:
+    """Every wire of every scope has a slot, and each slot past the inputs has a step.
+
+    A step is a gate, or the slot of which this one is another name.
+    """
+
+    def __init__(self, netlist: Netlist) -> None:
+        self.scopes: list[Scope] = []
+        self.slot_count = 0
+        self.steps: list[tuple[int, Gate | int, Scope]] = []
+        self._expand(self._new_scope(netlist))
+
+    def _new_scope(self, netlist: Netlist) -> Scope:
+        self.scopes.append(Scope(netlist, self.slot_count))
+        self.slot_count += len(netlist.wires)
+        return self.scopes[-1]
+
+    def _expand(self, scope: Scope) -> None:
+        steps, first, wires = self.steps, scope.first_slot, scope.netlist.wires
+        copies: Counter[str] | None = None
+        for part in scope.netlist.parts:
+            if isinstance(part, Gate):
+                steps.append((first + wires[part.output], part, scope))
+            elif isinstance(part, Alias):
+                steps.append((first + wires[part.output], first + wires[part.input], scope))
+            else:
+                copies = copies or Counter()
+                inner = part.definition
+                stem = inner.name + "_" * inner.name[-1:].isdigit()
+                child = self._new_scope(inner)
+                child.name, child.parent, child.instance = f"{stem}{copies[stem]}", scope, part
+                copies[stem] += 1
+                scope.children.append(child)
+                for slot, wire in enumerate(part.inputs, child.first_slot):
+                    steps.append((slot, first + wires[wire], child))
+                self._expand(child)
+                for wire, port in zip(part.outputs, inner.outputs, strict=True):
+                    steps.append((first + wires[wire], child.slot(port), scope))
+
+    def wire_up(self) -> Wiring | None:
+        """Number the nodes step by step, or give None if a step reads a later one."""
+        node_count = len(self.scopes[0].netlist.inputs)
+        nodes = [*range(node_count), *[-1] * (self.slot_count - node_count)]
+        wiring = Wiring(self.scopes, nodes, [], [], [], [])
+        for slot, step, scope in self.steps:
+            if isinstance(step, int):
+                if nodes[step] < 0:
+                    return None
+                nodes[slot] = nodes[step]
+                continue
+            first, wires = scope.first_slot, scope.netlist.wires
+            fan_in = tuple([nodes[first + wires[wire]] for wire in step.inputs])
+            if -1 in fan_in:
+                return None
+            perceptron = step.perceptron
+            if len(set(fan_in)) < len(fan_in):
+                fan_in, perceptron = _merge_repeats(fan_in, perceptron)
+            nodes[slot] = node_count
+            node_count += 1
+            wiring.perceptrons.append(perceptron)
+            wiring.fan_ins.append(fan_in)
+            wiring.gates.append(step)
+            wiring.gate_scopes.append(scope)
+        return wiring
+
+    def sort(self) -> None:
+        """Order the steps so that none reads a later one, keeping close to the written order."""
+        import networkx as nx
+
+        place = {slot: index for index, (slot, _, _) in enumerate(self.steps)}
+        graph: nx.DiGraph[int] = nx.DiGraph()
+        graph.add_nodes_from(range(len(self.steps)))
+        graph.add_edges_from(
+            (place[read], index)
+            for index, (_, step, scope) in enumerate(self.steps)
+            for read in ([step] if isinstance(step, int) else map(scope.slot, step.inputs))
+            if read in place
+        )
+        try:
+            self.steps = [self.steps[i] for i in nx.lexicographical_topological_sort(graph)]
+        except nx.NetworkXUnfeasible:
+            # find_cycle on the whole graph can take quadratic time; on one component it cannot.
+            knots = nx.strongly_connected_components(graph)
+            knot = next(k for k in knots if len(k) > 1 or graph.has_edge(min(k), min(k)))
+            loop = nx.find_cycle(graph.subgraph(knot), min(knot))
+            self._refuse_loop([edge[0] for edge in loop])
+
+    def _refuse_loop(self, loop: list[int]) -> NoReturn:
+        steps = [self.steps[index] for index in loop]
+        outermost = min((scope for _, _, scope in steps), key=lambda scope: scope.first_slot)
+        netlist = outermost.netlist
+        local = list(netlist.wires)
+        wires = [local[slot - scope.first_slot] for slot, _, scope in steps if scope is outermost]
+        lines = {
+            wire: part.line
+            for part in netlist.parts
+            for wire in (part.outputs if isinstance(part, Instance) else [part.output])
+        }
+        shown = [
+            f"{wire} (line {lines[wire]})" if lines.get(wire) else wire
+            for wire in wires[:_LONGEST_LOOP_SHOWN]
+        ]
+        if len(wires) > len(shown):
+            shown.append(f"{len(wires) - len(shown):,} more")
+        raise GatesimError(
+            f"the wires form a loop: {' -> '.join(shown)} -> {wires[0]}",
+            netlist.locate(lines.get(wires[0], 0), wires[0]),
+            "circuits are combinational, so no gate may depend on its own output",
+        )
+
+
+def _merge_repeats(
+    fan_in: tuple[int, ...], perceptron: Perceptron
+) -> tuple[tuple[int, ...], Perceptron]:
+    summed: dict[int, Number] = {}
+    for node, weight in zip(fan_in, perceptron.weights, strict=True):
+        summed[node] = summed.get(node, 0) + weight
+    return tuple(summed), perceptron.with_weights(summed.values())

@@ -1,0 +1,135 @@
+"""A circuit as it was written: ports, gates and sub-circuits, joined by wire names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from gatesim.model.errors import Location, Source
+from gatesim.model.numbers import Number
+from gatesim.model.perceptron import BINARY, Levels, Perceptron
+
+
+class Gate(NamedTuple):
+    """A perceptron that drives `output`. One with no inputs is a constant."""
+
+    output: str
+    inputs: tuple[str, ...]
+    perceptron: Perceptron
+    kind: str = ""  # the stock gate that it is, such as "AND"
+    line: int = 0
+
+
+class Alias(NamedTuple):
+    """Another name for a wire."""
+
+    output: str
+    input: str
+    line: int = 0
+
+
+class Instance(NamedTuple):
+    """A copy of a sub-circuit, with one wire for each of its ports."""
+
+    definition: Netlist
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    line: int = 0
+
+
+Part = Gate | Alias | Instance
+
+
+class Side(NamedTuple):
+    """One side of a comparison. Its value is `constant` plus the weights of the wires at 1."""
+
+    text: str
+    weights: Mapping[str, Number]
+    constant: Number = 0
+
+
+class Expectation(NamedTuple):
+    """A claim about every row, as a circuit of its own whose one output is 1 where it holds.
+
+    The inputs of `checker` are named after the wires that it reads. If the claim is a
+    comparison, `sides` gives its two sides over the checker's wires, to explain a failure.
+    """
+
+    text: str
+    checker: Netlist
+    sides: tuple[Side, ...] = ()
+    line: int = 0
+
+
+class Size(NamedTuple):
+    """What a netlist holds once every sub-circuit is expanded. Ports add no wires."""
+
+    gates: int
+    wires: int
+    connections: int
+    nesting: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Netlist:
+    """One circuit definition. Make it with a `Draft`, which checks the wires.
+
+    Every wire is an input or has one driver among `parts`. An output names any wire, even an
+    input or another output's wire. Every gate's numbers are stated for `levels`.
+    """
+
+    name: str
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    parts: tuple[Part, ...]
+    levels: Levels = BINARY
+    description: str = ""
+    dont_cares: Mapping[str, str] = field(default_factory=dict)  # output: wire that is 1 there
+    expectations: tuple[Expectation, ...] = ()
+    named_ports: bool = True  # False when gatesim made up the names, which then match by position
+    stock: bool = False  # XOR, MUX and the like
+    source: Source | None = None
+
+    def locate(self, line: int, word: str = "") -> Location | None:
+        return self.source.at(line, word) if self.source else None
+
+    @cached_property
+    def wires(self) -> dict[str, int]:
+        """Each wire's number: the inputs, then what each part drives."""
+        names = list(self.inputs)
+        for part in self.parts:
+            if isinstance(part, Instance):
+                names += part.outputs
+            else:
+                names.append(part.output)
+        return {name: number for number, name in enumerate(names)}
+
+    @cached_property
+    def size(self) -> Size:
+        gates = connections = nesting = 0
+        wires = len(self.wires)
+        for part in self.parts:
+            if isinstance(part, Gate):
+                gates += 1
+                connections += len(part.inputs)
+            elif isinstance(part, Instance):
+                inner = part.definition.size
+                gates += inner.gates
+                # An instance with no wire of its own still costs as much as one.
+                wires += max(inner.wires - len(part.inputs) - len(part.outputs), not inner.gates)
+                connections += inner.connections + len(part.inputs)
+                nesting = max(nesting, inner.nesting + 1)
+        return Size(gates, wires, connections, nesting)
+
+    def __repr__(self) -> str:
+        return f"<Netlist {self.name}: {len(self.inputs)} in, {len(self.outputs)} out>"
+
+
+def default_inputs(count: int) -> list[str]:
+    return [f"x{number}" for number in range(1, count + 1)]
+
+
+def default_outputs(count: int) -> list[str]:
+    return ["y"] if count == 1 else [f"y{number}" for number in range(1, count + 1)]

@@ -1,0 +1,166 @@
+"""A circuit with its sub-circuits expanded: the flat graph that everything runs on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gatesim.model.errors import GatesimError, suggest
+from gatesim.model.netlist import Gate, Instance, Netlist
+from gatesim.model.numbers import Number
+from gatesim.model.perceptron import Perceptron
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    """One copy of a definition: the top circuit, or an instance somewhere below it.
+
+    Each of its wires has a slot, counted from `first_slot` in the order of `netlist.wires`.
+    """
+
+    netlist: Netlist
+    first_slot: int
+    name: str = ""  # the definition's name and a count, such as `full_adder2`
+    parent: Scope | None = None
+    instance: Instance | None = None
+    children: list[Scope] = field(default_factory=list)
+
+    def slot(self, wire: str) -> int:
+        return self.first_slot + self.netlist.wires[wire]
+
+    def qualified(self, wire: str) -> str:
+        """A wire's name as seen from the top, such as `full_adder2.cout`."""
+        path, scope = [wire], self
+        while scope.parent:
+            path.append(scope.name)
+            scope = scope.parent
+        return ".".join(reversed(path))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Wiring:
+    """Nodes are numbered: the inputs first, then the gates, each after all that it reads.
+
+    The lists hold gates only, so gate `k` is node `input_count + k`. No gate reads a node twice.
+    """
+
+    scopes: list[Scope]  # the top first, and every parent before its children
+    slot_nodes: list[int]
+    perceptrons: list[Perceptron]
+    fan_ins: list[tuple[int, ...]]
+    gates: list[Gate]  # as written in its definition
+    gate_scopes: list[Scope]
+
+    @property
+    def netlist(self) -> Netlist:
+        return self.scopes[0].netlist
+
+    @cached_property
+    def input_count(self) -> int:
+        return len(self.netlist.inputs)
+
+    def node(self, wire: str, scope: Scope | None = None) -> int:
+        """The node behind a wire of one scope, by default the top."""
+        return self.slot_nodes[(scope or self.scopes[0]).slot(wire)]
+
+    @cached_property
+    def outputs(self) -> list[int]:
+        return [self.node(wire) for wire in self.netlist.outputs]
+
+    @cached_property
+    def dont_cares(self) -> list[int | None]:
+        """For each output, the node that is 1 where the output does not matter."""
+        wires = self.netlist.dont_cares
+        return [self.node(wires[o]) if o in wires else None for o in self.netlist.outputs]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A distinct name for each node: a port's if it has one, else its outermost."""
+        top = self.netlist
+        names: dict[int, str] = {}
+        for wire in (*top.inputs, *top.outputs, *top.wires):
+            names.setdefault(self.node(wire), wire)
+        taken = set(top.wires)
+        for scope in self.scopes[1:]:
+            for slot, wire in enumerate(scope.netlist.wires, scope.first_slot):
+                if self.slot_nodes[slot] not in names:
+                    name = scope.qualified(wire)
+                    while name in taken:
+                        name += "_"
+                    taken.add(name)
+                    names[self.slot_nodes[slot]] = name
+        return [names[node] for node in range(len(names))]
+
+    def find(self, name: str) -> int:
+        """The node that a user means by a wire's name, such as `cout` or `full_adder2.sum`."""
+        if name in self.netlist.wires:
+            return self.node(name)
+        known = {s.qualified(w): self.node(w, s) for s in self.scopes for w in s.netlist.wires}
+        known.update((wire, node) for node, wire in enumerate(self.names))
+        if name not in known:
+            advice = suggest(name, known, "'gatesim table --all' shows every wire")
+            raise GatesimError(f"'{self.netlist.name}' has no wire '{name}'", help=advice)
+        return known[name]
+
+    @cached_property
+    def depths(self) -> list[int]:
+        """For each node, the most gates on a path from an input to it. A constant has 0."""
+        depths = [0] * self.input_count
+        for fan_in in self.fan_ins:
+            depths.append(1 + max(map(depths.__getitem__, fan_in), default=-1))
+        return depths
+
+    @property
+    def depth(self) -> int:
+        return max((self.depths[node] for node in self.outputs), default=0)
+
+    @property
+    def largest_fan_in(self) -> int:
+        return max(map(len, self.fan_ins), default=0)
+
+    @property
+    def largest_weight(self) -> Number:
+        distinct = {id(perceptron): perceptron for perceptron in self.perceptrons}
+        return max((max(w, -w) for p in distinct.values() for w in p.weights), default=0)
+
+    @cached_property
+    def graph(self) -> nx.DiGraph[str]:
+        """A node per input and gate, with its `perceptron`, and an edge per `weight`.
+
+        `graph.graph` holds the `inputs`, and under `outputs` each output's node.
+        """
+        import networkx as nx
+
+        top, names = self.netlist, self.names
+        graph: nx.DiGraph[str] = nx.DiGraph(
+            name=top.name,
+            inputs=list(top.inputs),
+            outputs={wire: names[self.node(wire)] for wire in top.outputs},
+            dont_cares={output: names[self.node(w)] for output, w in top.dont_cares.items()},
+            levels=top.levels,
+        )
+        graph.add_nodes_from(top.inputs)
+        gates = zip(names[self.input_count :], self.perceptrons, self.fan_ins, strict=True)
+        for name, stated, fan_in in gates:
+            gate = stated.restated(top.levels)
+            rule = {"threshold": gate.threshold} if gate.bias is None else {"bias": gate.bias}
+            graph.add_node(name, perceptron=gate, **rule)
+            for node, weight in zip(fan_in, gate.weights, strict=True):
+                graph.add_edge(names[node], name, weight=weight)
+        return graph
+
+    def cone(self, nodes: Iterable[int]) -> list[int]:
+        """These nodes and all that they depend on, in order."""
+        needed = bytearray(self.input_count + len(self.gates))
+        for node in nodes:
+            needed[node] = 1
+        for node in range(len(needed) - 1, self.input_count - 1, -1):
+            if needed[node]:
+                for source in self.fan_ins[node - self.input_count]:
+                    needed[source] = 1
+        return [node for node, is_needed in enumerate(needed) if is_needed]
