@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+from gatesim.jit import compiled
+
+SCRIPT = """
+import sys
+from gatesim.jit import compiled
+
+def double(x):
+    return 2 * x
+
+fast = compiled(double)
+print("numba" in sys.modules, fast(21))
+"""
+
+
+def square(x):
+    return x * x
+
+
+def sum_of_squares(count):
+    total = 0
+    for x in range(count):
+        total += square(x)
+    return total
+
+
+def test_compiles_a_function_with_the_helpers_that_it_calls():
+    assert compiled(sum_of_squares)(100) == sum_of_squares(100) == 328350
+
+
+def test_loads_on_first_call_and_works_with_nowhere_to_cache():
+    done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
+    assert done.stdout == "False 42\n"
