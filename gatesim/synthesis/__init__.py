@@ -1,0 +1,1 @@
+"""Finding the fewest perceptrons for a function or a netlist."""
