@@ -1,0 +1,83 @@
+"""The SAT solvers. This is the one module that imports python-sat, and only on first use.
+
+Variables are numbered from 1, and a negative number is a variable's negation.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+
+from gatesim.prove.deadline import NEVER, Deadline
+
+_FIRST_SLICE = 200
+_SLICE_SECONDS = 0.25
+
+
+class Solver:
+    """An incremental solver: CaDiCaL, or with `light` Glucose, which suits many easy questions."""
+
+    def __init__(self, clauses: Iterable[Sequence[int]] = (), *, light: bool = False) -> None:
+        from pysat.solvers import Cadical195, Glucose4
+
+        self._light = light
+        self._solver = Glucose4() if light else Cadical195()
+        self.add_clauses(clauses)
+
+    def add_clause(self, clause: Sequence[int]) -> None:
+        self._solver.add_clause(clause)
+
+    def add_clauses(self, clauses: Iterable[Sequence[int]]) -> None:
+        add = self._solver.add_clause
+        for clause in clauses:
+            add(clause)
+
+    def solve(
+        self,
+        assumptions: Sequence[int] = (),
+        *,
+        conflicts: float = math.inf,
+        deadline: Deadline = NEVER,
+    ) -> bool | None:
+        """Whether the clauses and assumptions can all be true, or None if `conflicts` run out.
+
+        It raises `OutOfTime` at the deadline. Short of that, a call with a limit on conflicts
+        gives the same answer and model on every machine.
+        """
+        # A running solver cannot be stopped, so it works in slices.
+        size, spent = _FIRST_SLICE, 0
+        while spent < conflicts:
+            deadline.check()
+            size = int(min(size, conflicts - spent)) or 1
+            started = time.monotonic()
+            answer = self._solve_slice(assumptions, size)
+            if answer is not None:
+                return answer
+            spent += size
+            if conflicts < math.inf:
+                size = min(2 * size, 10 * _FIRST_SLICE + spent // 50)
+            elif time.monotonic() - started < _SLICE_SECONDS:
+                size *= 2
+            else:
+                size = size * 3 // 4
+        return None
+
+    def model(self) -> list[int]:
+        """After `solve` gave True: `v` or `-v` for each variable up to the highest one used."""
+        model: list[int] = self._solver.get_model()
+        return model
+
+    def _solve_slice(self, assumptions: Sequence[int], conflicts: int) -> bool | None:
+        # python-sat meets Ctrl-C by jumping out of the solver, which leaves the signal blocked
+        # for good. It keeps out of the way if it expects an interrupt or is off the main thread.
+        self._solver.conf_budget(conflicts)
+        answer: bool | None
+        if self._light:
+            answer = self._solver.solve_limited(assumptions, expect_interrupt=True)
+        else:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(1) as thread:
+                answer = thread.submit(self._solver.solve_limited, assumptions).result()
+        return answer
