@@ -1,0 +1,1 @@
+"""Mapping a netlist of any size to few perceptrons."""
