@@ -1,0 +1,1 @@
+"""The file formats of logic tools: a module for each, found through `registry`."""

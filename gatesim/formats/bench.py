@@ -1,0 +1,71 @@
+"""Reading ISCAS `.bench`: `INPUT(a)`, `OUTPUT(y)` and `y = NAND(a, b)`."""
+
+from __future__ import annotations
+
+import re
+
+from gatesim.formats.reading import open_draft, refuse_state, uncommented_lines
+from gatesim.model.covers import Covers
+from gatesim.model.draft import Draft
+from gatesim.model.errors import counted, suggest
+from gatesim.model.files import PathLike
+from gatesim.model.netlist import Netlist
+from gatesim.model.stock import add_constant, add_stock
+
+_NAME = r"[^\s(),=]++"
+_GATE = re.compile(
+    rf"\s*+({_NAME})\s*+=\s*+(\w++)\s*+(?:0[xX]([0-9a-fA-F]++)\s*+)?"
+    rf"(?:\(\s*+((?:{_NAME}(?:\s*+,\s*+{_NAME})*+)?)\s*+\)\s*+)?"
+)
+_PORT = re.compile(rf"\s*+(INPUT|OUTPUT)\s*+\(\s*+({_NAME})\s*+\)\s*+", re.IGNORECASE)
+_STOCK = {kind: kind for kind in ("AND", "OR", "NAND", "NOR", "NOT", "BUF", "XOR", "XNOR", "MAJ")}
+_STOCK |= {"BUFF": "BUF", "INV": "NOT", "NXOR": "XNOR"}
+_CONSTANTS = {"GND": 0, "VDD": 1}
+_MOST_LUT_INPUTS = 20
+
+
+def read_bench(path: PathLike) -> Netlist:
+    draft, text = open_draft(path)
+    for line, statement in uncommented_lines(text):
+        if gate := _GATE.fullmatch(statement):
+            output, word, table, reads = gate.groups()
+            inputs = reads.replace(",", " ").split() if reads else []
+            if table is None and (kind := _STOCK.get(word.upper())):
+                add_stock(draft, kind, output, inputs, line)
+            else:
+                _add_other(draft, word, table, output, inputs, line)
+        elif port := _PORT.fullmatch(statement):
+            (draft.input if port[1].upper() == "INPUT" else draft.output)(port[2], line)
+        elif statement.strip():
+            advice = "a line is INPUT(a), OUTPUT(y) or y = AND(a, b); a comment starts with #"
+            draft.fail("this is not a bench statement", line, help=advice)
+    if not draft.driven:
+        draft.fail("the file holds no circuit", 1, help="list INPUT(a), OUTPUT(y) and the gates")
+    return draft.finish()
+
+
+def _add_other(
+    draft: Draft, word: str, table: str | None, output: str, inputs: list[str], line: int
+) -> None:
+    kind = word.upper()
+    if kind == "LUT" and table:
+        bits = int(table, 16)
+        if len(inputs) > _MOST_LUT_INPUTS or bits >> (1 << len(inputs)):
+            advice = f"a LUT has at most {_MOST_LUT_INPUTS} inputs, and a bit for each row"
+            draft.fail(
+                f"this table does not fit {counted(len(inputs), 'input')}", line, word, advice
+            )
+        Covers(draft).add_function(output, inputs[::-1], bits, line)
+    elif kind in _CONSTANTS and not inputs and not table:
+        add_constant(draft, output, _CONSTANTS[kind], line)
+    elif kind.startswith(("DFF", "LATCH")):
+        refuse_state(draft.source, f"the {word}", line, word)
+    elif kind == "MUX":
+        advice = "write it as y = LUT 0xca (when_0, when_1, select), or with AND, OR and NOT"
+        draft.fail("tools disagree on the order of a MUX's pins", line, word, advice)
+    elif kind in _STOCK or kind in _CONSTANTS or kind == "LUT":
+        advice = "write y = AND(a, b), y = LUT 0x8 (a, b) or y = vdd"
+        draft.fail(f"{word} is given the wrong arguments", line, word, advice)
+    else:
+        advice = suggest(word, _STOCK, f"use one of {', '.join(_STOCK)}, LUT, vdd, gnd")
+        draft.fail(f"unknown gate '{word}'", line, word, advice)

@@ -1,0 +1,58 @@
+"""Which module reads and writes each kind of file. A module is imported when it is needed."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from gatesim.model.errors import GatesimError
+from gatesim.model.files import PathLike, write_file
+from gatesim.model.netlist import Netlist
+
+_READERS = {
+    ".aag": "aiger:read_aiger",
+    ".aig": "aiger:read_aiger",
+    ".bench": "bench:read_bench",
+    ".blif": "blif:read_blif",
+    ".csv": "csv_table:read_csv_netlist",
+    ".pla": "pla:read_pla",
+    ".th": "threshold:read_threshold",
+    ".truth": "truth:read_truth",
+    ".tsv": "csv_table:read_csv_netlist",
+    ".v": "verilog.reader:read_verilog",
+}
+_WRITERS = {
+    ".aag": "aiger_writer:ascii_aiger",
+    ".aig": "aiger_writer:binary_aiger",
+    ".bench": "bench_writer:bench_text",
+    ".blif": "blif_writer:blif_text",
+    ".graphml": "graphml:graphml_text",
+    ".pla": "pla_writer:pla_text",
+    ".th": "threshold:threshold_text",
+    ".truth": "truth:truth_text",
+    ".v": "verilog.writer:verilog_text",
+}
+
+READ_SUFFIXES = tuple(_READERS)
+WRITE_SUFFIXES = tuple(_WRITERS)
+
+
+def read_netlist(path: PathLike) -> Netlist:
+    netlist: Netlist = _function_for(path, _READERS, "read")(path)
+    return netlist
+
+
+def write_netlist(netlist: Netlist, path: PathLike) -> None:
+    write_file(path, _function_for(path, _WRITERS, "write")(netlist))
+
+
+def _function_for(path: PathLike, functions: dict[str, str], verb: str) -> Any:
+    suffix = Path(path).suffix.lower()
+    if suffix not in functions:
+        raise GatesimError(
+            f"gatesim cannot {verb} '{path}': the extension names no format for that",
+            help=f"use one of .yaml, {', '.join(functions)}",
+        )
+    module, _, name = functions[suffix].partition(":")
+    return getattr(import_module(f"gatesim.formats.{module}"), name)

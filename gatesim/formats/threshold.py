@@ -1,0 +1,94 @@
+"""threABC's `.th`: each gate is a line of wires, then a line of weights and a threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gatesim.formats.reading import open_draft
+from gatesim.model.draft import Draft
+from gatesim.model.errors import GatesimError, counted, suggest
+from gatesim.model.files import PathLike
+from gatesim.model.netlist import Netlist
+from gatesim.model.numbers import parse_number
+from gatesim.model.perceptron import Perceptron
+from gatesim.model.stock import add_constant
+
+ONE = "CONST1"
+_KEYWORDS = (".model", ".input", ".output", ".threshold", ".end")
+_PORT_GATES = (((1,), 1), ((-1,), 0))
+
+
+def read_threshold(path: PathLike) -> Netlist:
+    draft, text = open_draft(path)
+    statements = _statements(text)
+    perceptrons: dict[tuple[str, ...], Perceptron] = {}
+    gates: list[tuple[list[str], Perceptron, int]] = []
+    for line, (word, *names) in statements:
+        keyword = word.lower()
+        if keyword == ".threshold" and names:
+            numbers_line, words = next(statements, (line, []))
+            if len(words) != len(names) or words[0].lower() in _KEYWORDS:
+                wanted = f"{counted(len(names) - 1, 'weight')} and a threshold"
+                advice = "put them on the line after .threshold"
+                draft.fail(f"gate '{names[-1]}' needs {wanted}", numbers_line, help=advice)
+            if (numbers := tuple(words)) not in perceptrons:
+                perceptrons[numbers] = _perceptron(draft, numbers, numbers_line)
+            gates.append((names, perceptrons[numbers], line))
+        elif keyword in (".input", ".inputs"):
+            for name in names:
+                draft.input(name, line)
+        elif keyword in (".output", ".outputs"):
+            for name in names:
+                draft.output(name, line)
+        elif keyword == ".model" and not gates:
+            draft.name = " ".join(names).removesuffix(".th") or draft.name
+        elif keyword != ".end":
+            advice = suggest(
+                word, set(_KEYWORDS) - {keyword}, "a gate is '.threshold a b y', then '1 1 2'"
+            )
+            draft.fail(f"unexpected '{word}'", line, word, advice)
+    if not (gates or draft.inputs or draft.outputs):
+        draft.fail("the file holds no circuit", 1, help="list .input, .output and .threshold lines")
+    _add_gates(draft, gates)
+    return draft.finish()
+
+
+def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The words of each line, but for comments and the free header."""
+    started = False
+    for line, statement in enumerate(text.split("\n"), 1):
+        words = statement.split()
+        if words and not words[0].startswith("#"):
+            started = started or words[0].lower().removesuffix("s") in _KEYWORDS
+            if started:
+                yield line, words
+
+
+def _perceptron(draft: Draft, words: tuple[str, ...], line: int) -> Perceptron:
+    numbers = []
+    for word in words:
+        try:
+            is_small = len(word) < 19 and word.removeprefix("-").isdecimal()
+            numbers.append(int(word) if is_small else parse_number(word))
+        except GatesimError as error:
+            draft.fail(error.message, line, word, error.help)
+    return Perceptron(numbers[:-1], threshold=numbers[-1])
+
+
+def _add_gates(draft: Draft, gates: list[tuple[list[str], Perceptron, int]]) -> None:
+    """threABC starts with a buffer or an inverter for each output. Such a buffer is just a name."""
+    leading = 0
+    for output, (names, perceptron, _) in zip(draft.outputs, gates, strict=False):
+        if names[1:] != [output] or (perceptron.weights, perceptron.threshold) not in _PORT_GATES:
+            break
+        leading += 1
+    reads_one = ONE in draft.outputs or any(ONE in names for names, _, _ in gates)
+    if reads_one and ONE not in draft.driven and all(names[-1] != ONE for names, _, _ in gates):
+        add_constant(draft, ONE, 1)
+    for names, perceptron, line in gates[leading:]:
+        draft.gate(names[-1], names[:-1], perceptron, "", line)
+    for (wire, output), perceptron, line in gates[:leading]:
+        if perceptron.threshold:
+            draft.alias(output, wire, line)
+        else:
+            draft.gate(output, [wire], perceptron, "", line)

@@ -1,0 +1,176 @@
+"""Recognising a function that one perceptron computes, exactly and with no solver to load.
+
+Such a function only rises or only falls with each input. With the falling inputs inverted, it
+is described by its primes: the smallest sets of inputs that turn it on. A set of inputs is an
+integer here, with the first input as its highest bit.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import groupby
+from math import gcd
+from operator import and_, mul, or_
+
+from gatesim.model.perceptron import IntegerRule
+from gatesim.model.truth import cover_table, cube_masks, input_tables, set_bits
+
+MOST_TABULATED_INPUTS = 16
+_MOST_DISTINCT_WEIGHTS = 128
+
+
+def rule_of_table(table: int, width: int) -> IntegerRule | None:
+    """The weights and threshold that give a table, or None if there are none."""
+    falling, primes = 0, table
+    for bit, column in enumerate(reversed(input_tables(width))):
+        step = 1 << bit
+        on, off = table & column, table << step & column
+        if off & ~on:
+            if on & ~off:
+                return None
+            falling |= step
+            primes &= ~(on >> step)
+        else:
+            primes &= ~off
+    return _rule([row ^ falling for row in set_bits(primes)], falling, width)
+
+
+def rule_of_cover(cubes: Sequence[str], width: int) -> IntegerRule | None:
+    """The same for an OR of cubes.
+
+    A cover that uses some input both on and off has to be tabulated, so a wide one gives None.
+    """
+    masks = [cube_masks(cube) for cube in cubes]
+    rising = reduce(or_, (on for on, _ in masks), 0)
+    falling = reduce(or_, (off for _, off in masks), 0)
+    if not rising & falling:
+        return _rule(_smallest_sets({on | off for on, off in masks}), falling, width)
+    used = [width - 1 - bit for bit in set_bits(rising | falling)]
+    if len(used) > MOST_TABULATED_INPUTS:
+        return None
+    narrow = ("".join([cube[position] for position in used]) for cube in cubes)
+    rule = rule_of_table(cover_table(narrow, len(used)), len(used))
+    if rule is None:
+        return None
+    weights = dict(zip(used, rule.weights, strict=True))
+    return IntegerRule(tuple(weights.get(position, 0) for position in range(width)), rule.threshold)
+
+
+def _smallest_sets(sets: Collection[int]) -> list[int]:
+    """The sets that hold no other."""
+    if 0 in sets:
+        return [0]
+    ordered = sorted(sets, key=int.bit_count)
+    holders: dict[int, int] = {}  # member: a bit for each set that has it
+    larger = 0
+    for index, members in enumerate(ordered):
+        for member in set_bits(members):
+            holders[member] = holders.get(member, 0) | 1 << index
+    for index, members in enumerate(ordered):
+        if members.bit_count() < ordered[-1].bit_count():
+            larger |= reduce(and_, map(holders.__getitem__, set_bits(members))) ^ 1 << index
+    dropped = set(set_bits(larger))
+    return [members for index, members in enumerate(ordered) if index not in dropped]
+
+
+def _rule(primes: Sequence[int], falling: int, width: int) -> IntegerRule | None:
+    if not primes or primes[0] == 0:
+        return IntegerRule((0,) * width, 0 if primes else 1)
+    members = [list(set_bits(prime)) for prime in primes]
+    groups = _equally_strong(members)
+    if len(groups) > _MOST_DISTINCT_WEIGHTS:
+        return None
+    rank = {bit: place for place, bit in enumerate(bit for group in groups for bit in group)}
+    group_at = [number for number, group in enumerate(groups) for _ in group]
+    demands = _demands([sorted(map(rank.__getitem__, bits)) for bits in members], group_at)
+    solution = demands and _least_solution(demands, len(groups) + 1)
+    if not solution:
+        return None
+    weights = [0] * width
+    for group, weight in zip(groups, solution, strict=False):
+        for bit in group:
+            weights[width - 1 - bit] = weight
+    for bit in set_bits(falling):
+        weights[width - 1 - bit] *= -1
+    return IntegerRule(tuple(weights), solution[-1] + sum(w for w in weights if w < 0))
+
+
+def _equally_strong(primes: Iterable[list[int]]) -> list[list[int]]:
+    """Group the inputs, strongest first: a stronger input is in more of the small primes."""
+    counts: dict[int, Counter[int]] = {}
+    for prime in primes:
+        counts.setdefault(len(prime), Counter()).update(prime)
+    by_size = [counts[size] for size in sorted(counts)]
+    strength = {bit: [count[bit] for count in by_size] for bit in set().union(*by_size)}
+    ordered = sorted(strength, key=strength.__getitem__, reverse=True)
+    return [list(group) for _, group in groupby(ordered, strength.__getitem__)]
+
+
+def _demands(primes: Iterable[list[int]], group_at: Sequence[int]) -> list[tuple[int, ...]] | None:
+    """Inequalities on each group's weight and the threshold that together force the function.
+
+    Primes list their inputs by rank, and so form a tree of shared beginnings. If a perceptron
+    exists, the inputs that can follow a beginning are the very next in rank, with no gap. Any
+    set that is off leaves the tree by skipping all of those, and at best has every later input.
+    """
+    group_count = group_at[-1] + 1
+    demands: set[tuple[int, ...]] = set()
+    branches: list[dict[int, int]] = [{}]
+    beginnings: list[tuple[int, tuple[int, ...]]] = [(-1, (0,) * group_count)]
+    for prime in primes:
+        node, counts = 0, [0] * group_count
+        for place in prime:
+            counts[group_at[place]] += 1
+            if place not in branches[node]:
+                branches[node][place] = len(branches)
+                branches.append({})
+                beginnings.append((place, tuple(counts)))
+            node = branches[node][place]
+        demands.add((*counts, -1, 0))
+    tails = [[0] * group_count]  # how many of each group are among the last 0, 1, 2 … inputs
+    for group in reversed(group_at):
+        tails.append([count + (number == group) for number, count in enumerate(tails[-1])])
+    for following, (last, held) in zip(branches, beginnings, strict=True):
+        if following:
+            if max(following) != last + len(following):
+                return None
+            tail = tails[len(group_at) - 1 - max(following)]
+            demands.add((*(-a - b for a, b in zip(held, tail, strict=True)), 1, -1))
+    return sorted(demands)
+
+
+def _least_solution(demands: Sequence[Sequence[int]], size: int) -> list[int] | None:
+    """Whole numbers `x >= 0` with `demand · (x, 1) >= 0` for all demands, if there are any.
+
+    The dual simplex method, in integers that share the denominator `point[size]`. It moves
+    `point` along one of the `edges` onto the most broken demand, at the least rise in the sum
+    of `x`, which is kept as a last entry. Ties are broken in a fixed order, so it cannot cycle.
+    """
+    axes = [[int(i == j) for j in range(size + 1)] for i in range(size)]
+    demands = [*axes, *demands]
+    edges = [[*axis, 1] for axis in axes]
+    point = [0] * size + [1, 0]
+    while True:
+        broken = min(demands, key=lambda demand: sum(map(mul, demand, point)))
+        if sum(map(mul, broken, point)) >= 0:
+            divisor = gcd(*point[:size]) or 1
+            return [value // divisor for value in point[:size]]
+        gains = [sum(map(mul, broken, edge)) for edge in edges]
+        helpful = [j for j, gain in enumerate(gains) if gain > 0]
+        if not helpful:
+            return None
+        for entry in (-1, *range(size)):
+            prices = {j: Fraction(edges[j][entry], gains[j]) for j in helpful}
+            least = min(prices.values())
+            helpful = [j for j in helpful if prices[j] == least]
+            if len(helpful) == 1:
+                break
+        pivot, gain, denominator = edges[helpful[0]], gains[helpful[0]], point[size]
+        for vector in (point, *edges):
+            if vector is not pivot:
+                own = sum(map(mul, broken, vector))
+                pairs = zip(vector, pivot, strict=True)
+                vector[:] = [(gain * a - own * b) // denominator for a, b in pairs]
