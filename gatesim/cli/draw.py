@@ -1,0 +1,63 @@
+"""`gatesim draw`: a circuit as a picture, or as a page to play with."""
+
+from __future__ import annotations
+
+import click
+
+from gatesim.cli.options import (
+    complete_circuit,
+    expression_option,
+    open_with_values,
+    output_option,
+    param_option,
+)
+from gatesim.cli.terminal import write_result
+
+
+@click.command("draw")
+@click.argument("words", nargs=-1, metavar="CIRCUIT [a=1 b=0]", shell_complete=complete_circuit)
+@expression_option
+@param_option
+@output_option
+@click.option(
+    "--depth",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Open N levels of sub-circuits and draw the rest as boxes. "
+    "With --cone, an N above 0 draws N gates back from the wire instead.",
+)
+@click.option("--cone", metavar="WIRE", help="Draw only what this wire or bus depends on.")
+@click.option("--no-weights", is_flag=True, help="Leave the weights off the wires.")
+def command(
+    words: tuple[str, ...],
+    expression: str | None,
+    params: dict[str, int],
+    output: str | None,
+    depth: int | None,
+    cone: str | None,
+    no_weights: bool,
+) -> None:
+    """Draw a circuit, or make a page to play with.
+
+    The file's extension picks the format: .svg, .png, .pdf, .dot or .html. Without -o, DOT goes
+    to standard output. Give the inputs values to see the wires that are on and each gate's sum.
+
+    \b
+    Examples:
+      gatesim draw xor -o xor.svg
+      gatesim draw xor a=1 b=0 -o xor.png
+      gatesim draw adder4 --depth 0 -o adder.pdf
+      gatesim draw xor -o xor.html
+    """
+    from gatesim.model.assignment import assigned_row
+    from gatesim.model.flatten import flatten
+    from gatesim.render.diagram import checked_suffix, draw
+
+    path = None if output == "-" else output
+    if path is not None:
+        checked_suffix(path)
+    netlist, values = open_with_values(words, expression, params)
+    row = assigned_row(netlist, values) if values else None
+    dot = draw(flatten(netlist), path, row=row, depth=depth, cone=cone, weights=not no_weights)
+    if dot is not None:
+        write_result(dot)
