@@ -1,0 +1,64 @@
+"""A logic graph as clauses, added to a solver as they are needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gatesim.logic.graph import Logic
+from gatesim.prove.solver import Solver
+
+
+class Formula:
+    """A node that has a variable but has not been defined is free to take either value."""
+
+    def __init__(self, logic: Logic, *, light: bool) -> None:
+        self.logic = logic
+        self.solver = Solver([[-1]], light=light)
+        self._variables = {0: 1}
+        self._defined: set[int] = set()
+
+    def __len__(self) -> int:
+        return len(self._defined)
+
+    def variable(self, literal: int) -> int:
+        """The solver's number for a literal, negative if that is inverted."""
+        variables = self._variables
+        number = variables.setdefault(literal >> 1, len(variables) + 1)
+        return -number if literal & 1 else number
+
+    def define(self, nodes: Iterable[int]) -> None:
+        logic, variable, add = self.logic, self.variable, self.solver.add_clause
+        for node in nodes:
+            self._defined.add(node)
+            a, b, y = variable(logic.left[node]), variable(logic.right[node]), variable(2 * node)
+            if logic.is_xor[node]:
+                add((-y, a, b))
+                add((-y, -a, -b))
+                add((y, -a, b))
+                add((y, a, -b))
+            else:
+                add((-y, a))
+                add((-y, b))
+                add((y, -a, -b))
+
+    def define_cone(self, literals: Iterable[int]) -> None:
+        """Define all that these literals depend on, down to the inputs."""
+        logic = self.logic
+        missing: set[int] = set()
+        pending = [literal >> 1 for literal in literals]
+        while pending:
+            node = pending.pop()
+            if node >= logic.first_gate and node not in missing and node not in self._defined:
+                missing.add(node)
+                pending += (logic.left[node] >> 1, logic.right[node] >> 1)
+        self.define(sorted(missing))
+
+    def input_values(self) -> dict[int, int]:
+        """The bit that the solver's model gives each input that it knows, by position."""
+        model = self.solver.model()
+        numbers = map(self._variables.get, range(1, self.logic.first_gate))
+        return {
+            position: int(model[number - 1] > 0)
+            for position, number in enumerate(numbers)
+            if number and number <= len(model)
+        }

@@ -1,0 +1,61 @@
+"""Whether a circuit computes what its specification does."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gatesim.logic.graph import TRUE
+from gatesim.logic.lower import cared_outputs
+from gatesim.model.progress import Progress, ignore_progress
+from gatesim.model.wiring import Wiring
+from gatesim.prove.deadline import Deadline
+from gatesim.prove.miter import Miter
+from gatesim.prove.search import Outcome
+from gatesim.simulate.sums import node_values, output_values
+
+
+def find_difference(
+    wiring: Wiring,
+    specification: Wiring,
+    *,
+    timeout: float | None = None,
+    progress: Progress = ignore_progress,
+) -> Outcome:
+    """Compare two circuits whose ports match by position."""
+    deadline = Deadline(timeout)
+    goal = Equality(specification, range(wiring.input_count), range(len(wiring.outputs)))
+    return Miter(wiring, goal).decide(deadline, progress)
+
+
+class Equality(NamedTuple):
+    """The goal of equalling `specification` wherever that cares.
+
+    A don't-care of the circuit under test excuses nothing: there its output is 0.
+    """
+
+    specification: Wiring
+    inputs: Sequence[int]  # for each input of the specification, its position in the circuit
+    outputs: Sequence[int]  # likewise for each output
+
+    def lower_faults(self, miter: Miter) -> list[int]:
+        logic, specification = miter.logic, self.specification
+        wanted = miter.add(specification, [miter.literals[at] for at in self.inputs])
+        actual = cared_outputs(miter.wiring, logic, miter.literals)
+        ports = zip(self.outputs, specification.outputs, specification.dont_cares, strict=True)
+        return [
+            logic.and_(
+                logic.xor(actual[at], wanted[node]), TRUE if excuse is None else wanted[excuse] ^ 1
+            )
+            for at, node, excuse in ports
+        ]
+
+    def is_met(self, wiring: Wiring, values: Sequence[int]) -> bool:
+        actual = output_values(wiring, values)
+        return all(bit == (actual[at] or 0) for at, bit in self.wanted(values).items())
+
+    def wanted(self, row: Sequence[int]) -> dict[int, int]:
+        """The bit that each of the circuit's outputs should have, by position, if it matters."""
+        values = node_values(self.specification, [row[at] for at in self.inputs])
+        bits = zip(self.outputs, output_values(self.specification, values), strict=True)
+        return {at: bit for at, bit in bits if bit is not None}

@@ -1,0 +1,49 @@
+"""A circuit and what is asked of it, in one logic graph that shows where they disagree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from gatesim.logic.graph import Logic
+from gatesim.logic.lower import lower
+from gatesim.model.progress import Progress, ignore_progress
+from gatesim.model.wiring import Wiring
+from gatesim.prove.deadline import Deadline
+from gatesim.prove.search import Outcome, find_fault
+from gatesim.simulate.sums import node_values
+
+
+class Goal(Protocol):
+    """What a circuit must do on every row: equal a specification, or keep its `expect`."""
+
+    def lower_faults(self, miter: Miter) -> list[int]:
+        """Literals of which one is 1 on exactly the rows where the circuit is wrong."""
+
+    def is_met(self, wiring: Wiring, values: Sequence[int]) -> bool:
+        """The same question for one row, by exact sums, given the bit on every node."""
+
+
+class Miter:
+    def __init__(self, wiring: Wiring, goal: Goal) -> None:
+        self.wiring = wiring
+        self.goal = goal
+        self.logic = Logic(wiring.input_count)
+        self._wires: list[int] = []
+        self.literals = self.add(wiring, self.logic.inputs)
+        self.faults = goal.lower_faults(self)
+        self.any_fault = self.logic.any_of(self.faults)
+
+    def add(self, wiring: Wiring, inputs: Sequence[int]) -> list[int]:
+        """Lower one more circuit on the given literals, and return its nodes' literals."""
+        literals = lower(wiring, self.logic, inputs)
+        self._wires += literals
+        return literals
+
+    def decide(self, deadline: Deadline, progress: Progress = ignore_progress) -> Outcome:
+        """Prove the goal or find a counterexample, which the exact sums must confirm."""
+        outcome = find_fault(self.logic, self.faults, self._wires, deadline, progress)
+        row = outcome.row
+        if row is not None and self.goal.is_met(self.wiring, node_values(self.wiring, row)):
+            raise AssertionError(f"the exact sums do not confirm the counterexample {row}")
+        return outcome

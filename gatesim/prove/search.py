@@ -1,0 +1,170 @@
+"""Is there a row with a fault? Chooses among random rows, full sweeps and SAT."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from gatesim.logic.graph import FALSE, Logic
+from gatesim.model.progress import Progress, ignore_progress
+from gatesim.prove.candidates import Candidates
+from gatesim.prove.cnf import Formula
+from gatesim.prove.deadline import Deadline, OutOfTime
+from gatesim.prove.sweeping import Sweeper
+from gatesim.simulate.rows import AllRows, RandomRows, Rows
+from gatesim.simulate.sweep import estimated_seconds, first_one
+
+RANDOM, SWEEP, SAT = "random", "sweep", "sat"
+
+_INSTANT_SECONDS = 0.02
+_WIDEST_SWEEP = 48
+_CONFLICTS_BY_PASS = (300, 3_000, 30_000)
+_RANDOM_NODE_ROWS_PER_CONFLICT = 10**8
+
+
+class Outcome(NamedTuple):
+    """`holds` is True if no row has a fault, False if `row` has one, and None if time ran out."""
+
+    holds: bool | None
+    row: list[int] | None = None
+    method: str = ""  # RANDOM, SWEEP or SAT
+
+
+def find_fault(
+    logic: Logic,
+    faults: Sequence[int],
+    wires: Iterable[int],
+    deadline: Deadline,
+    progress: Progress = ignore_progress,
+) -> Outcome:
+    """Find a row that makes one of `faults` 1, or prove that there is none.
+
+    `wires` are the literals that are worth comparing with each other: the gates' outputs.
+    """
+    with suppress(OutOfTime):
+        return Search(logic, faults, wires, deadline, progress).decide()
+    return Outcome(None)
+
+
+def sweep_seconds(width: int, node_count: int) -> float:
+    return estimated_seconds(node_count, 1 << width) if width <= _WIDEST_SWEEP else math.inf
+
+
+class Search:
+    """The faults that are still open, in a graph that shrinks as its equal wires are merged."""
+
+    def __init__(
+        self,
+        logic: Logic,
+        faults: Sequence[int],
+        wires: Iterable[int],
+        deadline: Deadline,
+        progress: Progress = ignore_progress,
+    ) -> None:
+        self._deadline, self._progress = deadline, progress
+        self._adopt(logic, faults, wires)
+
+    def decide(self) -> Outcome:
+        if sweep_seconds(self._logic.input_count, len(self._logic)) < _INSTANT_SECONDS:
+            return self._sweep({(1 << self._logic.input_count) - 1: self._faults})
+        groups, seconds = self._plan_sweeps()
+        if seconds > self._deadline.remaining:
+            return self.prove(self._deadline)
+        # A sweep is sure to end, and a proof is either far quicker or far slower.
+        share = seconds * min(0.3, 0.05 + seconds / 50)
+        with suppress(OutOfTime):
+            return self.prove(Deadline(min(share, self._deadline.remaining - 1.5 * seconds)))
+        groups, seconds = self._plan_sweeps()
+        return self._sweep(groups)
+
+    def prove(self, deadline: Deadline) -> Outcome:
+        """Merge equal wires and then ask the solver, with more effort on each pass."""
+        for conflicts in _CONFLICTS_BY_PASS:
+            outcome = self._merge(conflicts, deadline) or self._solve(10 * conflicts, deadline)
+            if outcome:
+                return outcome
+            groups, seconds = self._plan_sweeps()
+            if seconds < conflicts / 100:
+                return self._sweep(groups)
+            count = _RANDOM_NODE_ROWS_PER_CONFLICT * conflicts // len(self._logic)
+            rows = RandomRows(self._logic.input_count, count, seed=conflicts)
+            if (row := self._first_wrong(self._logic, self._faults, rows)) is not None:
+                return Outcome(False, row, RANDOM)
+        return self._solve(math.inf, deadline) or Outcome(None)
+
+    def _adopt(self, logic: Logic, faults: Iterable[int], wires: Iterable[int]) -> None:
+        self._logic = logic
+        self._faults = [fault for fault in dict.fromkeys(faults) if fault != FALSE]
+        self._wires = list(wires)
+
+    def _merge(self, conflicts: int, deadline: Deadline) -> Outcome | None:
+        if not self._faults:
+            return None
+        nodes = self._logic.cone(self._faults)
+        compared = {wire >> 1 for wire in self._wires}.intersection(nodes)
+        candidates = Candidates(self._logic, sorted(compared), self._faults)
+        if candidates.witness is not None:
+            return Outcome(False, candidates.witness, RANDOM)
+        sweeper = Sweeper(self._logic, candidates, conflicts, deadline)
+        sweeper.run(nodes, self._progress)
+        if candidates.witness is not None:
+            return Outcome(False, candidates.witness, SAT)
+        self._adopt(sweeper.merged, sweeper.copies_of(self._faults), sweeper.copies_of(self._wires))
+        return None
+
+    def _solve(self, conflicts: float, deadline: Deadline) -> Outcome | None:
+        if not self._faults:
+            return Outcome(True, method=SAT)
+        formula = Formula(self._logic, light=False)
+        formula.define_cone(self._faults)
+        formula.solver.add_clause([formula.variable(fault) for fault in self._faults])
+        answer = formula.solver.solve(conflicts=conflicts, deadline=deadline)
+        if not answer:
+            return None if answer is None else Outcome(True, method=SAT)
+        bits = formula.input_values()
+        return Outcome(False, [bits.get(at, 0) for at in range(self._logic.input_count)], SAT)
+
+    def _plan_sweeps(self) -> tuple[dict[int, list[int]], float]:
+        """The faults grouped by the inputs they depend on, a bit each, and the time to sweep."""
+        logic = self._logic
+        supports = [0, *(1 << position for position in range(logic.input_count))]
+        supports += [0] * (len(logic) - len(supports))
+        nodes = logic.cone(self._faults)
+        for node in nodes:
+            supports[node] = supports[logic.left[node] >> 1] | supports[logic.right[node] >> 1]
+            if supports[node].bit_count() > _WIDEST_SWEEP:
+                return {}, math.inf
+        groups: dict[int, list[int]] = {}
+        for fault in sorted(self._faults, key=lambda fault: -supports[fault >> 1].bit_count()):
+            support = supports[fault >> 1]
+            wider = next((group for group in groups if support | group == group), support)
+            groups.setdefault(wider, []).append(fault)
+        seconds = sum(sweep_seconds(support.bit_count(), len(nodes) + 1) for support in groups)
+        return groups, seconds
+
+    def _sweep(self, groups: dict[int, list[int]]) -> Outcome:
+        for support, faults in groups.items():
+            is_used = [support >> position & 1 for position in range(self._logic.input_count)]
+            narrow = Logic(support.bit_count())
+            inputs = _spread(narrow.inputs, is_used)
+            faults = self._logic.copy_into(narrow, inputs, faults)
+            if (row := self._first_wrong(narrow, faults, AllRows(narrow.input_count))) is not None:
+                return Outcome(False, _spread(row, is_used), SWEEP)
+        return Outcome(True, method=SWEEP)
+
+    def _first_wrong(self, logic: Logic, faults: list[int], rows: Rows) -> list[int] | None:
+        def report(done: float, total: float) -> None:
+            if done < total:
+                self._deadline.check()
+            self._progress(done, total)
+
+        first = first_one(logic, logic.any_of(faults), rows, report)
+        return None if first is None else rows.row(first)
+
+
+def _spread(values: list[int], is_used: list[int]) -> list[int]:
+    """The values in turn at the places that are used, and 0 at the rest."""
+    remaining = iter(values)
+    return [next(remaining) if used else 0 for used in is_used]

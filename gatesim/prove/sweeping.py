@@ -1,0 +1,114 @@
+"""SAT sweeping: rebuild a logic graph from the inputs up, merging nodes that are proved equal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from gatesim.logic.graph import FALSE, TRUE, Logic
+from gatesim.model.progress import Progress, ignore_progress
+from gatesim.prove.candidates import Candidates
+from gatesim.prove.cnf import Formula
+from gatesim.prove.deadline import NEVER, Deadline
+from gatesim.prove.window import Window
+
+_WINDOW_NODES = 200
+_CALLS_PER_SOLVER = 200
+
+
+def merge_equal_nodes(
+    logic: Logic, roots: Sequence[int], conflicts: int = 500, progress: Progress = ignore_progress
+) -> tuple[Logic, list[int]]:
+    """A graph for the same `roots` with equal nodes merged, and the roots' literals in it.
+
+    Each pair gets at most `conflicts` of the solver, so the result is the same on every machine.
+    """
+    nodes = logic.cone(roots)
+    candidates = Candidates(logic, nodes)
+    sweeper = Sweeper(logic, candidates, conflicts, NEVER)
+    sweeper.run(nodes, progress)
+    result = Logic(logic.input_count)
+    return result, sweeper.merged.copy_into(result, result.inputs, sweeper.copies_of(roots))
+
+
+class Sweeper:
+    """One pass over `source`, which gives the solver `conflicts` for each pair of nodes."""
+
+    def __init__(
+        self, source: Logic, candidates: Candidates, conflicts: int, deadline: Deadline
+    ) -> None:
+        self.merged = Logic(source.input_count)
+        self._source = source
+        self._candidates = candidates
+        self._conflicts = conflicts
+        self._deadline = deadline
+        self._copies = [FALSE, *source.inputs, *[FALSE] * (len(source) - source.first_gate)]
+        self._replacements: dict[int, int] = {}
+        self._formula: Formula | None = None
+        self._calls = 0
+
+    def copies_of(self, literals: Iterable[int]) -> list[int]:
+        """Literals of the source as they stand in the merged graph."""
+        return [self._copies[literal >> 1] ^ literal & 1 for literal in literals]
+
+    def run(self, nodes: Sequence[int], progress: Progress) -> None:
+        """Copy `nodes`, which are a cone in order. It stops early if a fault comes to light."""
+        source, merged, copies = self._source, self.merged, self._copies
+        for done, node in enumerate(nodes):
+            a, b = source.left[node], source.right[node]
+            make = merged.xor if source.is_xor[node] else merged.and_
+            copy = make(copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1)
+            copies[node] = self._replacements.get(copy, copy)
+            if node in self._candidates.leaders:
+                self._deadline.check()
+                progress(done, len(nodes))
+                self._merge(node)
+                if self._candidates.witness is not None:
+                    return
+
+    def _merge(self, node: int) -> None:
+        while node in self._candidates.leaders:
+            copy, partner = self.copies_of([2 * node, self._candidates.partner(node)])
+            if copy in (partner, FALSE, TRUE):
+                return
+            window = Window(self.merged, copy, partner)
+            if window.tables_agree() or self._agree_nearby(window, copy, partner):
+                break
+            formula = self._whole_formula(copy, partner)
+            differ = self._can_differ(formula, copy, partner)
+            if differ is None:
+                return
+            if not differ:
+                break
+            self._candidates.refine(formula.input_values(), node)
+        else:
+            return
+        self._copies[node] = self._replacements[copy] = partner
+        self._replacements[copy ^ 1] = partner ^ 1
+
+    def _agree_nearby(self, window: Window, a: int, b: int) -> bool:
+        """A solver that sees only the nearby logic does not lose its way in the rest."""
+        if b in (FALSE, TRUE):
+            return False
+        window.widen(len(window.inner) + _WINDOW_NODES)
+        formula = Formula(self.merged, light=True)
+        formula.define(sorted(window.inner))
+        return self._can_differ(formula, a, b) is False
+
+    def _whole_formula(self, a: int, b: int) -> Formula:
+        """Each call slows as old clauses pile up, so now and then the solver starts afresh."""
+        if self._formula is None or self._calls >= _CALLS_PER_SOLVER:
+            self._formula, self._calls = Formula(self.merged, light=True), 0
+        self._calls += 1
+        self._formula.define_cone([a, b])
+        return self._formula
+
+    def _can_differ(self, formula: Formula, a: int, b: int) -> bool | None:
+        x, y = formula.variable(a), formula.variable(b)
+        for assumptions in ([x, -y], [-x, y]):
+            answer = formula.solver.solve(
+                assumptions, conflicts=self._conflicts, deadline=self._deadline
+            )
+            if answer is not False:
+                return answer
+            formula.solver.add_clause([-literal for literal in assumptions])
+        return False

@@ -1,0 +1,105 @@
+"""Local proofs. Two nodes that agree on every value of a cut below them agree on every row."""
+
+from __future__ import annotations
+
+from heapq import heappop, heappush
+
+from gatesim.logic.graph import Logic
+from gatesim.model.truth import all_ones, input_tables
+
+_MOST_PRIVATE_NODES = 600
+_MOST_LEAVES = 16
+_SHARED = 3
+
+
+class Window:
+    """The logic just below two literals: `inner` nodes that are functions of the `leaves`."""
+
+    def __init__(self, logic: Logic, a: int, b: int) -> None:
+        self._logic = logic
+        self._pair = a, b
+        self.inner: set[int] = set()
+        self.leaves: set[int] = set()
+        self._take_private_nodes()
+
+    def tables_agree(self) -> bool:
+        """Whether truth tables over the leaves prove the pair equal. The window may grow."""
+        tried = 0
+        for most in (0, 8, 12, _MOST_LEAVES):
+            self._reconverge(most)
+            if len(self.leaves) > _MOST_LEAVES:
+                return False
+            if len(self.inner) > tried and self._same_table():
+                return True
+            tried = len(self.inner)
+        return False
+
+    def widen(self, size: int) -> None:
+        """Take in one layer of leaves after another, until there are `size` inner nodes."""
+        first_gate = self._logic.first_gate
+        while len(self.inner) < size and max(self.leaves, default=0) >= first_gate:
+            for leaf in sorted(self.leaves):
+                if leaf >= first_gate:
+                    self._expand(leaf)
+
+    def _take_private_nodes(self) -> None:
+        """Go down from both literals, latest node first, and stop at nodes that both reach."""
+        left, right, first_gate = self._logic.left, self._logic.right, self._logic.first_gate
+        a, b = self._pair
+        sides = {a >> 1: 1, b >> 1: 2}
+        queue = sorted(-node for node in sides)
+        inner = self.inner
+        while queue and len(inner) < _MOST_PRIVATE_NODES:
+            node = -heappop(queue)
+            side = sides[node]
+            if side == _SHARED or node < first_gate:
+                continue
+            inner.add(node)
+            for source in (left[node] >> 1, right[node] >> 1):
+                if source in sides:
+                    sides[source] |= side
+                else:
+                    sides[source] = side
+                    heappush(queue, -source)
+        self.leaves = sides.keys() - inner - {0}
+
+    def _expand(self, leaf: int) -> None:
+        self.leaves.remove(leaf)
+        self.inner.add(leaf)
+        for source in (self._logic.left[leaf] >> 1, self._logic.right[leaf] >> 1):
+            if source not in self.inner:
+                self.leaves.add(source)
+
+    def _cheapest_leaf(self) -> tuple[int, int] | None:
+        """How many leaves it would add, and the latest leaf that adds the fewest."""
+        left, right, first_gate = self._logic.left, self._logic.right, self._logic.first_gate
+        inner, leaves = self.inner, self.leaves
+        best = None
+        for leaf in leaves:
+            if leaf >= first_gate:
+                a, b = left[leaf] >> 1, right[leaf] >> 1
+                added = (a not in leaves and a not in inner) + (b not in leaves and b not in inner)
+                if best is None or (added, -leaf) < best:
+                    best = added, -leaf
+        return best and (best[0] - 1, -best[1])
+
+    def _reconverge(self, most_leaves: int) -> None:
+        if len(self.leaves) > 2 * _MOST_LEAVES:
+            return
+        for _ in range(4 * _MOST_LEAVES):
+            cheapest = self._cheapest_leaf()
+            if cheapest is None or (cheapest[0] > 0 and len(self.leaves) >= most_leaves):
+                return
+            self._expand(cheapest[1])
+
+    def _same_table(self) -> bool:
+        left, right, is_xor = self._logic.left, self._logic.right, self._logic.is_xor
+        columns, ones = input_tables(len(self.leaves)), all_ones(len(self.leaves))
+        values = {0: 0, **dict(zip(self.leaves, columns, strict=True))}
+        for node in sorted(self.inner):
+            a, b = left[node], right[node]
+            x = values[a >> 1] ^ ones if a & 1 else values[a >> 1]
+            y = values[b >> 1] ^ ones if b & 1 else values[b >> 1]
+            values[node] = x ^ y if is_xor[node] else x & y
+        a, b = self._pair
+        return values[a >> 1] ^ values[b >> 1] == ones * ((a ^ b) & 1)
