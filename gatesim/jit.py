@@ -1,4 +1,4 @@
-"""Compiling plain Python functions to machine code. Only this module imports numba.
+"""Compiling plain Python functions to machine code, with numba.
 
 numba takes about a second to start, so a caller runs the plain function on a small job and
 `compiled(function)` on a large one.
@@ -6,27 +6,29 @@ numba takes about a second to start, so a caller runs the plain function on a sm
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_helpers: set[FunctionType] = set()
+_registered: set[FunctionType] = set()
 
 
-def compiled(function: _Function, *, reorder_sums: bool = False) -> _Function:
+def compiled(function: _Function, *, lean: bool = False, reorder_sums: bool = False) -> _Function:
     """`function` as machine code that is cached on disk and releases the interpreter's lock.
 
     numba loads on the first call of the result. The plain functions that `function` calls are
-    compiled into it, but the cache notices edits only to the file that defines `function`.
+    compiled into it. `lean` drops reference counts, for code that allocates and raises nothing.
     `reorder_sums` lets floating-point loops use vector instructions.
     """
 
     def call(*arguments: Any) -> Any:
-        return _dispatcher(function, reorder_sums)(*arguments)
+        return _dispatcher(function, lean, reorder_sums)(*arguments)
 
     return cast(_Function, call)
 
@@ -37,19 +39,35 @@ def is_loaded() -> bool:
 
 
 @cache
-def _dispatcher(function: Any, reorder_sums: bool) -> Any:
-    numba: Any = import_module("numba")
+def _dispatcher(function: FunctionType, lean: bool, reorder_sums: bool) -> Any:
+    numba = import_module("numba")
+    options: dict[str, object] = {"_nrt": False, "error_model": "numpy"} if lean else {}
+    helpers = _helpers(function)
+    for helper in helpers - _registered:
+        import_module("numba.extending").register_jitable(**options)(helper)
+        _registered.add(helper)
+    if reorder_sums:
+        options["fastmath"] = {"reassoc", "contract"}
+    # numba's cache goes by the function's name and own file, so the name must tell of the rest.
+    files = sorted({Path(helper.__code__.co_filename) for helper in helpers})
+    text = b"".join(file.read_bytes() for file in files if file.is_file())
+    copy = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
+    copy.__qualname__ += f"_{zlib.crc32(text + bytes([lean, reorder_sums])):08x}"
+    try:
+        return numba.njit(cache=True, nogil=True, **options)(copy)
+    except RuntimeError:
+        # Neither the install folder nor the user's cache folder can be written to.
+        return numba.njit(nogil=True, **options)(copy)
+
+
+def _helpers(function: FunctionType) -> set[FunctionType]:
+    """The plain functions that `function` calls by name, directly or not."""
+    found: set[FunctionType] = set()
     waiting = [function]
     while waiting:
         caller = waiting.pop()
-        for helper in map(caller.__globals__.get, caller.__code__.co_names):
-            if isinstance(helper, FunctionType) and helper not in _helpers:
-                _helpers.add(helper)
-                import_module("numba.extending").register_jitable(helper)
-                waiting.append(helper)
-    options = {"nogil": True, "fastmath": {"reassoc", "contract"} if reorder_sums else False}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        # Neither the install folder nor the user's cache folder can be written to.
-        return numba.njit(**options)(function)
+        for callee in map(caller.__globals__.get, caller.__code__.co_names):
+            if isinstance(callee, FunctionType) and callee not in found:
+                found.add(callee)
+                waiting.append(callee)
+    return found

@@ -28,6 +28,7 @@ def sum_of_squares(count):
 
 def test_compiles_a_function_with_the_helpers_that_it_calls():
     assert compiled(sum_of_squares)(100) == sum_of_squares(100) == 328350
+    assert compiled(sum_of_squares, lean=True)(100) == 328350
 
 
 def test_loads_on_first_call_and_works_with_nowhere_to_cache():
