@@ -13,6 +13,9 @@ from collections.abc import Iterable, Sequence
 
 from gatesim.model.errors import GatesimWarning, listed, printable
 
+CONTROL = r"\x00-\x1f\x7f-\x9f\ud800-\udfff"
+"""For use in a character class: what no format holds."""
+
 
 class Names:
     """Hands out distinct names. `illegal` is a pattern for one character that cannot stay."""

@@ -21,9 +21,13 @@ def open_draft(path: PathLike) -> tuple[Draft, str]:
     return Draft(Path(path).stem, source), source.text
 
 
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text)
+
+
 def uncommented_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line with its number, without what follows a `#`."""
-    return enumerate(_COMMENT.sub("", text).split("\n"), 1)
+    return enumerate(without_comments(text).split("\n"), 1)
 
 
 def refuse_state(source: Source | None, what: str, line: int, word: str = "") -> NoReturn:

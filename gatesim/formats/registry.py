@@ -29,8 +29,8 @@ _WRITERS = {
     ".blif": "blif_writer:blif_text",
     ".graphml": "graphml:graphml_text",
     ".pla": "pla_writer:pla_text",
-    ".th": "threshold:threshold_text",
-    ".truth": "truth:truth_text",
+    ".th": "threshold_writer:threshold_text",
+    ".truth": "truth_writer:truth_text",
     ".v": "verilog.writer:verilog_text",
 }
 

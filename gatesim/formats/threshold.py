@@ -1,4 +1,4 @@
-"""threABC's `.th`: each gate is a line of wires, then a line of weights and a threshold."""
+"""Reading threABC's `.th`: each gate is a line of wires, then a line of weights and a threshold."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from gatesim.model.perceptron import Perceptron
 from gatesim.model.stock import add_constant
 
 ONE = "CONST1"
-_KEYWORDS = (".model", ".input", ".output", ".threshold", ".end")
+_KEYWORDS = (".model", ".input", ".inputs", ".output", ".outputs", ".threshold", ".end")
 _PORT_GATES = (((1,), 1), ((-1,), 0))
 
 
@@ -59,7 +59,8 @@ def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
     for line, statement in enumerate(text.split("\n"), 1):
         words = statement.split()
         if words and not words[0].startswith("#"):
-            started = started or words[0].lower().removesuffix("s") in _KEYWORDS
+            is_keyword = words[0].lower() in _KEYWORDS or (line > 1 and words[0][0] == ".")
+            started = started or is_keyword
             if started:
                 yield line, words
 
@@ -82,13 +83,22 @@ def _add_gates(draft: Draft, gates: list[tuple[list[str], Perceptron, int]]) -> 
         if names[1:] != [output] or (perceptron.weights, perceptron.threshold) not in _PORT_GATES:
             break
         leading += 1
-    reads_one = ONE in draft.outputs or any(ONE in names for names, _, _ in gates)
-    if reads_one and ONE not in draft.driven and all(names[-1] != ONE for names, _, _ in gates):
+    predefined = ONE not in draft.driven and all(names[-1] != ONE for names, _, _ in gates)
+    if predefined and ONE in draft.outputs:
         add_constant(draft, ONE, 1)
-    for names, perceptron, line in gates[leading:]:
-        draft.gate(names[-1], names[:-1], perceptron, "", line)
-    for (wire, output), perceptron, line in gates[:leading]:
-        if perceptron.threshold:
-            draft.alias(output, wire, line)
+    ordered = gates[leading:] + gates[:leading]
+    for index, ((*inputs, output), perceptron, line) in enumerate(ordered, leading):
+        if predefined and ONE in inputs:
+            draft.gate(output, *_without_one(inputs, perceptron), "", line)
+        elif index >= len(gates) and perceptron.threshold:
+            draft.alias(output, inputs[0], line)
         else:
-            draft.gate(output, [wire], perceptron, "", line)
+            draft.gate(output, inputs, perceptron, "", line)
+
+
+def _without_one(inputs: list[str], perceptron: Perceptron) -> tuple[list[str], Perceptron]:
+    """Move the weight of the constant into the threshold."""
+    pairs = [pair for pair in zip(inputs, perceptron.weights, strict=True) if pair[0] != ONE]
+    weights = [weight for _, weight in pairs]
+    threshold = perceptron.boundary - sum(perceptron.weights) + sum(weights)
+    return [wire for wire, _ in pairs], Perceptron(weights, threshold=threshold)

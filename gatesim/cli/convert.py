@@ -1,0 +1,35 @@
+"""`gatesim convert`: write a circuit in another format."""
+
+from __future__ import annotations
+
+import click
+
+from gatesim.cli.options import complete_circuit, expression_option, open_circuit, param_option
+from gatesim.model.errors import GatesimError
+
+
+@click.command("convert")
+@click.argument("files", nargs=-1, metavar="IN OUT", shell_complete=complete_circuit)
+@expression_option
+@param_option
+def command(files: tuple[str, ...], expression: str | None, params: dict[str, int]) -> None:
+    """Write a circuit in another format.
+
+    IN is a file or a bundled name, and is left out with -e. OUT's extension chooses the format:
+    .yaml, .th, .v, .blif, .bench, .aig, .aag, .pla, .truth, .csv or .graphml.
+
+    \b
+    Examples:
+      gatesim convert c17.bench c17.yaml
+      gatesim convert adder4 adder8.v --param n=8
+      gatesim convert -e 'a & (b | c)' gate.th
+    """
+    from gatesim.loader import save_netlist
+
+    if len(files) != (2 if expression is None else 1):
+        raise GatesimError(
+            "convert takes one circuit and one file to write",
+            help="write 'gatesim convert xor xor.v', or 'gatesim convert -e \"a ^ b\" xor.v'",
+        )
+    circuit = files[0] if expression is None else None
+    save_netlist(open_circuit(circuit, expression, params), files[-1])

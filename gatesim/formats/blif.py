@@ -1,0 +1,230 @@
+"""Reading BLIF: `.names` covers, `.subckt` hierarchy and the `.exdc` don't-care network."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NoReturn
+
+from gatesim.formats.reading import refuse_state, without_comments, yosys_advice
+from gatesim.model.covers import Covers, Shape, cover_shape
+from gatesim.model.draft import Draft
+from gatesim.model.errors import GatesimError, Source, counted, suggest
+from gatesim.model.files import PathLike, read_source
+from gatesim.model.limits import MAX_NESTING
+from gatesim.model.netlist import Netlist, Size
+
+_Statement = tuple[str, list[str], str, int]  # keyword, words, the rows below it, line
+
+_CONTINUATION = re.compile(r"\\[ \t]*\n")
+_KEYWORD_START = re.compile(r"\n[^\S\n\r]*+\.")
+_KEYWORDS = (".model", ".inputs", ".outputs", ".names", ".subckt", ".exdc", ".end")
+_ANNOTATION = re.compile(
+    r"area|delay|and_gate_delay|wire|wire_load_slope|attr|cname|param|clock|cycle|clock_event"
+    r"|(default_)?(input_arrival|output_required|input_drive|output_load|max_input_load)"
+)
+_STATE = ("latch", "mlatch", "flop", "start_kiss", "latch_order")
+_STATE_CELL = re.compile(r"\$.*(dff|latch|mem|_sr_)", re.IGNORECASE)
+
+
+@dataclass
+class _Model:
+    name: str
+    statements: list[_Statement] = field(default_factory=list)
+    dont_cares: list[_Statement] = field(default_factory=list)
+    netlist: Netlist | None = None
+
+
+def read_blif(path: PathLike) -> Netlist:
+    reader = _Reader(read_source(path), Path(path).stem)
+    return reader.netlist_of(next(iter(reader.models.values())))
+
+
+def _statements(source: Source) -> Iterator[_Statement]:
+    # A continued line's end becomes \r: white space that still counts as a line.
+    text = _CONTINUATION.sub("\r", "\n" + without_comments(source.text) + "\n")
+    before, *chunks = _KEYWORD_START.split(text)
+    if not chunks or before.strip():
+        line = before.count("\n", 0, len(before) - len(before.lstrip())) if before.strip() else 1
+        advice = "a BLIF file starts with .model, and a comment with #"
+        raise GatesimError("expected .model", source.at(line), advice)
+    line = before.count("\n") + before.count("\r") + 1
+    for chunk in chunks:
+        head, _, rows = chunk.partition("\n")
+        keyword, *words = head.split() or [""]
+        yield keyword.lower(), words, rows, line
+        line += chunk.count("\n") + chunk.count("\r") + 1
+
+
+class _Reader:
+    def __init__(self, source: Source, name: str) -> None:
+        self.source = source
+        self.models: dict[str, _Model] = {}
+        self._open: list[_Model] = []
+        self._covers: dict[tuple[str, int], tuple[tuple[str, ...], bool, Shape | None]] = {}
+        model: _Model | None = None
+        target: list[_Statement] = []
+        for statement in _statements(source):
+            keyword, words, rows, line = statement
+            if keyword == "model" or not self.models:
+                title = words[0] if keyword == "model" and words else name
+                if title in self.models:
+                    self._fail(f"there are two models named '{title}'", line, title, "rename one")
+                model = self.models[title] = _Model(title)
+                target = model.statements
+            if model is None and keyword != "end":
+                self._fail(f".{keyword} comes after .end", line, help="move .end below it")
+            if keyword in ("model", "exdc", "end"):
+                self._expect_no_rows(rows, line)
+                if keyword == "end":
+                    model = None
+                elif keyword == "exdc" and model:
+                    target = model.dont_cares
+            else:
+                target.append(statement)
+
+    def _fail(self, message: str, line: int, word: str = "", help: str = "") -> NoReturn:
+        raise GatesimError(message, self.source.at(line, word), help)
+
+    def _row_line(self, line: int, rows: str, index: int) -> int:
+        """Where a row is, given the line on which its statement starts."""
+        while without_comments(self.source.line(line)).rstrip().endswith("\\"):
+            line += 1
+        return line + 1 + index + "".join(rows.split("\n")[:index]).count("\r")
+
+    def _expect_no_rows(self, rows: str, line: int) -> None:
+        if text := rows.lstrip():
+            line = self._row_line(line, rows, rows.count("\n", 0, len(rows) - len(text)))
+            advice = "only .names has rows; end a line with \\ to continue it"
+            self._fail("this line belongs to no statement", line, help=advice)
+
+    def netlist_of(self, model: _Model) -> Netlist:
+        if model.netlist is None:
+            self._open.append(model)
+            draft = Draft(model.name, self.source)
+            self._add(draft, model.statements)
+            if model.dont_cares:
+                self._add_dont_cares(draft, model.dont_cares)
+            model.netlist = draft.finish()
+            self._open.pop()
+        return model.netlist
+
+    def _add(self, draft: Draft, statements: list[_Statement]) -> None:
+        covers = Covers(draft)
+        for keyword, words, rows, line in statements:
+            if keyword == "names" and words:
+                output = words.pop()
+                key = rows, len(words)
+                if key not in self._covers:
+                    self._covers[key] = self._cover(rows, len(words), line)
+                cubes, inverted, shape = self._covers[key]
+                if shape:
+                    shape.add(draft, output, words, line)
+                else:
+                    covers.add_cover(output, words, cubes, inverted, line)
+                continue
+            if keyword in ("inputs", "input"):
+                for name in words:
+                    draft.input(name, line)
+            elif keyword in ("outputs", "output"):
+                for name in words:
+                    draft.output(name, line)
+            elif keyword == "subckt" and words:
+                self._add_instance(draft, words[0], words[1:], line)
+            elif keyword in ("conn", "barbuf") and len(words) == 2:
+                draft.alias(words[1], words[0], line)
+            elif not _ANNOTATION.fullmatch(keyword):
+                self._refuse(keyword, line)
+            self._expect_no_rows(rows, line)
+
+    def _refuse(self, keyword: str, line: int) -> NoReturn:
+        word = f".{keyword}"
+        if keyword in _STATE:
+            refuse_state(self.source, f"the {word}", line, word)
+        if keyword in ("names", "subckt", "conn", "barbuf"):
+            self._fail(f"{word} is missing its wires", line, word, "write '.names a b y'")
+        advice = {
+            "gate": yosys_advice("read_blif", self.source, "read_liberty CELLS.lib; "),
+            "blackbox": "give the model its gates",
+            "search": "paste the other file's models at the end of this one",
+        }.get(keyword) or suggest(word, _KEYWORDS, yosys_advice("read_blif", self.source))
+        self._fail(f"gatesim does not read {word}", line, word, advice)
+
+    def _cover(
+        self, rows: str, width: int, line: int
+    ) -> tuple[tuple[str, ...], bool, Shape | None]:
+        cubes, values = [], set()
+        for index, row in enumerate(rows.split("\n")):
+            if text := "".join(row.split()):
+                if len(text) != width + 1 or text.strip("01-") or text[-1] == "-":
+                    message = f"expected {counted(width, 'input')} of 0, 1 or -, then 0 or 1"
+                    advice = "the last name after .names is the output, and the others are inputs"
+                    self._fail(message, self._row_line(line, rows, index), help=advice)
+                cubes.append(text[:-1])
+                values.add(text[-1])
+        if len(values) == 2:
+            advice = "list only the rows that give 1, or only those that give 0"
+            self._fail("this cover mixes rows that end in 0 and in 1", line, ".names", advice)
+        inverted = "0" in values
+        return tuple(cubes), inverted, cover_shape(tuple(cubes), width, inverted)
+
+    def _definition(self, draft: Draft, name: str, line: int) -> Netlist:
+        model = self.models.get(name)
+        if model is None:
+            if _STATE_CELL.match(name):
+                refuse_state(self.source, f"the {name}", line, name)
+            otherwise = "add its .model, or " + yosys_advice("read_blif", self.source)
+            self._fail(f"unknown model '{name}'", line, name, suggest(name, self.models, otherwise))
+        if any(model is other for other in self._open):
+            self._fail(
+                f"model '{name}' uses itself", line, name, "a model cannot hold a copy of itself"
+            )
+        if len(self._open) > MAX_NESTING:
+            draft.check_size(Size(0, 0, 0, len(self._open)), line)
+        return self.netlist_of(model)
+
+    def _add_instance(self, draft: Draft, name: str, bindings: list[str], line: int) -> None:
+        definition = self._definition(draft, name, line)
+        ports = {*definition.inputs, *definition.outputs}
+        wires: dict[str, str] = {}
+        for binding in re.sub(" ?= ?", "=", " ".join(bindings)).split():
+            port, _, wire = binding.partition("=")
+            if port not in ports:
+                advice = suggest(port, ports, "write each connection as port=wire")
+                self._fail(f"'{name}' has no port '{port}'", line, port, advice)
+            if port in wires or not wire:
+                self._fail(f"port '{port}' needs exactly one wire", line, port, "write port=wire")
+            wires[port] = wire
+        for port in definition.inputs:
+            if port not in wires:
+                message = f"input '{port}' of '{name}' is not connected"
+                self._fail(message, line, name, f"add {port}=wire")
+        inputs = [wires.pop(port) for port in definition.inputs]
+        outputs = [wires.pop(port, None) or draft.fresh(port) for port in definition.outputs]
+        draft.instance(definition, inputs, outputs, line)
+
+    def _add_dont_cares(self, draft: Draft, statements: list[_Statement]) -> None:
+        """The `.exdc` network has wires of its own, and shares only the names of the ports."""
+        inner = Draft("exdc", self.source)
+        for name in draft.inputs:
+            inner.input(name)
+        for keyword, words, _, line in statements:
+            if keyword in ("inputs", "outputs"):
+                ports = set(draft.inputs if keyword == "inputs" else draft.outputs)
+                for name in words:
+                    if name not in ports:
+                        advice = suggest(name, ports, "use the model's own port names")
+                        self._fail(
+                            f"'{name}' is not among the model's {keyword}", line, name, advice
+                        )
+        self._add(inner, [statement for statement in statements if statement[0] != "inputs"])
+        if not inner.outputs:
+            for name in draft.outputs:
+                if inner.driven.get(name):
+                    inner.output(name)
+        excuses = [draft.fresh("dont_care") for _ in inner.outputs]
+        draft.instance(inner.finish(), draft.inputs, excuses)
+        for name, excuse in zip(inner.outputs, excuses, strict=True):
+            draft.dont_care(name, excuse)

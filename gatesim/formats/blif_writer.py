@@ -1,0 +1,101 @@
+"""Writing BLIF. A perceptron is one cover while that is small, and two-input gates otherwise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from gatesim.formats.names import CONTROL
+from gatesim.formats.writing import Module, Style, hierarchy, lowered
+from gatesim.model.netlist import Netlist
+from gatesim.model.perceptron import IntegerRule
+from gatesim.model.truth import all_ones, input_tables, prime_cover
+
+_STYLE = Style("BLIF", rf"[\s#=\\{CONTROL}]", input_may_be_output=True)
+_WIDEST_COVER = 12  # Yosys reads none wider
+_MOST_ROWS = 128
+
+
+def blif_text(netlist: Netlist) -> str:
+    lines = _flat_with_dont_cares(netlist) if netlist.dont_cares else _models(netlist)
+    return "\n".join(lines) + "\n"
+
+
+def _models(netlist: Netlist) -> Iterator[str]:
+    models = hierarchy(netlist, _STYLE)
+    for title, module in models.values():
+        yield f".model {title}"
+        yield from _ports(module)
+        for instance in module.instances:
+            name, inner = models[instance.definition]
+            pins = zip(inner.inputs + inner.outputs, module.connected(instance), strict=True)
+            yield " ".join([".subckt", name, *(f"{port}={wire}" for port, wire in pins)])
+        yield from _gates(module, None)
+        yield from _buffers(module.copies)
+        yield ".end"
+
+
+def _flat_with_dont_cares(netlist: Netlist) -> Iterator[str]:
+    """The `.exdc` network has the same ports, and each output is 1 where it does not matter."""
+    module = Module(netlist, _STYLE._replace(input_may_be_output=False))
+    wiring = module.wiring
+    yield f".model {_STYLE.names().new(netlist.name)}"
+    yield from _ports(module)
+    yield from _gates(module, wiring.cone(wiring.outputs))
+    yield from _buffers(module.copies)
+    yield ".exdc"
+    yield from _ports(module)
+    for name, node in zip(module.outputs, wiring.outputs, strict=True):
+        if module.wires[node] == name:
+            module.wires[node] = module.names.new(name)
+    yield from _gates(module, wiring.cone(node for node in wiring.dont_cares if node is not None))
+    for name, excuse in zip(module.outputs, wiring.dont_cares, strict=True):
+        yield from (
+            [f".names {name}"] if excuse is None else _buffers([(name, module.wires[excuse])])
+        )
+    yield ".end"
+
+
+def _ports(module: Module) -> Iterator[str]:
+    for keyword, names in ((".inputs", module.inputs), (".outputs", module.outputs)):
+        if names:
+            yield " ".join([keyword, *names])
+
+
+def _buffers(copies: Sequence[tuple[str, str]]) -> Iterator[str]:
+    return (f".names {wire} {name}\n1 1" for name, wire in copies)
+
+
+def _gates(module: Module, nodes: Sequence[int] | None) -> Iterator[str]:
+    for output, inputs, perceptron in module.gates(nodes):
+        if rows := _rows(perceptron.rule):
+            yield f".names {' '.join(inputs)} {output}\n{rows}"
+            continue
+        logic, root = lowered(perceptron.rule)
+        wires = dict(enumerate(inputs, 1))
+        if root < 2:
+            yield f".names {output}" + "\n1" * root
+        elif root >> 1 in wires:
+            yield f".names {wires[root >> 1]} {output}\n{~root & 1} 1"
+        for node in logic.cone([root]):
+            a, b = logic.left[node], logic.right[node]
+            wires[node] = output if node == root >> 1 else module.names.new(output)
+            value = int(2 * node + 1 != root)
+            cubes = ("01", "10") if logic.is_xor[node] else (f"{~a & 1}{~b & 1}",)
+            yield f".names {wires[a >> 1]} {wires[b >> 1]} {wires[node]}"
+            yield from (f"{cube} {value}" for cube in cubes)
+
+
+@lru_cache(maxsize=4096)
+def _rows(rule: IntegerRule) -> str:
+    """A perceptron's cover, or nothing if it is constant or has no small one."""
+    width = len(rule.weights)
+    logic, root = lowered(rule)
+    if width > _WIDEST_COVER or root < 2:
+        return ""
+    everything = all_ones(width)
+    table = logic.simulate(input_tables(width), everything)[root >> 1] ^ everything * (root & 1)
+    for value, target in ((1, table), (0, table ^ everything)):
+        if cubes := prime_cover(target, width, _MOST_ROWS):
+            return "\n".join(f"{cube} {value}" for cube in cubes)
+    return ""

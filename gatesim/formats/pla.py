@@ -1,0 +1,146 @@
+"""Reading espresso's PLA. The rows stay cubes, however many inputs there are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import compress
+
+from gatesim.formats.cube_rows import check_agreement
+from gatesim.formats.names import port_names
+from gatesim.formats.reading import open_draft, uncommented_lines
+from gatesim.model.covers import Covers
+from gatesim.model.draft import Draft
+from gatesim.model.errors import counted, suggest
+from gatesim.model.files import PathLike
+from gatesim.model.netlist import Netlist, Size, default_inputs, default_outputs
+
+_TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
+_KEYWORDS = (".i", ".o", ".p", ".ilb", ".ob", ".type", ".phase", ".model")
+_ENDS = (".e", ".end")
+_UNREAD = (".mv", ".symbolic", ".symbolic-output", ".pair", ".kiss", ".label")
+_SYNONYMS = str.maketrans("2xX43", "---1~", "|")
+_NOT_A_VALUE = re.compile(r"[^01~-]")
+
+
+def read_pla(path: PathLike) -> Netlist:
+    return _Reader(*open_draft(path)).read()
+
+
+class _Reader:
+    def __init__(self, draft: Draft, text: str) -> None:
+        self.draft = draft
+        self.header: dict[str, tuple[list[str], int]] = {}
+        self.pieces: list[tuple[str, int]] = []  # a row may take several lines
+        ended = False
+        for line, statement in uncommented_lines(text):
+            words = statement.split()
+            if words and words[0].lower() in _ENDS:
+                ended = True
+            elif words and ended:
+                if words[0][0] in "01-.":
+                    draft.fail("the table goes on after .e", line, help="move .e to the end")
+            elif words and words[0].startswith("."):
+                self._keyword(words[0], words[1:], line)
+            elif piece := "".join(words).translate(_SYNONYMS):
+                if _NOT_A_VALUE.search(piece):
+                    advice = "a row holds only 0, 1, - and ~; a comment starts with #"
+                    draft.fail("this is neither a row nor a keyword", line, help=advice)
+                self.pieces.append((piece, line))
+
+    def _keyword(self, word: str, values: list[str], line: int) -> None:
+        keyword = word.lower()
+        if keyword in _UNREAD or (keyword == ".phase" and "0" in "".join(values)):
+            advice = "write the table with binary inputs and uninverted outputs"
+            self.draft.fail(f"gatesim does not read {word}", line, word, advice)
+        if keyword not in _KEYWORDS:
+            advice = suggest(word, _KEYWORDS, f"the keywords are {', '.join(_KEYWORDS)} and .e")
+            self.draft.fail(f"unknown keyword '{word}'", line, word, advice)
+        if keyword in self.header:
+            advice = f"it is already on line {self.header[keyword][1]}"
+            self.draft.fail(f"{word} is given twice", line, word, advice)
+        self.header[keyword] = values, line
+
+    def _count(self, keyword: str, noun: str) -> int:
+        values, line = self.header.get(keyword, ([], 1))
+        if len(values) != 1 or not re.fullmatch("[0-9]{1,18}", values[0]):
+            advice = f"give it on a line such as '{keyword} 3'"
+            self.draft.fail(f"the number of {noun} is missing", line, help=advice)
+        return int(values[0])
+
+    def _labels(self, keyword: str, count: int, noun: str) -> list[str | None]:
+        if keyword not in self.header:
+            return [None] * count
+        names, line = self.header[keyword]
+        if len(names) != count:
+            message = f"{keyword} has {counted(len(names), 'name')} for {counted(count, noun)}"
+            self.draft.fail(message, line, help=f"give one name for each {noun}")
+        return [*names]
+
+    def _rows(self, width: int, output_count: int) -> Iterator[tuple[str, str, int]]:
+        held: list[str] = []
+        size = first = 0
+        for piece, line in self.pieces:
+            first = first or line
+            held.append(piece)
+            size += len(piece)
+            if size > width + output_count:
+                size = len(held[0])
+                break
+            if size == width + output_count:
+                row = "".join(held)
+                if "~" in row[:width]:
+                    self.draft.fail("an input cannot be ~", first, help="write 0, 1 or -")
+                yield row[:width], row[width:], first
+                held, size, first = [], 0, 0
+        if held:
+            promised = f"{counted(width, 'input')} and {counted(output_count, 'output')}"
+            message = f"this row has {counted(size, 'value')}, but the header promises {promised}"
+            self.draft.fail(message, first, help="correct the row, or .i and .o")
+
+    def read(self) -> Netlist:
+        draft = self.draft
+        width, output_count = self._count(".i", "inputs"), self._count(".o", "outputs")
+        rows = list(self._rows(width, output_count))
+        if ".p" in self.header and (promised := self._count(".p", "rows")) > len(rows):
+            message = f".p promises {counted(promised, 'row')}, but the file has {len(rows):,}"
+            draft.fail(message, self.header[".p"][1], help="restore the rows, or correct .p")
+        draft.check_size(Size(output_count, width + output_count, 0, 0), self.header[".i"][1])
+        words, line = self.header.get(".type", (["fd"], 0))
+        if (kind := "".join(words).lower()) not in _TYPES:
+            draft.fail(f"unknown type '{kind}'", line, kind, f"use one of {', '.join(_TYPES)}")
+        stated = self._labels(".ilb", width, "input") + self._labels(".ob", output_count, "output")
+        names = port_names(stated, default_inputs(width) + default_outputs(output_count))
+        for name in names[:width]:
+            draft.input(name)
+        covers = Covers(draft)
+        values = "".join([outputs for _, outputs, _ in rows])
+        placed = [(cube, line) for cube, _, line in rows]
+        for position, name in enumerate(names[width:]):
+            column = values[position::output_count]
+            on, free, off = (
+                dict(compress(placed, map(value.__eq__, column))) if letter in kind else {}
+                for letter, value in zip("fdr", "1-0", strict=True)
+            )
+            _add_output(covers, name, kind, on, free, off)
+        return draft.finish(named_ports=all(stated))
+
+
+def _add_output(
+    covers: Covers,
+    name: str,
+    kind: str,
+    on: dict[str, int],
+    free: dict[str, int],
+    off: dict[str, int],
+) -> None:
+    draft, inputs = covers.draft, covers.draft.inputs
+    check_agreement(draft, name, on, off)
+    draft.output(covers.add_cover(name, inputs, list(on if "f" in kind else off), "f" not in kind))
+    excuses = [covers.add_cover(draft.fresh("dont_care"), inputs, list(free))] if free else []
+    if kind in ("fr", "fdr"):
+        excuses.append(covers.add_cover(draft.fresh("unlisted"), inputs, [*on, *off], True))
+    if len(excuses) == 2:
+        excuses = [covers.add_cover(draft.fresh("dont_care"), excuses, ["00"], True)]
+    if excuses:
+        draft.dont_care(name, excuses[0])

@@ -1,0 +1,1 @@
+"""Structural Verilog: tokens, expressions, modules, and the way from those to perceptrons."""
