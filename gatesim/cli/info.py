@@ -1,0 +1,33 @@
+"""`gatesim info`."""
+
+import click
+
+from gatesim.cli import options
+from gatesim.cli.terminal import write_result
+from gatesim.model.flatten import flatten
+from gatesim.render.summary import summary_json, summary_text
+
+
+@click.command()
+@options.circuit_argument
+@options.expression_option
+@options.param_option
+@options.format_option("text", "json")
+@options.output_option
+def command(
+    circuit: str | None,
+    expression: str | None,
+    params: dict[str, int],
+    style: str,
+    output: str | None,
+) -> None:
+    """Show a circuit's ports and size.
+
+    The size is its perceptrons, depth, largest fan-in and largest weight.
+
+    \b
+    Example:
+      gatesim info adder4 --param n=8
+    """
+    wiring = flatten(options.open_circuit(circuit, expression, params))
+    write_result(summary_json(wiring) if style == "json" else summary_text(wiring), output)

@@ -1,0 +1,42 @@
+"""Small pieces of text that many reports share."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from gatesim.model.errors import printable
+from gatesim.model.numbers import Number, format_number
+
+
+def shown(number: Number) -> str:
+    """A number for people to read, with a true minus sign."""
+    return format_number(number).replace("-", "−")
+
+
+def display_width(text: str) -> int:
+    """The columns that a text takes up in a terminal."""
+    if text.isascii():
+        return len(text)
+    letters = (letter for letter in text if not unicodedata.combining(letter))
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Lines whose cells stand in columns, flush left and two spaces apart."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(display_width, column)) for column in zip_longest(*cells, fillvalue="")]
+    return [
+        "  ".join(
+            cell + " " * (width - display_width(cell))
+            for cell, width in zip(row, widths, strict=False)
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def spreadsheet_text(cell: str) -> str:
+    """A cell that a spreadsheet shows as text: an apostrophe goes before any would-be formula."""
+    risky = cell.lstrip("' \t\r\n").startswith(("=", "+", "-", "@")) or cell[:1] in ("\t", "\r")
+    return f"'{cell}" if risky else cell

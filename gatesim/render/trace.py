@@ -1,0 +1,128 @@
+"""One row explained: each gate's sum, its rule and its output."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+
+from gatesim.model.buses import bus_value, group_buses
+from gatesim.model.errors import printable
+from gatesim.model.numbers import Number, format_number, json_number
+from gatesim.model.perceptron import BINARY, Levels
+from gatesim.model.wiring import Wiring
+from gatesim.render.text import aligned, shown
+from gatesim.simulate.sums import output_values
+
+_WIDEST_COLUMN = 72
+
+
+def level_text(bit: int | None, levels: Levels) -> str:
+    """A wire's value in the user's own numbers; None is a don't-care."""
+    if bit is None:
+        return "-"
+    return str(bit) if levels == BINARY else f"{levels[bit]:+}"
+
+
+def _added(terms: Iterable[tuple[Number, str]], bias: Number | None) -> str:
+    """`2·a − 1·b + 0.5`, from weights with the text that follows each."""
+    pieces = [(weight, f"·{factor}") for weight, factor in terms]
+    if bias or not pieces:
+        pieces.append((bias or 0, ""))
+    first, *rest = pieces
+    signed = (f" {'−' if n < 0 else '+'} {shown(max(n, -n))}{factor}" for n, factor in rest)
+    return f"{shown(first[0])}{first[1]}{''.join(signed)}"
+
+
+def rule_text(wiring: Wiring, node: int) -> str:
+    """When a gate fires, such as `1·a + 1·b − 0.5 > 0`."""
+    gate = wiring.perceptrons[node - wiring.input_count]
+    names = (wiring.names[source] for source in wiring.fan_ins[node - wiring.input_count])
+    rule = "> 0" if gate.threshold is None else f"≥ {shown(gate.threshold)}"
+    return f"{_added(zip(gate.weights, names, strict=True), gate.bias)} {rule}"
+
+
+def sum_text(wiring: Wiring, node: int, values: Sequence[int]) -> str:
+    """A gate's sum on one row, such as `1·1 + 1·0 − 0.5 = 0.5 > 0`."""
+    gate = wiring.perceptrons[node - wiring.input_count]
+    bits = [values[source] for source in wiring.fan_ins[node - wiring.input_count]]
+    factors = ("(−1)" if gate.levels[bit] < 0 else str(bit) for bit in bits)
+    total = gate.weighted_sum(bits) + (gate.bias or 0)
+    if gate.threshold is None:
+        verdict = "> 0" if values[node] else "≤ 0"
+    else:
+        verdict = f"{'≥' if values[node] else '<'} {shown(gate.threshold)}"
+    added = _added(zip(gate.weights, factors, strict=True), gate.bias)
+    return f"{added} = {shown(total)} {verdict}"
+
+
+def trace_lines(wiring: Wiring, values: Sequence[int], nodes: Iterable[int]) -> list[str]:
+    """A table of these gates on one row, or a paragraph each if it would be too wide."""
+    rows = [
+        [
+            wiring.names[node],
+            rule_text(wiring, node),
+            sum_text(wiring, node, values),
+            level_text(values[node], wiring.netlist.levels),
+        ]
+        for node in nodes
+    ]
+    if all(len(rule) + len(total) <= _WIDEST_COLUMN for _, rule, total, _ in rows):
+        return aligned([["gate", "fires when", "on this row", "output"], *rows]) if rows else []
+    return [
+        printable(line)
+        for name, rule, total, output in rows
+        for line in (f"{name} = {output}", f"  fires when   {rule}", f"  on this row  {total}")
+    ]
+
+
+def ports_text(wires: Sequence[str], bits: Sequence[int | None], levels: Levels) -> str:
+    """`a=5 (0b0101)  cin=1`: values by name, with buses as numbers."""
+    words = []
+    for name, positions in group_buses(wires):
+        known = [bit for position in positions if (bit := bits[position]) is not None]
+        if len(positions) == 1 or len(known) < len(positions):
+            words += [f"{wires[at]}={level_text(bits[at], levels)}" for at in positions]
+        else:
+            binary = "".join(map(str, known))
+            words.append(f"{name}={format_number(bus_value(known))} (0b{binary})")
+    return printable("  ".join(words))
+
+
+def trace_text(wiring: Wiring, values: Sequence[int]) -> str:
+    top = wiring.netlist
+    paragraphs = [
+        f"inputs:  {ports_text(top.inputs, values, top.levels)}",
+        "\n".join(trace_lines(wiring, values, range(wiring.input_count, len(values)))),
+        f"outputs: {ports_text(top.outputs, output_values(wiring, values), top.levels)}",
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def trace_json(wiring: Wiring, values: Sequence[int]) -> str:
+    """A gate's `sum` includes its bias, so it is compared with 0 or else with the `threshold`."""
+    top, names = wiring.netlist, wiring.names
+    gates = []
+    for node, (gate, fan_in) in enumerate(
+        zip(wiring.perceptrons, wiring.fan_ins, strict=True), wiring.input_count
+    ):
+        key, number = ("threshold", gate.boundary) if gate.bias is None else ("bias", gate.bias)
+        bits = [values[source] for source in fan_in]
+        gates.append(
+            {
+                "name": names[node],
+                "inputs": [names[source] for source in fan_in],
+                "values": bits,
+                "weights": [json_number(weight) for weight in gate.weights],
+                key: json_number(number),
+                "levels": gate.levels,
+                "sum": json_number(gate.weighted_sum(bits) + (gate.bias or 0)),
+                "output": values[node],
+            }
+        )
+    inputs = dict(zip(top.inputs, values, strict=False))
+    outputs = dict(zip(top.outputs, output_values(wiring, values), strict=True))
+    lines = ",\n  ".join(map(json.dumps, gates))
+    return (
+        f'{{"inputs": {json.dumps(inputs)},\n "gates": [\n  {lines}\n ],\n'
+        f' "outputs": {json.dumps(outputs)}}}'
+    )

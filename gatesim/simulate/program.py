@@ -1,0 +1,141 @@
+"""A cover as a list of operations on numbered slots, ready for the kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import permutations
+from typing import NamedTuple
+
+from gatesim.logic.graph import Logic
+from gatesim.simulate.fuse import Cover
+
+READ, WRITE = 256, 257
+VARIABLES = (0xF0, 0xCC, 0xAA)  # the truth tables of an operation's three operands
+
+Operation = tuple[int, int, int, int, int]
+"""(code, target, a, b, c). A code below 256 is the truth table of a function of slots a, b, c.
+
+READ puts input number `a` into the target slot, and WRITE hands slot `a` to result `target`.
+"""
+
+
+class Program(NamedTuple):
+    """Literal `k` is result `results[k]`, inverted if `inverted[k]`."""
+
+    operations: list[Operation]
+    slot_count: int
+    result_count: int
+    results: list[int]
+    inverted: list[int]
+
+
+def build_program(logic: Logic, literals: Sequence[int], cover: Cover) -> Program:
+    roots = list(dict.fromkeys(literal >> 1 for literal in literals))
+    result_of = {node: number for number, node in enumerate(roots)}
+    order = _schedule(cover, roots)
+    last_reader = {leaf: node for node in order for leaf in cover.get(node, ())}
+    # A slot may hold its node's inverse: keeping every function 0 on all-zero operands halves
+    # the number of codes that the kernel has to know.
+    flipped = bytearray(len(logic))
+    slots: dict[int, int] = {}
+    free: list[int] = []
+    slot_count = 0
+    operations: list[Operation] = []
+    for node in order:
+        leaves = cover.get(node, ())
+        free += [slots[leaf] for leaf in leaves if last_reader[leaf] == node]
+        if not free:
+            free.append(slot_count)
+            slot_count += 1
+        slot = slots[node] = free.pop()
+        if leaves:
+            tables = {
+                leaf: table ^ 255 * flipped[leaf]
+                for leaf, table in zip(leaves, VARIABLES, strict=False)
+            }
+            table = _truth_table(logic, node, tables)
+            flipped[node] = table & 1
+            code, (i, j, k) = _canonical(table ^ 255 * flipped[node])
+            operands = [slots[leaf] for leaf in leaves] * 3
+            operations.append((code, slot, operands[i], operands[j], operands[k]))
+        else:
+            operations.append((READ, slot, node - 1, 0, 0) if node else (0, slot, slot, slot, slot))
+        if node in result_of:
+            operations.append((WRITE, result_of[node], slot, 0, 0))
+        if node not in last_reader:
+            free.append(slot)
+    return Program(
+        operations,
+        slot_count,
+        len(roots),
+        [result_of[literal >> 1] for literal in literals],
+        [literal & 1 ^ flipped[literal >> 1] for literal in literals],
+    )
+
+
+def _schedule(cover: Cover, roots: Sequence[int]) -> list[int]:
+    """Depth first from the roots, so that a value is used soon after it is made.
+
+    A node that is the last to need some value goes as soon as it can, which frees a slot.
+    """
+    readers: dict[int, list[int]] = {}
+    for node, leaves in cover.items():
+        for leaf in leaves:
+            readers.setdefault(leaf, []).append(node)
+    waiting = {leaf: len(nodes) for leaf, nodes in readers.items()}
+    done: dict[int, None] = {}
+    for root in sorted(roots):
+        stack = [root]
+        while stack:
+            node = stack[-1]
+            leaves = cover.get(node, ())
+            missing = [leaf for leaf in leaves if leaf not in done]
+            if missing:
+                stack.append(max(missing))
+                continue
+            stack.pop()
+            if node in done:
+                continue
+            done[node] = None
+            candidates = list(readers.get(node, ()))
+            for leaf in leaves:
+                waiting[leaf] -= 1
+                if waiting[leaf] == 1:
+                    candidates += readers[leaf]
+            for reader in candidates:
+                needs = cover[reader]
+                ready = reader not in done and all(map(done.__contains__, needs))
+                if ready and (reader not in readers or 1 in map(waiting.__getitem__, needs)):
+                    stack.append(reader)
+    return list(done)
+
+
+def _truth_table(logic: Logic, node: int, tables: dict[int, int]) -> int:
+    """A node's function of the leaves in `tables`."""
+    stack = [node]
+    while stack:
+        a, b = logic.left[stack[-1]], logic.right[stack[-1]]
+        if a >> 1 not in tables:
+            stack.append(a >> 1)
+        elif b >> 1 not in tables:
+            stack.append(b >> 1)
+        else:
+            x, y = tables[a >> 1] ^ 255 * (a & 1), tables[b >> 1] ^ 255 * (b & 1)
+            inner = stack.pop()
+            tables[inner] = x ^ y if logic.is_xor[inner] else x & y
+    return tables[node]
+
+
+@cache
+def _canonical(table: int) -> tuple[int, tuple[int, ...]]:
+    """The least table that reordering the operands gives, and that order."""
+
+    def reordered(order: tuple[int, ...]) -> int:
+        return sum(
+            (table >> sum((row >> 2 - place & 1) << 2 - order[place] for place in range(3)) & 1)
+            << row
+            for row in range(8)
+        )
+
+    return min((reordered(order), order) for order in permutations(range(3)))
