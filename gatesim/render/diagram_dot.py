@@ -8,15 +8,16 @@ from collections.abc import Sequence
 import graphviz
 
 from gatesim.model.errors import counted
-from gatesim.model.perceptron import BINARY, Levels
+from gatesim.model.perceptron import BINARY
 from gatesim.model.wiring import Scope
 from gatesim.render.diagram_labels import (
     Line,
     diameter,
     label,
+    level_label,
     lines,
     markup,
-    rule_text,
+    rule_label,
     signed,
     table,
 )
@@ -110,7 +111,7 @@ class _Writer:
     def _caption(self) -> list[str]:
         caption = []
         if self.wiring.netlist.levels != BINARY:
-            caption.append("Wires carry −1 or 1.")
+            caption.append("Wires carry −1 or +1.")
         if self.values is not None:
             caption.append("Thick wires are on. Σ is the weighted sum of a gate's inputs.")
         if any(shape.role == "cut" for shape in self.view.shapes):
@@ -146,15 +147,14 @@ class _Writer:
         *start, last = lines(shape.name, 12)
         levels = shape.scope.netlist.levels
         if shape.role == "constant":
-            value = levels[self.wiring.perceptrons[shape.node - self.wiring.input_count]()]
-            return [*lines(shape.name, 12, bold=True), Line(f"always {shown(value)}", 10)]
+            value = level_label(
+                self.wiring.perceptrons[shape.node - self.wiring.input_count](), levels
+            )
+            return [*lines(shape.name, 12, bold=True), Line(f"always {value}", 10)]
         if self.values is None:
             return [*start, last]
-        level = "–" if self._is_excused(shape) else self._level(shape.node, levels)
+        level = level_label(None if self._is_excused(shape) else self.values[shape.node], levels)
         return [*start, last._replace(text=f"{last.text} = {level}")]
-
-    def _level(self, node: int, levels: Levels) -> str:
-        return shown(levels[self._is_on(node)])
 
     def _gate_lines(self, shape: Shape) -> list[Line]:
         index = shape.node - self.wiring.input_count
@@ -162,10 +162,10 @@ class _Writer:
         content = lines(kind, 9, color=COLORS["plain"]) if kind else []
         content += lines(shape.name, 12, bold=True)
         if self.view.selection.weights or not kind:
-            content += lines(rule_text(perceptron), 10)
+            content += lines(rule_label(perceptron), 10)
         if self.values is not None:
             total = perceptron.weighted_sum(self.values[n] for n in self.wiring.fan_ins[index])
-            result = self._level(shape.node, perceptron.levels)
+            result = level_label(self.values[shape.node], perceptron.levels)
             content += lines(f"Σ = {shown(total)} → {result}", 10, bold=True)
         return content
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from gatesim.model.errors import printable
 from gatesim.model.numbers import Number
-from gatesim.model.perceptron import Perceptron
+from gatesim.model.perceptron import Levels, Perceptron
 from gatesim.render.text import shown
+from gatesim.render.trace import level_text
 
 _LINE_LENGTH = 26
 _LONGEST_TEXT = 4 * _LINE_LENGTH
@@ -65,7 +66,11 @@ def signed(weight: Number) -> str:
     return "+" * (weight > 0) + shown(weight)
 
 
-def rule_text(perceptron: Perceptron) -> str:
+def level_label(bit: int | None, levels: Levels) -> str:
+    return level_text(bit, levels).replace("-", "–" if bit is None else "−")
+
+
+def rule_label(perceptron: Perceptron) -> str:
     """When a gate fires, in the user's own numbers: `Σ − 0.5 > 0` or `Σ ≥ 2`."""
     if perceptron.bias is None:
         return f"Σ ≥ {shown(perceptron.boundary)}"

@@ -182,16 +182,24 @@ class _Walk:
         """The nodes that the cone depends on, or only those few enough gates back from it."""
         wiring, back = self.wiring, self.selection.gates_back
         found = front = {wiring.node(wire, scope) for _, scope, wire in self.ends}
+        conditions = (self._condition(scope, wire) for _, scope, wire in self.ends)
+        found |= {wiring.node(wire) for wire in conditions if wire is not None}
         if back is None:
             return set(wiring.cone(found))
-        for _ in range(min(back - 1, len(wiring.gates))):
+        for _ in range(back - 1):
             gates = [node - wiring.input_count for node in front if node >= wiring.input_count]
             front = {source for gate in gates for source in wiring.fan_ins[gate]} - found
             found |= front
+            if not front:
+                break
         return found
 
+    def _condition(self, scope: Scope, wire: str) -> str | None:
+        """The wire that makes an output a don't-care."""
+        return self.top.netlist.dont_cares.get(wire) if scope is self.top else None
+
     def _add_output(self, shape_id: str, name: str, scope: Scope, wire: str) -> None:
-        condition = self.top.netlist.dont_cares.get(wire) if scope is self.top else None
+        condition = self._condition(scope, wire)
         excuse = None if condition is None else self.wiring.node(condition)
         node = self.wiring.node(wire, scope)
         self.shapes[shape_id] = Shape(shape_id, "output", name, self.top, node, excuse)
