@@ -1,0 +1,260 @@
+"""Making circuits in Python: gate by gate, from a networkx graph, or from weight matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from gatesim.api.circuit import Circuit
+from gatesim.language.claims import compile_claims
+from gatesim.language.definition import Definition
+from gatesim.language.parser import parse_expression
+from gatesim.language.ports import parse_ports
+from gatesim.language.syntax import Expression, Snippet
+from gatesim.language.wires import Wires, connect, describe_ports, port_groups
+from gatesim.loader import Loading, load_netlist
+from gatesim.model.buses import bus_wires
+from gatesim.model.draft import Draft
+from gatesim.model.errors import GatesimError, Source, counted
+from gatesim.model.netlist import Size, default_inputs, default_outputs
+from gatesim.model.perceptron import BINARY, Perceptron, checked_levels
+from gatesim.model.stock import STOCK_GATES, add_stock
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Signal = str | Sequence[str]
+"""A wire's name, or a bus as a list of them with the high bit first."""
+
+
+class Builder:
+    """Makes a circuit gate by gate. Each method returns the wires that it made.
+
+    >>> builder = Builder("half_adder")
+    >>> a, b = builder.input("a"), builder.input("b")
+    >>> carry = builder.stock("AND", a, b)
+    >>> builder.output("sum", builder.gate({a: 1, b: 1, carry: -2}, threshold=1))
+    >>> builder.output("carry", carry)
+    >>> builder.expect("sum + 2*carry == a + b")
+    >>> builder.build()(a=1, b=1)
+    {'sum': 0, 'carry': 1}
+    """
+
+    def __init__(self, name: str = "circuit", *, levels: Sequence[int] = BINARY) -> None:
+        self._draft = Draft(name, levels=checked_levels(levels))
+        self._claims: list[Expression] = []
+
+    def input(self, name: str) -> str:
+        return self._draft.input(name)
+
+    def bus(self, name: str, width: int) -> list[str]:
+        """An input bus, high bit first."""
+        if width < 1:
+            raise GatesimError(f"the bus '{name}' has no wires", help="give a width of 1 or more")
+        self._draft.check_size(Size(0, width, 0, 0))
+        return [self._draft.input(wire) for wire in bus_wires(name, width)]
+
+    def gate(
+        self,
+        weights: Mapping[str, object],
+        bias: object = None,
+        *,
+        threshold: object = None,
+        name: str | None = None,
+    ) -> str:
+        """A perceptron, from each wire's weight and either a bias or a threshold."""
+        if not isinstance(weights, Mapping):
+            raise GatesimError(
+                "weights must map wires to numbers", help="write it like {a: 1, b: 1}"
+            )
+        gate = Perceptron(weights.values(), bias, threshold=threshold, levels=self._draft.levels)
+        return self.perceptron(gate, *weights, name=name)
+
+    def perceptron(self, gate: Perceptron, *inputs: Signal, name: str | None = None) -> str:
+        """A perceptron that exists already, such as a trained one."""
+        wires = [wire for signal in inputs for wire in _bits(signal)]
+        if len(wires) != len(gate.weights):
+            takes = counted(len(gate.weights), "input")
+            raise GatesimError(f"this perceptron takes {takes}, not {len(wires)}")
+        return self._draft.gate(name or self._draft.fresh("g"), wires, gate)
+
+    def stock(self, kind: str, *inputs: Signal, name: str | None = None) -> str:
+        """A stock gate, such as AND, XOR or MUX."""
+        if kind.upper() not in STOCK_GATES:
+            advice = f"they are {', '.join(STOCK_GATES)}"
+            raise GatesimError(f"there is no stock gate '{kind}'", help=advice)
+        wires = [wire for signal in inputs for wire in _bits(signal)]
+        return add_stock(self._draft, kind.upper(), name or self._draft.fresh(kind.lower()), wires)
+
+    def call(self, circuit: Circuit | str, *inputs: Signal) -> list[Any]:
+        """A copy of a circuit, path or bundled name. Gives a wire or a bus for each output."""
+        netlist = load_netlist(circuit) if isinstance(circuit, str) else circuit.netlist
+        signals = [_bits(signal) for signal in inputs]
+        widths = [len(positions) for _, positions in port_groups(netlist.inputs)]
+        given = list(map(len, signals))
+        if sum(given) != sum(widths) or (len(given) == len(widths) and given != widths):
+            message = f"these wires do not fit the inputs of '{netlist.name}'"
+            raise GatesimError(message, help=f"they are {describe_ports(netlist.inputs)}")
+        wired: dict[int, str] = {}
+        connect(netlist.inputs, signals, wired)
+        outputs = [self._draft.fresh(port) for port in netlist.outputs]
+        self._draft.instance(netlist, [wired[at] for at in sorted(wired)], outputs)
+        return [
+            outputs[at[0]] if name == netlist.outputs[at[0]] else [outputs[k] for k in at]
+            for name, at in port_groups(netlist.outputs)
+        ]
+
+    def output(self, name: str, signal: Signal | None = None) -> None:
+        """Make `signal` the output `name`. Without one, the output is the wire of that name."""
+        wires = _bits(name if signal is None else signal)
+        is_bus = signal is not None and not isinstance(signal, str)
+        for port, wire in zip(
+            bus_wires(name, len(wires)) if is_bus else [name], wires, strict=True
+        ):
+            self._draft.output(port if port == wire else self._draft.alias(port, wire))
+
+    def expect(self, claim: str) -> None:
+        """A claim about the named wires, as in a file's `expect`."""
+        self._claims.append(parse_expression(Snippet(claim, Source("expect", claim))))
+
+    def build(self, description: str = "") -> Circuit:
+        netlist = self._draft.finish(description)
+        if self._claims:
+            wires = Wires()
+            wires.add(list(netlist.wires))
+            scope = Definition(netlist.name, Source("expect"), claims=list(self._claims))
+            claims = compile_claims(scope, {}, wires, Loading().catalogue)
+            netlist = replace(netlist, expectations=tuple(claims))
+        return Circuit(netlist)
+
+
+def _bits(signal: Signal) -> tuple[str, ...]:
+    wires = tuple(signal) if isinstance(signal, list | tuple) else (signal,)
+    if not all(isinstance(wire, str) for wire in wires):
+        advice = "pass what the builder's methods return, or a wire's name"
+        raise GatesimError(f"{signal!r} is not a wire or a bus", help=advice)
+    return tuple(map(str, wires))
+
+
+def from_graph(
+    graph: nx.DiGraph[Any],
+    *,
+    inputs: Iterable[Hashable] | None = None,
+    outputs: Iterable[Hashable] | Mapping[str, Hashable] | None = None,
+) -> Circuit:
+    """A circuit from a graph with a `weight` on each edge and a `bias` or `threshold` on each gate.
+
+    Ports come from the arguments, else from `graph.graph`, as `Circuit.graph` leaves them. Failing
+    both, the inputs are the nodes that are not gates, and the outputs the gates that feed nothing.
+    """
+    if not hasattr(graph, "in_edges"):
+        raise GatesimError("a circuit's graph must be directed", help="use a networkx.DiGraph")
+    stated = graph.graph
+    levels = checked_levels(stated.get("levels", BINARY))
+    draft = Draft(stated.get("name") or "graph", levels=levels)
+    if inputs is None:
+        free = (n for n, data in graph.nodes(data=True) if not {"bias", "threshold"} & data.keys())
+        inputs = stated.get("inputs", [node for node in free if not graph.in_degree(node)])
+    sources = list(inputs)
+    for node in sources:
+        if node in graph and graph.in_degree(node):
+            raise GatesimError(f"an edge leads into the input '{node}'", help="remove the edge")
+        draft.input(str(node))
+    is_input = set(sources).__contains__
+    for node in graph:
+        if not is_input(node):
+            _add_node(draft, graph, node)
+    if outputs is None:
+        sinks = [node for node in graph if not is_input(node) and not graph.out_degree(node)]
+        outputs = stated.get("outputs", sinks)
+    ports = outputs.items() if isinstance(outputs, Mapping) else [(n, n) for n in outputs]
+    for name, node in ports:
+        draft.output(str(name) if str(name) == str(node) else draft.alias(str(name), str(node)))
+    for name, node in stated.get("dont_cares", {}).items():
+        if name in draft.outputs:
+            draft.dont_care(name, str(node))
+    return Circuit(draft.finish(named_ports=stated.get("named_ports", True)))
+
+
+def _add_node(draft: Draft, graph: nx.DiGraph[Any], node: Hashable) -> None:
+    edges, data = list(graph.in_edges(node, data=True)), graph.nodes[node]
+    for source, _, edge in edges:
+        if "weight" not in edge:
+            advice = "add it like graph.add_edge('a', 'y', weight=1)"
+            raise GatesimError(f"the edge from '{source}' to '{node}' has no weight", help=advice)
+    weights = [edge["weight"] for _, _, edge in edges]
+    gate = _perceptron(f"node '{node}'", weights, data.get("bias"), data.get("threshold"), draft)
+    draft.gate(str(node), [str(source) for source, _, _ in edges], gate)
+
+
+def _perceptron(
+    where: str, weights: Iterable[object], bias: object, threshold: object, draft: Draft
+) -> Perceptron:
+    try:
+        return Perceptron(weights, bias, threshold=threshold, levels=draft.levels)
+    except GatesimError as error:
+        raise GatesimError(f"{where}: {error.message}", help=error.help) from None
+
+
+def from_layers(
+    weights: Sequence[Any],
+    biases: Sequence[Any],
+    *,
+    inputs: str | Sequence[str] | None = None,
+    outputs: str | Sequence[str] | None = None,
+    levels: Sequence[int] = BINARY,
+    name: str = "network",
+) -> Circuit:
+    """A layered network, from one matrix of shape (outputs, inputs) and one bias vector a layer.
+
+    >>> from_layers([[[1, 1], [-1, -1]], [[1, 1]]], [[-0.5, 1.5], [-1.5]])(x1=1, x2=0)
+    {'y': 1}
+    """
+    layers = _checked_layers(weights, biases)
+    draft = Draft(name, levels=checked_levels(levels))
+    wires = _port_names(inputs, default_inputs(layers[0][0].shape[1]), "input")
+    last = _port_names(outputs, default_outputs(len(layers[-1][1])), "output")
+    for wire in wires:
+        draft.input(wire)
+    for depth, (matrix, vector) in enumerate(layers, 1):
+        names = last if depth == len(layers) else [draft.fresh(f"h{depth}") for _ in vector]
+        for output, row, bias in zip(names, matrix, vector, strict=True):
+            draft.gate(output, wires, _perceptron(f"layer {depth}", row, bias, None, draft))
+        wires = names
+    for wire in last:
+        draft.output(wire)
+    return Circuit(draft.finish(named_ports=inputs is not None))
+
+
+def _checked_layers(weights: Sequence[Any], biases: Sequence[Any]) -> list[tuple[Any, Any]]:
+    if len(weights) != len(biases) or not len(weights):
+        amounts = f"{counted(len(weights), 'matrix', 'matrices')} and {len(biases)} bias vectors"
+        raise GatesimError(f"there are {amounts}", help="give a list of each, with one per layer")
+    layers: list[tuple[Any, Any]] = []
+    for depth, pair in enumerate(zip(weights, biases, strict=True), 1):
+        matrix, vector = _array(pair[0]), _array(pair[1]).reshape(-1)
+        fed = len(layers[-1][1]) if layers else matrix.shape[-1] if matrix.ndim else 0
+        if matrix.shape != (len(vector), fed) or not matrix.size:
+            message = f"layer {depth} has weights of shape {matrix.shape} and {len(vector)} biases"
+            advice = "a matrix is (outputs, inputs), with a bias per output; .T transposes one"
+            raise GatesimError(message + f", after {fed} wires" * bool(layers), help=advice)
+        layers.append((matrix, vector))
+    return layers
+
+
+def _array(values: Any) -> Any:
+    """Arrays keep their type, so a float32 means what it prints as. Lists keep their objects."""
+    import numpy as np
+
+    return np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
+
+
+def _port_names(given: str | Sequence[str] | None, usual: list[str], noun: str) -> list[str]:
+    names = (
+        usual if given is None else parse_ports(given) if isinstance(given, str) else list(given)
+    )
+    if len(names) != len(usual):
+        message = f"the network has {counted(len(usual), noun)}, but {len(names)} names were given"
+        raise GatesimError(message, help=f"name each {noun}")
+    return names

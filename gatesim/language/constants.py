@@ -1,0 +1,105 @@
+"""Arithmetic on numbers that are known while a file loads: indices, bounds, widths, weights."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+from gatesim.language.syntax import Chain, Literal, Prefix, Ref, Snippet, Term, boolean_gate, walk
+from gatesim.model.errors import suggest
+from gatesim.model.limits import MAX_DIGITS
+from gatesim.model.numbers import Number, format_number, simplest
+
+Numbers = Mapping[str, int]
+"""The params and loop variables that are in force."""
+
+_MOST_BITS = MAX_DIGITS * 10 // 3
+_LARGEST_INDEX = 999_999_999
+_OPERATIONS: dict[str, Callable[[Number, Number], Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": Fraction,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": lambda base, exponent: Fraction(base) ** int(exponent),
+}
+
+
+def constant(term: Term, numbers: Numbers, snippet: Snippet) -> Number:
+    if type(term) is Ref and not term.indices:
+        if term.name not in numbers:
+            advice = suggest(term.name, numbers, "use a number, a param or a loop's variable")
+            snippet.fail(term, f"'{term.name}' is not a number that is known here", advice)
+        return numbers[term.name]
+    if type(term) is Literal:
+        return term.value
+    if type(term) is Chain and term.operators[0] in _OPERATIONS:
+        value = constant(term.operands[0], numbers, snippet)
+        for position, symbol in enumerate(term.operators, 1):
+            right = constant(term.operands[position], numbers, snippet)
+            value = calculate(symbol, value, right, term, snippet)
+        return value
+    if type(term) is Prefix and term.operator in "+-":
+        value = constant(term.operand, numbers, snippet)
+        return -value if term.operator == "-" else value
+    snippet.fail(term, "expected a number", "use numbers, params and + - * / // % **")
+
+
+def whole(term: Term, numbers: Numbers, snippet: Snippet) -> int:
+    value = constant(term, numbers, snippet)
+    if not isinstance(value, int):
+        message = f"expected a whole number, not {format_number(value)[:40]}"
+        snippet.fail(term, message, "// divides and rounds down")
+    return value
+
+
+def calculate(symbol: str, left: Number, right: Number, term: Term, snippet: Snippet) -> Number:
+    if symbol == "**":
+        if not isinstance(right, int):
+            snippet.fail(term, "an exponent must be a whole number", "arithmetic is exact")
+        check_bits((bit_size(left) - 1) * abs(right), term, snippet)
+    try:
+        value = _OPERATIONS[symbol](left, right)
+    except ZeroDivisionError:
+        snippet.fail(term, "this divides by zero", "use a finite number")
+    if type(value) is int and value.bit_length() < _MOST_BITS:
+        return value
+    check_bits(bit_size(value), term, snippet)
+    return simplest(value)
+
+
+def bit_size(value: Number) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def check_bits(bits: int, term: Term, snippet: Snippet) -> None:
+    if bits > _MOST_BITS:
+        message = f"this makes a number of more than {MAX_DIGITS:,} digits"
+        snippet.fail(term, message, "that is gatesim's limit")
+
+
+def full_name(ref: Ref, numbers: Numbers, snippet: Snippet) -> str:
+    """The name with its indices worked out: `c[i+1]` as `c[3]`."""
+    name = ref.name
+    for term in ref.indices:
+        index = whole(term, numbers, snippet)
+        if not 0 <= index <= _LARGEST_INDEX:
+            message = f"the index of '{name}' is {format_number(index)[:40]}"
+            snippet.fail(ref, message, f"indices run from 0 to {_LARGEST_INDEX:,}")
+        name = f"{name}[{index}]"
+    return name
+
+
+def is_constant(root: Term, numbers: Numbers) -> bool:
+    """Whether a term is arithmetic on numbers alone."""
+    for term in walk(root):
+        if isinstance(term, Ref):
+            if term.indices or term.name not in numbers:
+                return False
+        elif boolean_gate(term) or not isinstance(term, Literal | Chain | Prefix):
+            return False
+        elif isinstance(term, Chain) and term.operators[0] not in _OPERATIONS:
+            return False
+    return True

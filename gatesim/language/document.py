@@ -1,0 +1,229 @@
+"""YAML as a tree of texts with their positions.
+
+It is built from the parser's events, so nothing is converted: `on` stays a name, `0110` stays a
+bit string, and a tag or a repeated key can be refused.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import yaml
+
+from gatesim.model.errors import GatesimError, Location, Source, listed, suggest
+from gatesim.model.limits import MAX_NESTING, MAX_WIRES
+
+LOOP_KEY = re.compile(r"for\s", re.IGNORECASE)
+
+# PyYAML has no C parser where it was built without libyaml.
+_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+_HINTS = (
+    (r"^ *\t", "indent with spaces, not tabs"),
+    (
+        r"[{\[].*\w\[",
+        'YAML forbids a[0] inside {...} and [...]: quote it as "a[0]", or put each entry on a '
+        "line of its own; ports can be one line, as in inputs: a[4], b[4]",
+    ),
+    (r"(^\s*|[:,\[{-]\s+)[`@%*&|>-]", "put text that starts with a symbol in quotes"),
+    (r"^[^:]*\w:\S", "put a space after the colon"),
+    (r"^[^:]*=", "write a gate as wire: expression"),
+)
+
+
+class Scalar(NamedTuple):
+    text: str
+    line: int
+    column: int
+
+
+class Items(NamedTuple):
+    items: list[Node]
+    line: int
+    column: int
+
+
+class Pairs(NamedTuple):
+    keys: list[Scalar]
+    values: list[Node]
+    line: int
+    column: int
+
+
+Node = Scalar | Items | Pairs
+
+
+def place(source: Source, node: Node) -> Location:
+    length = len(node.text) if isinstance(node, Scalar) else 1
+    return Location(source, node.line, node.column, length)
+
+
+def refuse(source: Source, node: Node, message: str, help: str = "") -> NoReturn:
+    raise GatesimError(message, place(source, node), help)
+
+
+def is_empty(node: Node) -> bool:
+    return isinstance(node, Scalar) and not node.text
+
+
+def scalar(source: Source, node: Node, what: str, example: str) -> Scalar:
+    if not isinstance(node, Scalar):
+        found = "a list" if isinstance(node, Items) else "a map"
+        refuse(source, node, f"expected {what}, not {found}", f"write it like {example}")
+    return node
+
+
+def items(node: Node) -> list[Node]:
+    """A list's entries. Anything else stands for a list of one, and nothing for an empty list."""
+    if isinstance(node, Items):
+        return node.items
+    return [] if is_empty(node) else [node]
+
+
+def pairs(source: Source, node: Node, example: str) -> list[tuple[Scalar, Node]]:
+    if isinstance(node, Pairs):
+        return list(zip(node.keys, node.values, strict=True))
+    if not is_empty(node):
+        found = "a list" if isinstance(node, Items) else f"'{node.text[:40]}'"
+        advice = f"write lines like '{example}', with a space after the colon"
+        refuse(source, node, f"expected keys with values, not {found}", advice)
+    return []
+
+
+def fields(source: Source, node: Node, known: Sequence[str], example: str) -> dict[str, Node]:
+    """A map whose keys, in any letter case, must be among `known`."""
+    found: dict[str, Node] = {}
+    for key, value in pairs(source, node, example):
+        name = key.text.lower()
+        if name not in known:
+            advice = suggest(name, known, f"the keys here are {listed(known, 20)}")
+            refuse(source, key, f"unknown key '{key.text}'", advice)
+        if name in found:
+            refuse(source, key, f"the key '{key.text}' is repeated", "keep one of them")
+        found[name] = value
+    return found
+
+
+def read_document(source: Source) -> Node:
+    try:
+        return _build(source, _Parser(source.text).get_event)
+    except yaml.MarkedYAMLError as error:
+        _refuse_syntax(source, error)
+    except yaml.reader.ReaderError as error:
+        line = source.text.count("\n", 0, max(0, source.text.find(chr(error.character)))) + 1
+        message = f"this file holds the control character U+{error.character:04X}"
+        raise GatesimError(message, source.at(line), "delete it") from None
+
+
+def _build(source: Source, next_event: Callable[[], Any]) -> Node:
+    children: list[Node] = []
+    parents: list[tuple[Any, list[Node], int]] = []
+    anchors: dict[str, tuple[Node, int]] = {}
+    size = copied = 0  # in nodes, with aliases expanded; a long text counts as many
+    while (event := next_event()) is not None:
+        kind = type(event)
+        if kind is yaml.ScalarEvent:
+            if event.tag is not None:
+                _refuse_tag(source, event)
+            mark = event.start_mark
+            node: Node = Scalar(event.value, mark.line + 1, mark.column + 1)
+            size += 1 + len(event.value) // 8
+            if event.anchor is not None:
+                anchors[event.anchor] = node, 1 + len(event.value) // 8
+            children.append(node)
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            if event.tag is not None:
+                _refuse_tag(source, event)
+            if len(parents) >= MAX_NESTING:
+                message = f"this file nests more than {MAX_NESTING} levels deep"
+                raise GatesimError(message, _span(source, event), "that is gatesim's limit")
+            parents.append((event, children, size))
+            children = []
+            size += 1
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            start, siblings, size_before = parents.pop()
+            node = _collection(source, start, children)
+            if start.anchor is not None:
+                anchors[start.anchor] = node, size - size_before
+            children = siblings
+            children.append(node)
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                advice = "in YAML, *name repeats a value that an earlier &name marks"
+                raise GatesimError(f"unknown alias '*{event.anchor}'", _span(source, event), advice)
+            node, repeated = anchors[event.anchor]
+            size += repeated
+            copied += repeated
+            if copied > MAX_WIRES:
+                message = f"the aliases in this file repeat more than {MAX_WIRES:,} values"
+                raise GatesimError(message, _span(source, event), "that is gatesim's limit")
+            children.append(node)
+    return _only_document(source, [node for node in children if not is_empty(node)])
+
+
+def _only_document(source: Source, documents: list[Node]) -> Node:
+    if not documents:
+        advice = "a circuit needs inputs, outputs and gates"
+        raise GatesimError("the file is empty but for comments", Location(source), advice)
+    if len(documents) > 1:
+        advice = "remove the '---' line; further circuits go under circuits:"
+        refuse(source, documents[1], "the file holds a second YAML document", advice)
+    return documents[0]
+
+
+def _collection(source: Source, start: Any, children: list[Node]) -> Node:
+    line, column = start.start_mark.line + 1, start.start_mark.column + 1
+    if type(start) is yaml.SequenceStartEvent:
+        return Items(children, line, column)
+    seen: dict[str, Scalar] = {}
+    keys = []
+    for key in children[::2]:
+        if type(key) is not Scalar:
+            refuse(source, key, "a key must be text", "for several wires, write a, b: without [ ]")
+        if seen.setdefault(key.text, key) is not key and not LOOP_KEY.match(key.text):
+            advice = f"it is also on line {seen[key.text].line}; remove or rename one of them"
+            refuse(source, key, f"the key '{key.text}' is repeated", advice)
+        keys.append(key)
+    values = children[1::2]
+    if start.flow_style:
+        for key, value in zip(keys, values, strict=True):
+            if type(value) is Scalar and not value.text:
+                _refuse_lone_key(source, key, values)
+    return Pairs(keys, values, line, column)
+
+
+def _refuse_lone_key(source: Source, key: Scalar, values: list[Node]) -> None:
+    """Explain the ways in which YAML splits a {...} where people do not expect it to."""
+    if ":" in key.text:
+        advice = f"put a space after the colon: {key.text.replace(':', ': ', 1)}"
+    elif any(isinstance(v, Scalar) and v.text.count("(") > v.text.count(")") for v in values):
+        advice = 'inside {...} a comma ends the value: quote it, as in {y: "AND(a, b)"}'
+    elif key.text.isdigit():
+        advice = "inside {...} a comma ends the value: write decimals with a point, as in 1.5"
+    else:
+        return
+    refuse(source, key, f"YAML reads '{key.text}' as a key with no value", advice)
+
+
+def _span(source: Source, event: Any) -> Location:
+    return Location(source, event.start_mark.line + 1, event.start_mark.column + 1)
+
+
+def _refuse_tag(source: Source, event: Any) -> NoReturn:
+    message = "YAML reads '!' as the start of a tag, and circuit files have no tags"
+    raise GatesimError(message, _span(source, event), "for NOT, write ~a")
+
+
+def _refuse_syntax(source: Source, error: yaml.MarkedYAMLError) -> NoReturn:
+    marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
+    marks = [mark for mark in marks if source.line(mark.line + 1).strip()] or marks
+    line = source.line(marks[0].line + 1)[:1000]
+    if re.search(r"(^|\s)!(?!=)", line):
+        advice = "YAML reads '!' as the start of a tag; for NOT, write ~a"
+    else:
+        hints = (hint for pattern, hint in _HINTS if re.search(pattern, line))
+        advice = next(hints, "check the indentation, colons, brackets and quotes around here")
+    where = Location(source, marks[0].line + 1, marks[0].column + 1)
+    raise GatesimError(f"this is not valid YAML: {error.problem}", where, advice) from None

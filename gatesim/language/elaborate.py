@@ -1,0 +1,131 @@
+"""From a definition and its params to a netlist: count, name the wires, then make the gates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gatesim.language.catalogue import Catalogue
+from gatesim.language.claims import compile_claims
+from gatesim.language.compiler import Compiler
+from gatesim.language.constants import Numbers, constant, is_constant
+from gatesim.language.definition import Definition
+from gatesim.language.naming import name_wires
+from gatesim.language.ports import Port, port_widths, port_wires
+from gatesim.language.sizing import Sizer
+from gatesim.language.statements import Amount, Assignment, Row, Training, unrolled
+from gatesim.language.sums import shared_perceptron
+from gatesim.language.syntax import Expression, Snippet
+from gatesim.language.wires import Bus, bits_of
+from gatesim.model.draft import Draft
+from gatesim.model.errors import GatesimError, counted
+from gatesim.model.netlist import Netlist
+from gatesim.model.numbers import Number
+
+
+def elaborate(scope: Definition, params: Numbers, catalogue: Catalogue) -> Netlist:
+    draft = Draft(scope.name, scope.source, scope.levels)
+    declared = _declare_ports(draft, scope, params, catalogue)
+    wires, lines = name_wires(draft, scope, params, declared, catalogue)
+    buses = {**wires.inferred, **declared}
+    compiler = Compiler(draft, wires, scope, catalogue)
+    for (step, numbers), names in zip(unrolled(scope.gates, params), lines, strict=True):
+        assert isinstance(step, Assignment)
+        targets = [(n,) if wires.signals.get(n) == n else buses[n] for n in names]
+        driver = step.driver
+        if isinstance(driver, Expression):
+            compiler.start(driver.snippet, numbers, names[0])
+            compiler.drive(driver.root, targets)
+        else:
+            compiler.start(step.targets[0].snippet, numbers, names[0])
+            _add_perceptrons(compiler, driver, [wire for bus in targets for wire in bus])
+    _check_outputs(compiler, scope.outputs or [])
+    for output, condition in scope.dont_cares:
+        _add_dont_care(compiler, output, condition, params)
+    draft.expectations = compile_claims(scope, params, wires, catalogue)
+    return draft.finish(scope.description, named_ports=scope.named_ports)
+
+
+def _declare_ports(
+    draft: Draft, scope: Definition, params: Numbers, catalogue: Catalogue
+) -> dict[str, Bus]:
+    """Add the ports, if the whole circuit looks small enough, and return the buses among them."""
+    outputs = scope.outputs or []
+    input_widths = port_widths(scope.inputs, params)
+    ports = list(
+        zip([*scope.inputs, *outputs], input_widths + port_widths(outputs, params), strict=True)
+    )
+    sizer = Sizer(scope, params, {port.name: width for port, width in ports if width}, catalogue)
+    sizer.check(draft, scope.gates, sum(width or 1 for width in input_widths))
+    sizer.check(draft, scope.claims, 0)
+    declared = {}
+    for position, ((name, _, snippet), width) in enumerate(ports):
+        if name in params and width is None:
+            snippet.fail(0, f"'{name}' is both a port and a param", "rename one of them")
+        wires = port_wires(name, width)
+        if width:
+            declared[name] = tuple(wires)
+        add = draft.input if position < len(scope.inputs) else draft.output
+        for wire in wires:
+            add(wire, snippet.line)
+    return declared
+
+
+def _check_outputs(compiler: Compiler, ports: Sequence[Port]) -> None:
+    """Explain a bus that is listed as if it were one wire."""
+    for name, width, snippet in ports:
+        is_undriven = width is None and name not in compiler.draft.driven
+        if is_undriven and (bus := compiler.wires.find(name)):
+            advice = f"declare it with its width, as in outputs: {name}[{len(bus)}]"
+            snippet.fail(0, f"output '{name}' is a bus", advice)
+
+
+def _add_perceptrons(compiler: Compiler, driver: list[Row] | Training, outputs: list[str]) -> None:
+    draft, line = compiler.draft, compiler.snippet.line
+    rows = [driver] if isinstance(driver, Training) else driver
+    if len(rows) != len(outputs):
+        message = f"{counted(len(outputs), 'wire')} cannot take {counted(len(rows), 'perceptron')}"
+        advice = "a layer has one row of weights for each wire, as in weights: [[1, 1], [1, -1]]"
+        compiler.snippet.fail(0, message, advice)
+    for output, row in zip(outputs, rows, strict=True):
+        inputs: list[str] = []
+        for entry in row.inputs:
+            inputs += bits_of(compiler.wires.read_entry(entry, compiler.numbers))
+        compiler.spend(1, len(inputs))
+        if isinstance(row, Training):
+            perceptron = compiler.catalogue.surroundings.train(row, inputs, compiler.scope)
+        elif len(row.weights) == len(inputs):
+            weights = tuple([_amount(weight, compiler.numbers) for weight in row.weights])
+            boundary = _amount(row.boundary, compiler.numbers)
+            perceptron = shared_perceptron(weights, boundary, row.is_threshold, draft.levels)
+        else:
+            amounts = f"{counted(len(inputs), 'input')} but {counted(len(row.weights), 'weight')}"
+            advice = "give one weight for each input; a bus counts as its wires, high bit first"
+            raise GatesimError(f"gate '{output}' has {amounts}", row.place, advice)
+        draft.gate(output, inputs, perceptron, "", line)
+
+
+def _amount(amount: Amount, numbers: Numbers) -> Number:
+    if not isinstance(amount, Expression):
+        return amount
+    if not is_constant(amount.root, numbers):
+        advice = "write it like 2, -0.5, 1e-3 or 1/3, or work it out from params"
+        amount.snippet.fail(0, f"'{amount.snippet.text[:40]}' is not a finite number", advice)
+    return constant(amount.root, numbers, amount.snippet)
+
+
+def _add_dont_care(
+    compiler: Compiler, key: Snippet, condition: Expression, params: Numbers
+) -> None:
+    outputs = bits_of(compiler.wires.read_entry(key, params))
+    if not compiler.output_set.issuperset(outputs):
+        key.fail(0, f"'{key.text}' is not an output", "only an output can have don't-cares")
+    compiler.start(condition.snippet, params, f"{key.text}_free")
+    bits = compiler.bits(compiler.value(condition.root), condition.root)
+    if len(bits) not in (1, len(outputs)):
+        message = f"this gives {counted(len(bits), 'wire')} for {counted(len(outputs), 'output')}"
+        compiler.fail(condition.root, message, "give one condition, or one for each wire")
+    for position, output in enumerate(outputs):
+        if output in compiler.excused:
+            key.fail(0, f"'{output}' has two don't-care conditions", "join them with |")
+        compiler.excused.add(output)
+        compiler.draft.dont_care(output, bits[position % len(bits)], key.line)

@@ -1,0 +1,259 @@
+"""The one grammar of expressions, parsed by precedence climbing."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NoReturn
+
+from gatesim.language.syntax import (
+    COMPARISONS,
+    KEYWORDS,
+    TOKEN,
+    Call,
+    Chain,
+    Expression,
+    Keyword,
+    Literal,
+    Prefix,
+    Quoted,
+    Ref,
+    Snippet,
+    Term,
+)
+from gatesim.model.errors import GatesimError
+from gatesim.model.limits import MAX_DIGITS, MAX_NESTING
+from gatesim.model.numbers import Number, parse_number
+
+_BINDING = {
+    **dict.fromkeys(COMPARISONS, 1),
+    **{"or": 2, "xor": 3, "and": 4, "OR": 2, "XOR": 3, "AND": 4, "Or": 2, "Xor": 3, "And": 4},
+    **{"|": 2, "^": 3, "&": 4, "+": 5, "-": 5, "*": 6, "/": 6, "//": 6, "%": 6},
+}
+_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "·": "*", "×": "*"})
+_SIGNS = {"≥": ">=", "≤": "<=", "≠": "!="}
+_END = " "  # no token is a space
+
+# Operators come in families, and some families may not meet without brackets.
+_WORD, _BITWISE, _ARITHMETIC, _OTHER = range(4)
+_FAMILY = {
+    **dict.fromkeys(KEYWORDS, _WORD),
+    **dict.fromkeys("&^|", _BITWISE),
+    **dict.fromkeys(["+", "-", "*", "/", "//", "%", "**"], _ARITHMETIC),
+    **dict.fromkeys([*COMPARISONS, "~"], _OTHER),
+}
+_RIVALS = ((_BITWISE, _ARITHMETIC, _OTHER), (_WORD, _ARITHMETIC), (_WORD, _BITWISE), (_WORD,))
+
+_ADVICE = {
+    "!": "for NOT, write ~a",
+    "¬": "for NOT, write ~a",
+    "'": "for NOT, write ~a",
+    "&&": "for AND, write a & b",
+    "||": "for OR, write a | b",
+    "=": "to compare, write ==",
+    "=>": "write >=",
+    "=<": "write <=",
+    "<>": "write !=",
+    "<<": "multiply by a power of two, as in 2**3 * a",
+    "`": "close the backticks",
+    ":": "an index picks one wire; pass a part of a bus wire by wire",
+    ".": "a name with odd characters goes in backticks, as in `a.b`",
+}
+
+
+def parse_expression(snippet: Snippet) -> Expression:
+    parser = _Parser(snippet)
+    root = parser.expression(1)
+    parser.expect(_END)
+    return Expression(root, snippet, parser.calls)
+
+
+def parse_range(snippet: Snippet) -> tuple[Ref, Term, Term]:
+    """The variable and the two ends of `for i in 0..n-1`."""
+    parser = _Parser(snippet)
+    tokens = parser.tokens
+    if len(tokens) < 7 or not tokens[1].isidentifier() or tokens[2].lower() != "in":
+        snippet.fail(0, "this is not a loop", "write it like for i in 0..n-1, both ends included")
+    if ".." not in tokens:
+        snippet.fail(3, "a loop needs a range", "write it like for i in 0..n-1, both ends included")
+    parser.at = 3
+    first = parser.enclosed()
+    parser.expect("..")
+    last = parser.enclosed()
+    parser.expect(_END)
+    return Ref(tokens[1], (), 1, 1), first, last
+
+
+class _Parser:
+    __slots__ = ("at", "calls", "depth", "met", "snippet", "tokens")
+
+    def __init__(self, snippet: Snippet) -> None:
+        self.snippet = snippet
+        if snippet.text.isascii():
+            self.tokens: list[str] = TOKEN.findall(snippet.text)
+        else:
+            self.tokens = [_plain(token) for token in TOKEN.findall(snippet.text)]
+        self.tokens.append(_END)
+        self.at = 0
+        self.depth = 0
+        self.calls: list[Call] = []
+        self.met: dict[int, str] = {}  # an operator of each family within the current brackets
+
+    def expression(self, weakest: int) -> Term:
+        left = self._operand()
+        tokens = self.tokens
+        while (binding := _BINDING.get(tokens[self.at], 0)) >= weakest:
+            left = chain = Chain([], [left], self.at)
+            while _BINDING.get(tokens[self.at]) == binding:
+                if binding == 1 and chain.operators:
+                    advice = "join them with brackets, as in (a < b) & (b < c)"
+                    self.snippet.fail(self.at, "comparisons do not chain", advice)
+                chain.operators.append(self._operator())
+                chain.operands.append(self.expression(binding + 1))
+        return left
+
+    def enclosed(self) -> Term:
+        """An expression that brackets or commas set apart from the operators around it."""
+        outer, self.met = self.met, {}
+        self._descend()
+        term = self.expression(1)
+        self.depth -= 1
+        self.met = outer
+        return term
+
+    def expect(self, token: str) -> None:
+        if self.tokens[self.at] != token:
+            self._refuse(f"'{token}'" if token != _END else "an operator")
+        self.at += 1
+
+    def _descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            message = f"this expression nests more than {MAX_NESTING} levels deep"
+            self.snippet.fail(self.at, message, "that is gatesim's limit; name some inner wires")
+
+    def _operator(self) -> str:
+        operator = self.tokens[self.at].lower()
+        family, met = _FAMILY[operator], self.met
+        if met.get(family) != operator:
+            for rival in _RIVALS[family]:
+                if rival in met:
+                    self._refuse_meeting(met[rival], operator)
+            if operator in COMPARISONS:
+                met.clear()  # each side has operators of its own
+            met[family] = operator
+        self.at += 1
+        return operator
+
+    def _operand(self) -> Term:
+        at = self.at
+        token = self.tokens[at]
+        term: Term
+        if token in ("~", "-", "+", "not") or (token in ("NOT", "Not") and self._name_follows()):
+            return Prefix(self._operator(), self._nested_operand(), at)
+        if token[0] == "_" or (token[0].isalnum() and not token[0].isdecimal()):
+            self.at += 1
+            term = self._call("not", at) if token == "not(" else self._named(token, at)
+        elif token == "(":
+            self.at += 1
+            term = self.enclosed()
+            self.expect(")")
+        elif token[0] in "0123456789" or (token[0] == "." and token[1:2].isdigit()):
+            term = Literal(self._number(token), at)
+        elif token[0] == "`" and len(token) > 1:
+            self.at += 1
+            term = self._named(token[1:-1].replace("``", "`"), at)
+        elif token[0] in "\"'" and len(token) > 1:
+            self.at += 1
+            term = Quoted(token[1:-1], at)
+        else:
+            self._refuse("a wire, a number or '('")
+        if self.tokens[self.at] == "**":
+            return Chain([self._operator()], [term, self._nested_operand()], at)
+        return term
+
+    def _name_follows(self) -> bool:
+        following = self.tokens[self.at + 1]
+        return following not in _BINDING and (following[0].isalnum() or following[0] in "_`")
+
+    def _nested_operand(self) -> Term:
+        self._descend()
+        term = self._operand()
+        self.depth -= 1
+        return term
+
+    def _number(self, token: str) -> Number:
+        self.at += 1
+        try:
+            return _literal(token)
+        except GatesimError as error:
+            self.snippet.fail(self.at - 1, error.message, error.help)
+
+    def _named(self, name: str, at: int) -> Term:
+        tokens = self.tokens
+        if tokens[self.at] == "(":
+            self.at += 1
+            return self._call(name, at)
+        if tokens[at] in KEYWORDS:
+            advice = f"put an operand on each side; a wire of that name goes in backticks: `{name}`"
+            self.snippet.fail(at, f"'{name}' is an operator", advice)
+        indices: tuple[Term, ...] = ()
+        while tokens[self.at] == "[":
+            self.at += 1
+            indices += (self.enclosed(),)
+            self.expect("]")
+        return Ref(name, indices, at, self.at - 1)
+
+    def _call(self, name: str, at: int) -> Call:
+        call, tokens = Call(name, [], [], at), self.tokens
+        while tokens[self.at] != ")":
+            term = self.enclosed()
+            if tokens[self.at] == "=" and isinstance(term, Ref):
+                self.at += 1
+                call.keywords.append(Keyword(term, self.enclosed(), self.at - 1))
+            elif call.keywords:
+                advice = "put the arguments that have names last"
+                self.snippet.fail(term, "an argument by position follows one by name", advice)
+            else:
+                call.arguments.append(term)
+            if tokens[self.at] != ",":
+                break
+            self.at += 1
+        self.expect(")")
+        self.calls.append(call)
+        return call
+
+    def _refuse_meeting(self, first: str, second: str) -> NoReturn:
+        if first in KEYWORDS or second in KEYWORDS:
+            advice = "say which comes first, as in y == (a or b), or use only ~ & ^ |"
+        else:
+            advice = "say which comes first, as in (a & b) + c; a power is written 2**4"
+        self.snippet.fail(self.at, f"brackets are needed where '{first}' meets '{second}'", advice)
+
+    def _refuse(self, wanted: str) -> NoReturn:
+        token = self.tokens[self.at]
+        found = "the end of the expression" if token == _END else f"'{token[:40]}'"
+        advice = _ADVICE.get(token[0] if token[0] == "'" else token)
+        if not advice and self.at and (token[0].isalnum() or token == "("):
+            after_number = self.tokens[self.at - 1][0].isdigit()
+            advice = "multiply with *, as in 2*a" if after_number else "put an operator or a comma"
+            advice += "; a name with odd characters goes in backticks"
+        advice = advice or "an expression looks like a & ~b, AND(a, b) or 2*a + b >= 2"
+        self.snippet.fail(self.at, f"expected {wanted}, but found {found}", advice)
+
+
+def _plain(token: str) -> str:
+    """The operator that a sign pasted from a textbook stands for."""
+    return _SIGNS.get(token, token.translate(_TYPOGRAPHY)) if len(token) == 1 else token
+
+
+@lru_cache(maxsize=1024)
+def _literal(token: str) -> Number:
+    if token[:2].lower() in ("0b", "0x") and len(token) < MAX_DIGITS:
+        try:
+            return int(token, 0)
+        except ValueError:
+            raise GatesimError(f"'{token}' is not a number", help="write it like 0b0011") from None
+    if token[0] == "0" and token[1:].isdigit():
+        advice = f"write 0b{token} for binary, or leave out the leading zeros for decimal"
+        raise GatesimError(f"'{token}' could be binary or decimal", help=advice)
+    return parse_number(token)

@@ -1,0 +1,102 @@
+"""Lists of names: a circuit's ports, where `a[4]` declares a bus, and the wires before a colon."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gatesim.language.constants import Numbers, whole
+from gatesim.language.parser import parse_expression
+from gatesim.language.syntax import Ref, Snippet, Term
+from gatesim.model.buses import bus_wires
+from gatesim.model.errors import GatesimError, Source
+from gatesim.model.limits import MAX_WIRES
+
+_PIECE = re.compile(r"(?:`(?:[^`]++|``)*+`|[^,])+")
+_INDEXED = re.compile(r"[^\W\d]\w*\[.*\]", re.DOTALL)
+
+
+class Name(NamedTuple):
+    ref: Ref
+    snippet: Snippet
+
+
+class Port(NamedTuple):
+    name: str
+    width: Term | None  # None for a single wire
+    snippet: Snippet
+
+
+def literal_name(snippet: Snippet) -> Name:
+    return Name(Ref(snippet.text, (), 0, 0), snippet)
+
+
+def read_name(snippet: Snippet) -> Name:
+    """`c[i+1]` and names in backticks are parsed. Any other text is a name as it stands."""
+    if not snippet.text.startswith("`") and not _INDEXED.fullmatch(snippet.text):
+        return literal_name(snippet)
+    root = parse_expression(snippet).root
+    if not isinstance(root, Ref):
+        snippet.fail(root, "expected a name", "put commas between names")
+    return Name(root, snippet)
+
+
+def split_names(line: Snippet) -> Iterator[Name]:
+    for piece in _PIECE.finditer(line.text):
+        if text := piece[0].strip():
+            yield read_name(Snippet(text, line.source, line.line, line.column + piece.start()))
+
+
+def ports_on_line(line: Snippet) -> list[Port]:
+    """The ports of `a[n], b[n], cin`."""
+    ports = []
+    for ref, snippet in split_names(line):
+        if len(ref.indices) > 1:
+            snippet.fail(ref, "a bus has one width", "write it like a[4]")
+        ports.append(Port(ref.name, ref.indices[0] if ref.indices else None, snippet))
+    return ports
+
+
+def listed_port(entry: Snippet) -> Port:
+    """An entry of a list, which is a bus if it looks like `a[n]` and otherwise a name."""
+    if _INDEXED.fullmatch(entry.text):
+        try:
+            root = parse_expression(entry).root
+        except GatesimError:
+            root = None
+        if isinstance(root, Ref) and len(root.indices) == 1:
+            return Port(root.name, root.indices[0], entry)
+    return Port(entry.text, None, entry)
+
+
+def port_widths(ports: Sequence[Port], numbers: Numbers) -> list[int | None]:
+    """Each bus's width, or None for a wire. Too many wires are refused before any is made."""
+    widths: list[int | None] = []
+    total = 0
+    for name, term, snippet in ports:
+        width = None if term is None else whole(term, numbers, snippet)
+        if width is not None and width < 1:
+            advice = f'here {name}[4] declares 4 wires; a single one is {{wire: "{name}[0]"}}'
+            snippet.fail(0, f"the bus '{name}' has no wires", advice)
+        total += width or 1
+        if total > MAX_WIRES:
+            message = f"these ports have more than {MAX_WIRES:,} wires"
+            snippet.fail(0, message, "that is gatesim's limit; make the buses narrower")
+        widths.append(width)
+    return widths
+
+
+def port_wires(name: str, width: int | None) -> list[str]:
+    return [name] if width is None else bus_wires(name, width)
+
+
+def parse_ports(text: str, numbers: Numbers | None = None) -> list[str]:
+    """The wires that a line of ports declares.
+
+    >>> parse_ports("a[2], cin")
+    ['a[1]', 'a[0]', 'cin']
+    """
+    ports = ports_on_line(Snippet(text, Source("<ports>", text)))
+    widths = port_widths(ports, numbers or {})
+    return [w for port, n in zip(ports, widths, strict=True) for w in port_wires(port.name, n)]

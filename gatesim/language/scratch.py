@@ -1,0 +1,41 @@
+"""The rule of `--from-scratch`: every perceptron is the author's own work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from gatesim.language.catalogue import Catalogue
+from gatesim.language.definition import Definition
+from gatesim.language.statements import Assignment, Training, steps
+from gatesim.language.syntax import Chain, Prefix, boolean_gate, walk
+from gatesim.model.errors import GatesimError
+from gatesim.model.netlist import Netlist
+
+ADVICE = "set the weights yourself, or write an inequality such as a + b >= 2"
+
+
+def check_from_scratch(
+    top: Definition, catalogue: Catalogue, is_own: Callable[[Definition | Netlist], bool]
+) -> None:
+    """Check a circuit and all that its gates call. `expect` makes no gates, so it is free."""
+    pending, seen = [top], {top}
+    while pending:
+        scope = pending.pop()
+        for step in steps(scope.gates):
+            if isinstance(step, Assignment) and isinstance(step.driver, Training):
+                raise GatesimError("train: is not allowed from scratch", step.driver.place, ADVICE)
+        for root, snippet, calls in scope.expressions:
+            for term in filter(boolean_gate, walk(root)):
+                assert isinstance(term, Chain | Prefix)
+                symbol = term.operators[0] if isinstance(term, Chain) else term.operator
+                snippet.fail(term, f"the operator '{symbol}' is not allowed from scratch", ADVICE)
+            for call in calls:
+                callee = catalogue.find(scope, call, snippet)
+                if callee == "ONES":
+                    continue
+                if isinstance(callee, str) or not is_own(callee):
+                    message = f"the ready-made '{call.name}' is not allowed from scratch"
+                    snippet.fail(call, message, ADVICE)
+                if isinstance(callee, Definition) and callee not in seen:
+                    seen.add(callee)
+                    pending.append(callee)

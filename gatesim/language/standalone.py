@@ -1,0 +1,139 @@
+"""Circuits with no file: an expression, a bit string or a stock gate's name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from gatesim.language.calls import BIT_STRING, checked_bits, stock_gate_count
+from gatesim.language.catalogue import Catalogue
+from gatesim.language.compiler import Compiler
+from gatesim.language.constants import Numbers, full_name
+from gatesim.language.definition import Definition
+from gatesim.language.naming import widest_part
+from gatesim.language.parser import parse_expression
+from gatesim.language.sizing import Sizer
+from gatesim.language.syntax import Call, Expression, Ref, Snippet, walk
+from gatesim.language.wires import Wires, port_groups
+from gatesim.model.buses import bus_wires, split_bit
+from gatesim.model.draft import Draft
+from gatesim.model.errors import GatesimError, counted
+from gatesim.model.netlist import Netlist, Size, default_inputs
+from gatesim.model.stock import FIXED_FAN_IN, add_stock, stock_netlist, usual_fan_in
+
+Ports = Sequence[str] | int | None
+"""Inputs by name, by number, or left to be worked out."""
+
+
+def expression_netlist(
+    snippet: Snippet, inputs: Ports, params: Numbers, catalogue: Catalogue, scope: Definition
+) -> Netlist:
+    expression = parse_expression(snippet)
+    draft, wires = Draft("expression", snippet.source), Wires()
+    if inputs is None or isinstance(inputs, int):
+        read = _names_read(expression, params)
+        unnamed = _unnamed_inputs(inputs or 0)
+        inputs = unnamed if set(unnamed).issuperset(read) else read
+    widths = {name: len(positions) for name, positions in port_groups(tuple(inputs))}
+    Sizer(scope, params, widths, catalogue).check(draft, [expression], len(inputs))
+    for name in inputs:
+        draft.input(name)
+    wires.add(inputs)
+    compiler = Compiler(draft, wires, scope, catalogue)
+    compiler.start(snippet, params, "y")
+    taken = {*inputs, *widths}
+    outputs = _output_names(compiler, expression)
+    for position, (name, width) in enumerate(outputs):
+        while name in taken:
+            name += "_out"
+        taken.add(name)
+        outputs[position] = name, width
+    targets = [tuple(bus_wires(name, width)) if width > 1 else (name,) for name, width in outputs]
+    for wire in (wire for bus in targets for wire in bus):
+        draft.output(wire)
+        compiler.output_set.add(wire)
+    compiler.drive(expression.root, targets)
+    return draft.finish(snippet.text.strip())
+
+
+def _output_names(compiler: Compiler, expression: Expression) -> list[tuple[str, int]]:
+    """`y`, as wide as the expression, or the outputs of a circuit that has several."""
+    term = widest_part(expression.root, compiler.numbers)
+    if isinstance(term, Ref) and isinstance(signal := compiler.read(term), tuple):
+        return [("y", len(signal))]
+    if isinstance(term, Call):
+        netlist = compiler.catalogue.fixed(compiler.scope, term, compiler.numbers, compiler.snippet)
+        groups = [(name, len(at)) for name, at in port_groups(netlist.outputs)] if netlist else []
+        if groups:
+            return groups if len(groups) > 1 else [("y", groups[0][1])]
+    return [("y", 1)]
+
+
+def _names_read(expression: Expression, params: Numbers) -> list[str]:
+    names = {
+        full_name(term, params, expression.snippet)
+        for term in walk(expression.root)
+        if isinstance(term, Ref) and (term.indices or term.name not in params)
+    }
+    buses = {bit[0] for name in names if (bit := split_bit(name))}
+    if clashes := names & buses:
+        name = min(clashes)
+        message = f"'{name}' is used both whole and wire by wire, so its width is not known"
+        advice = f"declare the inputs, as in '{name}[4]', in a file or with --inputs"
+        raise GatesimError(message, expression.snippet.source.at(1, name), advice)
+    return sorted(names, key=_natural_order)
+
+
+def _natural_order(name: str) -> tuple[object, ...]:
+    """`x2` comes before `x10`, and a bus goes high bit first."""
+    stem, index = split_bit(name) or (name, 0)
+    pieces = re.split(r"([0-9]+)", stem)
+    digits = (piece.lstrip("0") for piece in pieces[1::2])
+    numbers = [*((len(number), number) for number in digits), (-1, "")]
+    return list(zip(pieces[::2], numbers, strict=True)), stem, -index
+
+
+def _unnamed_inputs(count: int) -> list[str]:
+    Draft("--inputs").check_size(Size(0, count, 0, 0))
+    return default_inputs(count)
+
+
+def _start(name: str, inputs: Ports, usual_count: int, output: str | None) -> Draft:
+    draft = Draft(name)
+    if inputs is None or isinstance(inputs, int):
+        inputs = _unnamed_inputs(usual_count if inputs is None else inputs)
+    for wire in inputs:
+        draft.input(wire)
+    draft.output(output or ("y_out" if "y" in draft.driven else "y"))
+    return draft
+
+
+def _count(inputs: Ports) -> int | None:
+    return inputs if inputs is None or isinstance(inputs, int) else len(inputs)
+
+
+def is_bit_string(word: str) -> bool:
+    """Whether a word is meant as a bit string, be it a right one or not."""
+    return bool(word != "x" and re.fullmatch(rf"{BIT_STRING.pattern}|0[xX][0-9a-fA-F]+", word))
+
+
+def bits_netlist(text: str, inputs: Ports = None, output: str | None = None) -> Netlist:
+    from gatesim.model.covers import add_table
+
+    bits = checked_bits(text, _count(inputs))
+    draft = _start(text if len(text) <= 32 else "table", inputs, len(bits).bit_length() - 1, output)
+    add_table(draft, draft.outputs[0], list(draft.inputs), bits)
+    return draft.finish(named_ports=isinstance(inputs, Sequence))
+
+
+def stock_gate_netlist(kind: str, inputs: Ports = None, output: str | None = None) -> Netlist:
+    count = usual_fan_in(kind) if inputs is None else _count(inputs) or 0
+    if count < 1 or count != FIXED_FAN_IN.get(kind, count):
+        takes = counted(FIXED_FAN_IN[kind], "input") if kind in FIXED_FAN_IN else "at least 1 input"
+        raise GatesimError(f"{kind} takes {takes}, not {count:,}", help="change the inputs")
+    Draft(kind).check_size(Size(stock_gate_count(kind, count), count, 0, 0))
+    if output is None and not isinstance(inputs, Sequence):
+        return stock_netlist(kind, count)
+    draft = _start(kind, inputs, count, output)
+    add_stock(draft, kind, draft.outputs[0], list(draft.inputs))
+    return draft.finish(named_ports=isinstance(inputs, Sequence))

@@ -1,0 +1,231 @@
+"""What stands under `gates` and `expect`. Each is parsed once, however often a loop repeats it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from gatesim.language import document
+from gatesim.language.constants import Numbers, whole
+from gatesim.language.document import LOOP_KEY, Items, Node, Pairs, Scalar, refuse
+from gatesim.language.parser import parse_expression, parse_range
+from gatesim.language.ports import Name, literal_name, split_names
+from gatesim.language.syntax import Expression, Ref, Snippet, Term
+from gatesim.model.errors import GatesimError, Location, Source, counted
+from gatesim.model.numbers import Number, format_number, parse_number
+
+Amount = Number | Expression
+"""A weight, bias or threshold. It is an expression if it is more than a plain number."""
+
+_GATE_KEYS = ("inputs", "weights", "bias", "threshold", "train")
+
+
+class Row(NamedTuple):
+    """One hand-set perceptron."""
+
+    inputs: list[Snippet]
+    weights: list[Amount]
+    boundary: Amount
+    is_threshold: bool
+    place: Location
+
+
+class Training(NamedTuple):
+    inputs: list[Snippet]
+    target: Snippet
+    settings: dict[str, str]
+    place: Location
+
+
+class Assignment(NamedTuple):
+    targets: list[Name]
+    driver: Expression | list[Row] | Training
+    line: int
+
+
+class Loop(NamedTuple):
+    variable: Ref
+    first: Term
+    last: Term
+    snippet: Snippet
+    body: list[Statement]
+
+    def values(self, numbers: Numbers) -> range:
+        first = whole(self.first, numbers, self.snippet)
+        last = whole(self.last, numbers, self.snippet)
+        if last < first:
+            ends = f"{format_number(first)[:40]}..{format_number(last)[:40]}"
+            advice = "put the lower end first; gates may stand in any order"
+            self.snippet.fail(3, f"the range {ends} runs backward", advice)
+        if self.variable.name in numbers:
+            message = f"'{self.variable.name}' is already a param or a loop's variable"
+            self.snippet.fail(self.variable, message, "give this loop's variable another name")
+        return range(first, last + 1)
+
+
+Step = Assignment | Expression  # a line of `gates`, or a claim of `expect`
+Statement = Step | Loop
+
+
+def unrolled(statements: Sequence[Statement], numbers: Numbers) -> Iterator[tuple[Step, Numbers]]:
+    for statement in statements:
+        if isinstance(statement, Loop):
+            for value in statement.values(numbers):
+                yield from unrolled(statement.body, {**numbers, statement.variable.name: value})
+        else:
+            yield statement, numbers
+
+
+def steps(statements: Sequence[Statement]) -> Iterator[Step]:
+    """Each step as it is written: once, even in a loop."""
+    for statement in statements:
+        if isinstance(statement, Loop):
+            yield from steps(statement.body)
+        else:
+            yield statement
+
+
+def snippet_of(source: Source, node: Scalar) -> Snippet:
+    return Snippet(node.text, source, node.line, node.column)
+
+
+def read_expression(source: Source, node: Node) -> Expression:
+    text = document.scalar(source, node, "an expression", "a & b")
+    return parse_expression(Snippet(text.text, source, text.line, text.column))
+
+
+def read_gates(source: Source, node: Node) -> list[Statement]:
+    statements: list[Statement] = []
+    for key, value in document.pairs(source, node, "y: AND(a, b)"):
+        snippet = Snippet(key.text, source, key.line, key.column)
+        if key.text.isidentifier():
+            targets = [literal_name(snippet)]
+        elif LOOP_KEY.match(key.text):
+            statements.append(_loop(snippet, read_gates(source, value)))
+            continue
+        else:
+            targets = list(split_names(snippet))
+        if isinstance(value, Scalar) and value.text and targets:
+            statements.append(Assignment(targets, read_expression(source, value), key.line))
+        elif isinstance(value, Pairs) and targets:
+            statements.append(Assignment(targets, _read_perceptrons(source, key, value), key.line))
+        else:
+            advice = "write an expression such as y: AND(a, b), or weights and a bias below it"
+            refuse(source, key, f"'{key.text}' has no driver", advice)
+    return statements
+
+
+def read_claims(source: Source, node: Node) -> list[Statement]:
+    statements: list[Statement] = []
+    for item in document.items(node):
+        if not isinstance(item, Pairs):
+            statements.append(read_expression(source, item))
+            continue
+        for key, body in zip(item.keys, item.values, strict=True):
+            if not LOOP_KEY.match(key.text):
+                refuse(source, key, "expected a claim or a loop", "write it like - y == a ^ b")
+            statements.append(_loop(snippet_of(source, key), read_claims(source, body)))
+    return statements
+
+
+def _loop(header: Snippet, body: list[Statement]) -> Loop:
+    loop = Loop(*parse_range(header), header, body)
+    if not body:
+        header.fail(0, "this loop is empty", "indent its lines further than the for")
+    return loop
+
+
+def single_wire(source: Source, entry: Node) -> Snippet:
+    """The name in `{wire: "a[4]"}`."""
+    found = document.fields(source, entry, ["wire"], 'wire: "a[4]"')
+    return snippet_of(source, document.scalar(source, found.get("wire", entry), "a name", "a"))
+
+
+def _read_inputs(source: Source, node: Node) -> list[Snippet]:
+    if isinstance(node, Scalar):
+        return [name.snippet for name in split_names(snippet_of(source, node))]
+    return [
+        snippet_of(source, entry) if isinstance(entry, Scalar) else single_wire(source, entry)
+        for entry in document.items(node)
+    ]
+
+
+def _read_perceptrons(source: Source, key: Scalar, node: Pairs) -> list[Row] | Training:
+    found = document.fields(source, node, _GATE_KEYS, "bias: -1.5")
+    inputs = _read_inputs(source, found["inputs"]) if "inputs" in found else None
+    if "train" in found:
+        if inputs is None or len(found) > 2:
+            advice = "give it inputs and train only; starting weights go in train: {init: [...]}"
+            refuse(source, key, f"the trained gate '{key.text}' has the wrong keys", advice)
+        return _read_training(source, inputs, found["train"])
+    if "weights" not in found:
+        refuse(source, key, f"gate '{key.text}' has no weights", "add weights: {a: 1, b: 1}")
+    is_threshold = "threshold" in found
+    if is_threshold == ("bias" in found):
+        problem = "both a bias and" if is_threshold else "neither a bias nor"
+        advice = "give one: bias means w·x + bias > 0, and threshold means w·x >= threshold"
+        refuse(source, key, f"gate '{key.text}' has {problem} a threshold", advice)
+    weights, boundary = found["weights"], found["threshold" if is_threshold else "bias"]
+    is_layer = isinstance(weights, Items) and any(type(w) is not Scalar for w in weights.items)
+    rows = document.items(weights) if is_layer else [weights]
+    boundaries = boundary.items if isinstance(boundary, Items) else [boundary] * len(rows)
+    if len(boundaries) != len(rows):
+        amounts = f"{counted(len(boundaries), 'value')} for {counted(len(rows), 'row')}"
+        refuse(source, boundary, f"there are {amounts} of weights", "give one value for each gate")
+    return [
+        Row(
+            *_read_row(source, inputs, row),
+            _read_amount(source, value),
+            is_threshold,
+            document.place(source, row),
+        )
+        for row, value in zip(rows, boundaries, strict=True)
+    ]
+
+
+def _read_row(
+    source: Source, inputs: list[Snippet] | None, row: Node
+) -> tuple[list[Snippet], list[Amount]]:
+    if isinstance(row, Pairs):
+        wires = [snippet_of(source, key) for key in row.keys]
+        if inputs is not None and {wire.text for wire in inputs} != {w.text for w in wires}:
+            advice = "a map of weights names its own wires, so leave inputs out"
+            refuse(source, row, "these weights and the gate's inputs name different wires", advice)
+        return wires, [_read_amount(source, value) for value in row.values]
+    if inputs is None:
+        advice = "add inputs: [a, b], or write weights: {a: 1, b: 1}"
+        refuse(source, row, "these weights do not say which wires they are for", advice)
+    return inputs, [_read_amount(source, value) for value in document.items(row)]
+
+
+_plain_number = lru_cache(maxsize=4096)(parse_number)
+
+
+def _read_amount(source: Source, node: Node) -> Amount:
+    text = document.scalar(source, node, "a number", "-1.5")
+    try:
+        return _plain_number(text.text)
+    except GatesimError as error:
+        try:
+            return read_expression(source, text)
+        except GatesimError:
+            refuse(source, text, error.message, error.help)
+
+
+def _read_training(source: Source, inputs: list[Snippet], node: Node) -> Training:
+    example = "train: {target: AND}"
+    if isinstance(node, Scalar):
+        found: dict[str, Node] = {"target": node}
+    else:
+        found = {key.text.lower(): value for key, value in document.pairs(source, node, example)}
+    if "target" not in found or document.is_empty(found["target"]):
+        refuse(source, node, "train has no target", f"write it like {example}")
+    target = document.scalar(source, found.pop("target"), "a target", example)
+    settings = {
+        key: ",".join(
+            document.scalar(source, v, "a value", "1").text for v in document.items(value)
+        )
+        for key, value in found.items()
+    }
+    return Training(inputs, snippet_of(source, target), settings, document.place(source, node))

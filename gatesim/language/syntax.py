@@ -1,0 +1,165 @@
+"""The tree of an expression, and the way from a place in it back to the file.
+
+A node's `at` is the number of a token. Positions in the text are worked out only when needed.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, NoReturn
+
+from gatesim.model.errors import GatesimError, Location, Source
+from gatesim.model.numbers import Number
+
+IDENTIFIER = re.compile(r"[^\W\d]\w*")
+KEYWORDS = frozenset({"not", "and", "xor", "or"})
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+BOOLEAN_GATES = {
+    **{"~": "NOT", "&": "AND", "^": "XOR", "|": "OR"},
+    **{word: word.upper() for word in KEYWORDS},
+}
+
+TOKEN = re.compile(
+    r"""not\(                       # a call, where `not (` is the operator
+    | [^\W\d]\w*
+    | 0[bBxX]\w+
+    | (?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?
+    | `(?:[^`]++|``)*+` | "[^"]*" | '[^']*'
+    | [=!<>]= | \*\* | // | \.\. | && | \|\| | => | =< | <> | << | >>
+    | \S""",
+    re.VERBOSE,
+)
+
+
+class Literal(NamedTuple):
+    value: Number
+    at: int
+
+
+class Quoted(NamedTuple):
+    text: str
+    at: int
+
+
+class Ref(NamedTuple):
+    """A wire, bus, param or loop variable: `a`, `c[i+1]`."""
+
+    name: str
+    indices: tuple[Term, ...]
+    at: int
+    last: int
+
+
+class Keyword(NamedTuple):
+    """An argument given by name: `cin=c[i]`, `n=8`."""
+
+    key: Ref
+    value: Term
+    last: int
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: list[Term]
+    keywords: list[Keyword]
+    at: int
+
+
+class Prefix(NamedTuple):
+    operator: str
+    operand: Term
+    at: int
+
+
+class Chain(NamedTuple):
+    """Operands joined by operators that bind alike. A long sum is one node, not a deep tree."""
+
+    operators: list[str]
+    operands: list[Term]
+    at: int
+
+
+Term = Literal | Quoted | Ref | Call | Prefix | Chain
+
+
+class Snippet(NamedTuple):
+    """Some text of a source, and where it starts."""
+
+    text: str
+    source: Source
+    line: int = 1
+    column: int = 1
+
+    def spans(self) -> list[tuple[int, int]]:
+        return [token.span() for token in TOKEN.finditer(self.text)]
+
+    def locate(self, first: int, last: int) -> Location:
+        spans = self.spans()
+        if first >= len(spans):
+            return Location(self.source, self.line, self.column + len(self.text.rstrip()))
+        start, end = spans[first][0], spans[last][1]
+        offset = self.source.line(self.line).find(self.text, self.column - 1)
+        if offset >= 0:
+            return Location(self.source, self.line, offset + start + 1, end - start)
+        # The text is folded over several lines or holds escapes, so look for the word itself.
+        for line in range(self.line, self.line + len(spans) + 1):
+            found = self.source.at(line, self.text[start:end])
+            if found.column:
+                return found
+        return Location(self.source, self.line, self.column)
+
+    def fail(self, where: Term | int, message: str, help: str = "") -> NoReturn:
+        first = where if isinstance(where, int) else where.at
+        last = where.last if isinstance(where, Ref) else first
+        raise GatesimError(message, self.locate(first, last), help)
+
+    def edited(self, edits: Iterable[tuple[int, int, str]]) -> str:
+        """The text with runs of tokens, (first, last, new text), replaced."""
+        spans, pieces, done = self.spans(), [], 0
+        for first, last, text in sorted(edits):
+            if spans[first][0] >= done:
+                pieces += [self.text[done : spans[first][0]], text]
+                done = spans[last][1]
+        return "".join([*pieces, self.text[done:]])
+
+
+class Expression(NamedTuple):
+    root: Term
+    snippet: Snippet
+    calls: list[Call]  # each after those in its arguments
+
+
+def children(term: Term) -> list[Term]:
+    """A term's operands or arguments. Indices are not among them."""
+    if isinstance(term, Chain):
+        return term.operands
+    if isinstance(term, Call):
+        return [*term.arguments, *(keyword.value for keyword in term.keywords)]
+    return [term.operand] if isinstance(term, Prefix) else []
+
+
+def walk(root: Term) -> Iterator[Term]:
+    pending = [root]
+    while pending:
+        term = pending.pop()
+        yield term
+        pending += reversed(children(term))
+
+
+def boolean_gate(term: Term) -> str | None:
+    """The stock gate of the Boolean operator at the top of a term, if there is one."""
+    if isinstance(term, Chain):
+        return BOOLEAN_GATES.get(term.operators[0])
+    return BOOLEAN_GATES.get(term.operator) if isinstance(term, Prefix) else None
+
+
+_PLAIN_NAME = re.compile(r"([^\W\d]\w*)(?:\[(?:0|[1-9][0-9]{0,8})\])*")
+
+
+def spelled(name: str) -> str:
+    """A name as an expression must write it: in backticks if it is a keyword or is odd."""
+    plain = _PLAIN_NAME.fullmatch(name)
+    if plain and plain[1].lower() not in KEYWORDS:
+        return name
+    return "`" + name.replace("`", "``") + "`"

@@ -1,0 +1,122 @@
+"""The wires and buses that a circuit's expressions can name, and how they meet a call's ports."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NoReturn
+
+from gatesim.language.constants import Numbers, full_name
+from gatesim.language.ports import read_name
+from gatesim.language.syntax import Ref, Snippet
+from gatesim.model.buses import group_buses, split_bit
+from gatesim.model.errors import GatesimError, Location, listed, suggest
+
+Bus = tuple[str, ...]
+"""Wires, high bit first."""
+
+Signal = str | Bus
+
+
+def bits_of(signal: Signal) -> Bus:
+    return (signal,) if isinstance(signal, str) else signal
+
+
+class Wires:
+    """Every wire of one circuit. All are known before any gate is made, so order is free."""
+
+    def __init__(self) -> None:
+        self.signals: dict[str, Signal] = {}
+        self.inferred: dict[str, Bus] = {}  # buses that no port declares, driven as a whole
+        self._bits: dict[str, list[tuple[int, str]]] | None = None
+
+    def add(self, wires: Sequence[str]) -> None:
+        self.signals.update(zip(wires, wires, strict=True))
+
+    def add_bus(self, name: str, bus: Bus) -> None:
+        self.add(bus)
+        self.inferred[name] = bus
+        self._bits = None
+
+    def find(self, name: str) -> Signal | None:
+        """A wire, or else the bus of that name if its indices have no gap."""
+        if name not in self.signals:
+            bits = sorted(self._bits_by_bus().get(name, ()), reverse=True)
+            if not bits or bits[0][0] - bits[-1][0] >= len(bits):
+                return None
+            self.signals[name] = tuple(wire for _, wire in bits)
+        return self.signals[name]
+
+    def _bits_by_bus(self) -> dict[str, list[tuple[int, str]]]:
+        if self._bits is None:
+            self._bits = {}
+            for name, signal in self.signals.items():
+                if name == signal and (bit := split_bit(name)):
+                    self._bits.setdefault(bit[0], []).append((bit[1], name))
+        return self._bits
+
+    def read(self, ref: Ref, numbers: Numbers, snippet: Snippet) -> Signal:
+        name = full_name(ref, numbers, snippet) if ref.indices else ref.name
+        signal = self.signals.get(name) or self.find(name)
+        if signal is None:
+            self._refuse(name, numbers, snippet.locate(ref.at, ref.last))
+        return signal
+
+    def read_entry(self, entry: Snippet, numbers: Numbers) -> Signal:
+        """An entry of a gate's `inputs` or a key of its `weights`: any name, or `a[i]`."""
+        signal = self.signals.get(entry.text)
+        if signal is not None:
+            return signal
+        ref, snippet = _read_name(entry)
+        return self.read(ref, numbers, snippet)
+
+    def _refuse(self, name: str, numbers: Numbers, where: Location) -> NoReturn:
+        buses = self._bits_by_bus()
+        bit = split_bit(name)
+        if name in buses:
+            indices = sorted(index for index, _ in buses[name])
+            gap = next(k for k, index in enumerate(indices, indices[0]) if index != k)
+            advice = f"drive {name}[{gap}], or name the wires one by one"
+            raise GatesimError(f"the bus '{name}' has a gap", where, advice)
+        if bit and bit[0] in buses:
+            indices = sorted(index for index, _ in buses[bit[0]])
+            if indices[-1] - indices[0] < len(indices):
+                advice = f"'{bit[0]}' runs from {bit[0]}[{indices[0]}] to {bit[0]}[{indices[-1]}]"
+            else:
+                advice = f"'{bit[0]}' has the indices {listed(map(str, indices))}"
+        else:
+            known = [*numbers, *buses, *self.signals]
+            advice = suggest(name, known, "make it an input, or drive it with a gate")
+        raise GatesimError(f"unknown wire '{name}'", where, advice)
+
+
+_read_name = lru_cache(maxsize=256)(read_name)
+port_groups = lru_cache(maxsize=256)(group_buses)
+
+
+def connect(ports: Bus, signals: Sequence[Bus], wired: dict[int, str]) -> None:
+    """Put signals on the free ports in order.
+
+    A bus that meets a bus as wide goes high bit to high bit, however the ports are listed.
+    """
+    free = (position for position in range(len(ports)) if position not in wired)
+    for signal in signals:
+        for bit, wire in enumerate(signal):
+            position = next(free)
+            if bit == 0 and len(signal) > 1:
+                group = _groups_by_start(ports).get(position, ())
+                if len(group) == len(signal) and wired.keys().isdisjoint(group):
+                    wired.update(zip(group, signal, strict=True))
+                    break
+            wired[position] = wire
+
+
+@lru_cache(maxsize=256)
+def _groups_by_start(ports: Bus) -> dict[int, list[int]]:
+    return {min(positions): positions for _, positions in port_groups(ports)}
+
+
+def describe_ports(ports: Bus) -> str:
+    """`a[4], b[4], cin`, for messages."""
+    groups = port_groups(ports)
+    return listed(f"{name}[{len(at)}]" if name != ports[at[0]] else name for name, at in groups)

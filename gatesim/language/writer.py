@@ -1,0 +1,227 @@
+"""A netlist as YAML that a person can edit, and that loads as the same circuit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from gatesim.language.catalogue import BUILT_IN
+from gatesim.language.parser import parse_expression
+from gatesim.language.spelling import Folder, entry, flow_scalar, quoted, scalar, target
+from gatesim.language.syntax import Call, Snippet, spelled
+from gatesim.language.wires import Bus, port_groups
+from gatesim.model.errors import GatesimError, Source
+from gatesim.model.netlist import Alias, Expectation, Gate, Instance, Netlist
+from gatesim.model.numbers import format_number
+from gatesim.model.perceptron import BINARY, Levels
+from gatesim.model.stock import (
+    FIXED_FAN_IN,
+    STOCK_CIRCUITS,
+    STOCK_GATES,
+    cube_perceptron,
+    stock_perceptron,
+)
+
+_LINE_WIDTH = 100
+
+
+def write_yaml(netlist: Netlist) -> str:
+    """One file that needs no other: params, loops and training are all worked out."""
+    circuits = _Circuits(netlist.levels)
+    writer = _Writer(netlist, circuits)
+    body = writer.body()
+    lines = [f"name: {scalar(netlist.name)}", *writer.heading(BINARY)]
+    return "\n".join([*lines, *_section("circuits", circuits.lines), *body, ""])
+
+
+def _section(key: str, lines: Iterable[str]) -> list[str]:
+    indented = [f"  {line}" for line in lines]
+    return [f"{key}:", *indented] if indented else []
+
+
+def _is_stock(definition: Netlist) -> bool:
+    return definition.stock and definition.name in STOCK_CIRCUITS
+
+
+class _Circuits:
+    """The `circuits:` of the file. Definitions that share a name get keys that differ."""
+
+    def __init__(self, levels: Levels) -> None:
+        self.lines: list[str] = []
+        self._levels = levels
+        self._keys: dict[Netlist, str] = {}
+        self._keys_by_text: dict[tuple[str, ...], str] = {}
+        self._taken = {*BUILT_IN, "ones"}
+
+    def key(self, definition: Netlist) -> str:
+        if definition not in self._keys:
+            writer = _Writer(definition, self)
+            lines = [*writer.heading(self._levels), *writer.body()]
+            text = (definition.name, *lines)
+            if text not in self._keys_by_text:
+                self._keys_by_text[text] = self._add(definition.name, lines)
+            self._keys[definition] = self._keys_by_text[text]
+        return self._keys[definition]
+
+    def _add(self, name: str, lines: list[str]) -> str:
+        key, number = name or "circuit", len(self._keys_by_text)
+        while key in self._taken:
+            number += 1
+            key = f"{name}_{number}"
+        self._taken.add(key)
+        named = [] if key == name else [f"name: {scalar(name)}"]
+        self.lines += [*entry(key), *(f"  {line}" for line in named + lines)]
+        return key
+
+
+class _Writer:
+    def __init__(self, netlist: Netlist, circuits: _Circuits) -> None:
+        self._netlist = netlist
+        self._circuits = circuits
+        self._folder = Folder(list(netlist.wires))
+
+    def heading(self, inherited: Levels) -> list[str]:
+        netlist, lines = self._netlist, []
+        if netlist.description:
+            lines.append(f"description: {scalar(netlist.description)}")
+        if netlist.levels != inherited:
+            lines.append(f"levels: {list(netlist.levels)}")
+        lines += [*self._ports("inputs", netlist.inputs), *self._ports("outputs", netlist.outputs)]
+        return lines if netlist.named_ports else [*lines, "named_ports: false"]
+
+    def body(self) -> list[str]:
+        netlist = self._netlist
+        dont_cares = (
+            line
+            for output, wire in netlist.dont_cares.items()
+            if output in netlist.outputs
+            for line in entry(output, scalar(spelled(wire)))
+        )
+        claims = [f"- {scalar(self._claim(claim))}" for claim in netlist.expectations]
+        gates = _section("gates", self._gates())
+        return [*gates, *_section("dont_care", dont_cares), *_section("expect", claims)]
+
+    def _ports(self, key: str, wires: Bus) -> list[str]:
+        runs = list(self._folder.runs(wires, narrowest=1))
+        names = [f"{bus}[{stop - start}]" if bus else wires[start] for bus, start, stop in runs]
+        buses = [bus for bus, _, _ in runs]
+        if any(buses) and all(bus or n.isidentifier() for bus, n in zip(buses, names, strict=True)):
+            return [f"{key}: {', '.join(names)}"]
+        entries = [
+            flow_scalar(name) if bus or name[-1:] not in "]" else f"{{wire: {quoted(name)}}}"
+            for bus, name in zip(buses, names, strict=True)
+        ]
+        line = f"{key}: [{', '.join(entries)}]"
+        if len(line) <= _LINE_WIDTH or all(name.isidentifier() for name in names):
+            return [line]
+        return _section(key, (f"- {text}" for text in entries))
+
+    def _gates(self) -> Iterator[str]:
+        for part in self._netlist.parts:
+            if isinstance(part, Gate):
+                yield from self._gate(part)
+            elif isinstance(part, Alias):
+                yield from entry(target(part.output), scalar(spelled(part.input)))
+            elif part.outputs:  # a copy with no outputs has no effect, and no key to stand under
+                yield from entry(self._targets(part), scalar(self._call(part)))
+
+    def _gate(self, gate: Gate) -> list[str]:
+        key, perceptron, fan_in = target(gate.output), gate.perceptron, len(gate.inputs)
+        levels = self._netlist.levels
+        if not fan_in:
+            bit = str(perceptron())
+            usual = cube_perceptron((), bit == "0").restated(levels)
+            if perceptron == usual and bit not in self._netlist.wires:
+                return entry(key, bit)
+        elif _may_name(gate.kind, fan_in) and (
+            perceptron is (stock := stock_perceptron(gate.kind, fan_in, levels))
+            or perceptron == stock
+        ):
+            return entry(key, scalar(f"{gate.kind}({self._folder.arguments(gate.inputs)})"))
+        elif len(set(gate.inputs)) == fan_in:
+            return entry(key, scalar(self._folder.inequality(gate.inputs, perceptron)))
+        if perceptron.bias is None:
+            rule = f"threshold: {format_number(perceptron.boundary)}"
+        else:
+            rule = f"bias: {format_number(perceptron.bias)}"
+        return [
+            *entry(key),
+            f"  inputs: [{', '.join(map(flow_scalar, gate.inputs))}]",
+            f"  weights: [{', '.join(map(format_number, perceptron.weights))}]",
+            f"  {rule}",
+        ]
+
+    def _call(self, instance: Instance) -> str:
+        definition = instance.definition
+        if _is_stock(definition):
+            return f"{definition.name}({self._folder.arguments(instance.inputs)})"
+        arguments = self._by_port(definition.inputs, instance.inputs)
+        listed = ", ".join(name if is_bus else spelled(name) for name, is_bus in arguments)
+        return f"{spelled(self._circuits.key(definition))}({listed})"
+
+    def _targets(self, instance: Instance) -> str:
+        ports = instance.definition.outputs
+        names = [name for name, _ in self._by_port(ports, instance.outputs)]
+        # A bus before a colon takes its width from its port, so every port must have a name.
+        return ", ".join(
+            map(target, names if len(names) == len(port_groups(ports)) else instance.outputs)
+        )
+
+    def _by_port(self, ports: Bus, wires: Bus) -> list[tuple[str, bool]]:
+        """The wires on a call's ports, where a whole bus on a bus port goes by its name."""
+        named: dict[int, tuple[str, bool]] = {at: (wire, False) for at, wire in enumerate(wires)}
+        for _, positions in port_groups(ports):
+            name = self._folder.name_of([wires[at] for at in positions])
+            if name and len(positions) > 1:
+                for position in positions:
+                    del named[position]
+                named[min(positions)] = name, True
+        return [named[position] for position in sorted(named)]
+
+    def _claim(self, claim: Expectation) -> str:
+        """The claim's own text if its calls can be told apart, and else a call of its checker."""
+        checker = claim.checker
+        try:
+            _, snippet, calls = parse_expression(Snippet(claim.text, Source("expect")))
+        except GatesimError:
+            return self._call(Instance(checker, checker.inputs, ()))
+        copies = [part.definition for part in checker.parts if isinstance(part, Instance)]
+        pending = [definition for definition in reversed(copies) if not _is_stock(definition)]
+        callees: list[Netlist | None] = []
+        for call in calls:
+            is_own = call.name.upper() not in BUILT_IN or (
+                pending and pending[-1].name == call.name
+            )
+            if is_own and not pending:
+                return self._call(Instance(checker, checker.inputs, ()))
+            callees.append(pending.pop() if is_own else None)
+        if pending:
+            return self._call(Instance(checker, checker.inputs, ()))
+        pairs = zip(calls, callees, strict=True)
+        return snippet.edited(edit for pair in pairs for edit in self._call_edits(snippet, *pair))
+
+    def _call_edits(
+        self, snippet: Snippet, call: Call, callee: Netlist | None
+    ) -> Iterator[tuple[int, int, str]]:
+        """Give a call its key in this file, and drop the params that its callee no longer has."""
+        if callee is None:
+            name = call.name.upper().replace("ONES", "ones")
+        else:
+            name = spelled(self._circuits.key(callee))
+        start, end = snippet.spans()[call.at]
+        yield call.at, call.at, name + "(" * (snippet.text[start:end] == "not(")
+        if callee is None:
+            return
+        ports = {*callee.inputs, *(name for name, _ in port_groups(callee.inputs))}
+        is_first = not call.arguments
+        for position, (key, _, last) in enumerate(call.keywords, 1):
+            if key.indices or key.name in ports:
+                is_first = False
+            elif is_first:
+                yield key.at, last + (position < len(call.keywords)), ""
+            else:
+                yield key.at - 1, last, ""
+
+
+def _may_name(kind: str, fan_in: int) -> bool:
+    is_single = kind in STOCK_GATES and kind not in STOCK_CIRCUITS
+    return is_single and FIXED_FAN_IN.get(kind, fan_in) == fan_in

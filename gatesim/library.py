@@ -1,0 +1,24 @@
+"""The bundled circuits, which a command or a call can name without a path."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# The wheel carries them inside the package; in a checkout they lie beside it.
+FOLDER = _PACKAGE / "circuits" if (_PACKAGE / "circuits").is_dir() else _PACKAGE.parent / "circuits"
+
+
+@cache
+def _names() -> tuple[str, ...]:
+    return tuple(sorted(name[:-5] for name in os.listdir(FOLDER) if name.endswith(".yaml")))
+
+
+def bundled_names() -> list[str]:
+    return list(_names())
+
+
+def bundled_path(name: str) -> Path:
+    return FOLDER / f"{name}.yaml"
