@@ -8,7 +8,7 @@ gates:
   for i in 0..3:
     addend[i]: xor_two(b[i], op[0])
     logic[i]: a[i] + b[i] + op[0] >= 2
-    y[i]: mux(op[1], sum[i], logic[i])
+    y[i]: MUX(op[1], sum[i], logic[i])
   sum, carry: adder4(a, addend, op[0])
   zero: NOR(y)
 expect:

@@ -5,6 +5,11 @@ from __future__ import annotations
 import os
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gatesim.language.definition import Definition
+    from gatesim.model.netlist import Netlist
 
 _PACKAGE = Path(__file__).resolve().parent
 # The wheel carries them inside the package; in a checkout they lie beside it.
@@ -18,6 +23,11 @@ def _names() -> tuple[str, ...]:
 
 def bundled_names() -> list[str]:
     return list(_names())
+
+
+def is_bundled(circuit: Definition | Netlist) -> bool:
+    source = circuit.source
+    return source is not None and Path(os.path.realpath(source.name)).parent == FOLDER
 
 
 def bundled_path(name: str) -> Path:

@@ -20,7 +20,7 @@ from gatesim.simulate.rows import AllRows
 from gatesim.simulate.sweep import columns
 
 if TYPE_CHECKING:
-    from gatesim.loader import Loading
+    from gatesim.loading import Loading
 
 MAX_TRAINED_INPUTS = 16
 

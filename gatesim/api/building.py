@@ -13,7 +13,8 @@ from gatesim.language.parser import parse_expression
 from gatesim.language.ports import parse_ports
 from gatesim.language.syntax import Expression, Snippet
 from gatesim.language.wires import Wires, connect, describe_ports, port_groups
-from gatesim.loader import Loading, load_netlist
+from gatesim.loader import load_netlist
+from gatesim.loading import Loading
 from gatesim.model.buses import bus_wires
 from gatesim.model.draft import Draft
 from gatesim.model.errors import GatesimError, Source, counted

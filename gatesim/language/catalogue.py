@@ -70,7 +70,7 @@ class Catalogue:
         own = [known for s in scope.scopes() for known in (*s.circuits, *s.used)]
         otherwise = "define it under circuits:, or bring its file in with use:"
         advice = suggest(name, [*bundled, *STOCK_GATES, "TABLE", "ones", *own], otherwise)
-        snippet.fail(call, f"unknown gate or circuit '{name}'", advice)
+        raise snippet.error(call, f"unknown gate or circuit '{name}'", advice)
 
     def called(
         self, callee: Definition | Netlist, call: Call, numbers: Numbers, snippet: Snippet

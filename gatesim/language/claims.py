@@ -39,11 +39,11 @@ class _Deferred(Expectation):
         return self.build()
 
     @property
-    def checker(self) -> Netlist:  # type: ignore[override]
+    def checker(self) -> Netlist:
         return self._built.checker
 
     @property
-    def sides(self) -> tuple[Side, ...]:  # type: ignore[override]
+    def sides(self) -> tuple[Side, ...]:
         return self._built.sides
 
 

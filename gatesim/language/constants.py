@@ -44,7 +44,7 @@ def constant(term: Term, numbers: Numbers, snippet: Snippet) -> Number:
     if type(term) is Prefix and term.operator in "+-":
         value = constant(term.operand, numbers, snippet)
         return -value if term.operator == "-" else value
-    snippet.fail(term, "expected a number", "use numbers, params and + - * / // % **")
+    raise snippet.error(term, "expected a number", "use numbers, params and + - * / // % **")
 
 
 def whole(term: Term, numbers: Numbers, snippet: Snippet) -> int:
@@ -98,8 +98,10 @@ def is_constant(root: Term, numbers: Numbers) -> bool:
         if isinstance(term, Ref):
             if term.indices or term.name not in numbers:
                 return False
-        elif boolean_gate(term) or not isinstance(term, Literal | Chain | Prefix):
-            return False
-        elif isinstance(term, Chain) and term.operators[0] not in _OPERATIONS:
+        elif (
+            boolean_gate(term)
+            or not isinstance(term, Literal | Chain | Prefix)
+            or (isinstance(term, Chain) and term.operators[0] not in _OPERATIONS)
+        ):
             return False
     return True

@@ -89,10 +89,10 @@ def _read(source: Source, node: Node, name: str, parent: Definition | None) -> D
     made.named_ports = text("named_ports").lower() != "false"
     made.params = _read_params(source, found.get("params", nothing))
     if parent or not found.keys().isdisjoint({"inputs", "outputs", "gates", "expect"}):
-        for key in ("inputs", "outputs"):
-            if key not in found:
-                advice = f"add a line like {key}: {'[a, b]' if key == 'inputs' else '[y]'}"
-                refuse(source, nothing, f"'{made.name}' has no {key}", advice)
+        for side, example in (("inputs", "[a, b]"), ("outputs", "[y]")):
+            if side not in found:
+                advice = f"add a line like {side}: {example}"
+                refuse(source, nothing, f"'{made.name}' has no {side}", advice)
         made.inputs = _read_ports(source, found["inputs"])
         made.outputs = _read_ports(source, found["outputs"])
     made.uses = [

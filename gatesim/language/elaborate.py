@@ -81,7 +81,7 @@ def _check_outputs(compiler: Compiler, ports: Sequence[Port]) -> None:
 
 def _add_perceptrons(compiler: Compiler, driver: list[Row] | Training, outputs: list[str]) -> None:
     draft, line = compiler.draft, compiler.snippet.line
-    rows = [driver] if isinstance(driver, Training) else driver
+    rows: Sequence[Row | Training] = [driver] if isinstance(driver, Training) else driver
     if len(rows) != len(outputs):
         message = f"{counted(len(outputs), 'wire')} cannot take {counted(len(rows), 'perceptron')}"
         advice = "a layer has one row of weights for each wire, as in weights: [[1, 1], [1, -1]]"

@@ -26,8 +26,24 @@ from gatesim.model.numbers import Number, parse_number
 
 _BINDING = {
     **dict.fromkeys(COMPARISONS, 1),
-    **{"or": 2, "xor": 3, "and": 4, "OR": 2, "XOR": 3, "AND": 4, "Or": 2, "Xor": 3, "And": 4},
-    **{"|": 2, "^": 3, "&": 4, "+": 5, "-": 5, "*": 6, "/": 6, "//": 6, "%": 6},
+    "or": 2,
+    "xor": 3,
+    "and": 4,
+    "OR": 2,
+    "XOR": 3,
+    "AND": 4,
+    "Or": 2,
+    "Xor": 3,
+    "And": 4,
+    "|": 2,
+    "^": 3,
+    "&": 4,
+    "+": 5,
+    "-": 5,
+    "*": 6,
+    "/": 6,
+    "//": 6,
+    "%": 6,
 }
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "·": "*", "×": "*"})
 _SIGNS = {"≥": ">=", "≤": "<=", "≠": "!="}

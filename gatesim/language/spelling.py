@@ -81,14 +81,15 @@ class Folder:
         """The inequality that gives a perceptron with the very same numbers."""
         weights, boundary = perceptron.weights, perceptron.boundary
         sign = ">" if perceptron.threshold is None else ">="
-        if max(weights) < 0:
+        if weights[0] < 0:
             weights, boundary, sign = tuple(-w for w in weights), -boundary, sign.replace(">", "<")
         pieces = []
         for weight, name in self._terms(wires, weights, perceptron.levels == BINARY):
             factor = "" if weight in (1, -1) else f"{format_number(max(weight, -weight))}*"
             pieces.append(f"{'-' if weight < 0 else '+'} {factor}{name}")
-        pieces[0] = pieces[0][2:] if pieces[0][0] == "+" else f"-{pieces[0][2:]}"
-        return f"{' '.join(pieces)} {sign} {format_number(boundary)}"
+        if len(pieces) == 2 and pieces[1][0] == "-" and not boundary:
+            return f"{pieces[0][2:]} {sign} {pieces[1][2:]}"
+        return f"{' '.join(pieces)[2:]} {sign} {format_number(boundary)}"
 
     def _terms(
         self, wires: Bus, weights: Sequence[Number], may_fold: bool

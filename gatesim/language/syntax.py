@@ -16,7 +16,10 @@ IDENTIFIER = re.compile(r"[^\W\d]\w*")
 KEYWORDS = frozenset({"not", "and", "xor", "or"})
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 BOOLEAN_GATES = {
-    **{"~": "NOT", "&": "AND", "^": "XOR", "|": "OR"},
+    "~": "NOT",
+    "&": "AND",
+    "^": "XOR",
+    "|": "OR",
     **{word: word.upper() for word in KEYWORDS},
 }
 
@@ -109,10 +112,13 @@ class Snippet(NamedTuple):
                 return found
         return Location(self.source, self.line, self.column)
 
-    def fail(self, where: Term | int, message: str, help: str = "") -> NoReturn:
+    def error(self, where: Term | int, message: str, help: str = "") -> GatesimError:
         first = where if isinstance(where, int) else where.at
         last = where.last if isinstance(where, Ref) else first
-        raise GatesimError(message, self.locate(first, last), help)
+        return GatesimError(message, self.locate(first, last), help)
+
+    def fail(self, where: Term | int, message: str, help: str = "") -> NoReturn:
+        raise self.error(where, message, help)
 
     def edited(self, edits: Iterable[tuple[int, int, str]]) -> str:
         """The text with runs of tokens, (first, last, new text), replaced."""

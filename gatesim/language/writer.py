@@ -12,7 +12,7 @@ from gatesim.language.wires import Bus, port_groups
 from gatesim.model.errors import GatesimError, Source
 from gatesim.model.netlist import Alias, Expectation, Gate, Instance, Netlist
 from gatesim.model.numbers import format_number
-from gatesim.model.perceptron import BINARY, Levels
+from gatesim.model.perceptron import BINARY, Levels, Perceptron
 from gatesim.model.stock import (
     FIXED_FAN_IN,
     STOCK_CIRCUITS,
@@ -22,6 +22,7 @@ from gatesim.model.stock import (
 )
 
 _LINE_WIDTH = 100
+_LONG_DECIMAL = 10**9
 
 
 def write_yaml(netlist: Netlist) -> str:
@@ -137,7 +138,7 @@ class _Writer:
             or perceptron == stock
         ):
             return entry(key, scalar(f"{gate.kind}({self._folder.arguments(gate.inputs)})"))
-        elif len(set(gate.inputs)) == fan_in:
+        elif len(set(gate.inputs)) == fan_in and not _has_long_decimals(perceptron):
             return entry(key, scalar(self._folder.inequality(gate.inputs, perceptron)))
         if perceptron.bias is None:
             rule = f"threshold: {format_number(perceptron.boundary)}"
@@ -220,6 +221,12 @@ class _Writer:
                 yield key.at, last + (position < len(call.keywords)), ""
             else:
                 yield key.at - 1, last, ""
+
+
+def _has_long_decimals(perceptron: Perceptron) -> bool:
+    """Such numbers are easier to read in a list than in a sum."""
+    numbers = (*perceptron.weights, perceptron.boundary)
+    return any(number.denominator > _LONG_DECIMAL for number in numbers)
 
 
 def _may_name(kind: str, fan_in: int) -> bool:

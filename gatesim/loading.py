@@ -1,0 +1,142 @@
+"""One load in progress. It gives the language what lies above it: files and trained gates."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from gatesim import library
+from gatesim.language.catalogue import Catalogue
+from gatesim.language.definition import Definition, read_definition
+from gatesim.language.elaborate import elaborate
+from gatesim.language.statements import Training
+from gatesim.language.syntax import Snippet
+from gatesim.model.errors import GatesimError, suggest
+from gatesim.model.files import read_source
+from gatesim.model.limits import MAX_NESTING
+from gatesim.model.netlist import Netlist
+from gatesim.model.perceptron import Perceptron
+
+YAML_SUFFIXES = (".yaml", ".yml")
+
+
+class UseRefused(GatesimError):  # noqa: N818
+    """A circuit that is not trusted names a file that it may not use."""
+
+
+def is_path(name: str) -> bool:
+    """A file has an extension or a slash, and a bundled name has neither."""
+    return any(mark in name for mark in (".", "/", os.sep))
+
+
+class Loading:
+    """The files that a load has opened, and those that it may open."""
+
+    def __init__(self, confine: Path | None = None, forbidden: Collection[Path] = ()) -> None:
+        self.catalogue = Catalogue(self, elaborate)
+        self._confine = None if confine is None else Path(os.path.realpath(confine))
+        self._forbidden = forbidden
+        self._opened: dict[str, Definition | Netlist] = {}
+        self._opening: dict[str, str] = {}  # real path: the name that it was given by
+        self._trained: dict[tuple[object, ...], Perceptron] = {}
+
+    def bundled_names(self) -> list[str]:
+        return library.bundled_names()
+
+    def bundled(self, name: str) -> Definition:
+        names = library.bundled_names()
+        if name not in names:
+            nearby = [path.name for path in Path().glob("*.*") if path.stem == name]
+            otherwise = "'gatesim list' shows them; a file needs its extension, as in mine.yaml"
+            advice = suggest(name, nearby or names, otherwise)
+            raise GatesimError(f"there is no bundled circuit '{name}'", help=advice)
+        circuit = self.open(library.bundled_path(name))
+        assert isinstance(circuit, Definition)
+        return circuit
+
+    def open(self, path: Path) -> Definition | Netlist:
+        real = _real_path(path)
+        if real in self._opening:
+            chain = list(self._opening.values())[list(self._opening).index(real) :]
+            message = f"'{chain[0]}' uses itself: {' -> '.join(chain)} -> {path.name}"
+            raise GatesimError(message, help="move what the files share into another file")
+        if len(self._opening) > MAX_NESTING:
+            message = f"files use one another more than {MAX_NESTING} levels deep"
+            raise GatesimError(message, help="that is gatesim's limit")
+        if real not in self._opened:
+            self._opening[real] = path.name
+            self._opened[real] = self._read(path)
+            del self._opening[real]
+        return self._opened[real]
+
+    def _read(self, path: Path) -> Definition | Netlist:
+        if path.suffix.lower() not in YAML_SUFFIXES:
+            from gatesim.formats.registry import read_netlist
+
+            return read_netlist(path)
+        top = read_definition(read_source(path), path.stem)
+        pending = [top]
+        while pending:
+            scope = pending.pop()
+            pending += scope.circuits.values()
+            _offer(scope, [(Path(entry.text).stem, self.reach(entry)) for entry in scope.uses])
+        return top
+
+    def reach(self, entry: Snippet) -> Definition | Netlist:
+        """The circuit that a file names, relative to that file."""
+        try:
+            if not is_path(entry.text):
+                return self.bundled(entry.text)
+            path = Path(entry.source.name).parent / entry.text
+            self.check_access(path)
+            return self.open(path)
+        except GatesimError as error:
+            error.location = error.location or entry.source.at(entry.line, entry.text)
+            raise
+
+    def check_access(self, path: Path) -> None:
+        """Refuse a file before it is opened, so that no error can show its text."""
+        real = Path(_real_path(path))
+        if self._confine and not real.is_relative_to(self._confine):
+            message = f"'{path.name}' is outside this circuit's folder"
+            raise UseRefused(message, help="use only files in the same folder, or below it")
+        exists = os.path.exists(real)
+        if exists and any(os.path.exists(f) and real.samefile(f) for f in self._forbidden):
+            message = f"'{path.name}' may not be used by this circuit"
+            raise UseRefused(message, help="define what you need under circuits:")
+        if exists and not real.is_file():
+            raise GatesimError(f"'{path.name}' is not a file", help="name a circuit file")
+
+    def train(self, training: Training, inputs: Sequence[str], scope: Definition) -> Perceptron:
+        from gatesim.learn.gate import train_gate
+        from gatesim.trained_gates import target_bits
+
+        try:
+            bits = target_bits(training.target, inputs, scope, self)
+            key = bits, scope.levels, *training.settings.items()
+            if key not in self._trained:
+                self._trained[key] = train_gate(bits, training.settings, scope.levels)
+        except GatesimError as error:
+            error.location = error.location or training.place
+            raise
+        return self._trained[key]
+
+
+def _offer(scope: Definition, files: list[tuple[str, Definition | Netlist]]) -> None:
+    """Let a definition call what it uses: by name, else by the file's name, else its `circuits`."""
+    whole = [(stem, c) for stem, c in files if isinstance(c, Netlist) or c.outputs is not None]
+    inner = [item for _, c in files if isinstance(c, Definition) for item in c.circuits.items()]
+    for rank in (inner, whole, [(circuit.name, circuit) for _, circuit in whole]):
+        offers: dict[str, list[Definition | Netlist]] = {}
+        for name, circuit in rank:
+            if circuit not in offers.setdefault(name, []):
+                offers[name].append(circuit)
+        scope.used.update(offers)
+
+
+def _real_path(path: Path) -> str:
+    try:
+        return os.path.realpath(path)
+    except ValueError:
+        raise GatesimError(f"'{path}' is not a file's name", help="check it") from None
