@@ -44,7 +44,7 @@ def _dispatcher(function: FunctionType, lean: bool, reorder_sums: bool) -> Any:
     options: dict[str, object] = {"_nrt": False, "error_model": "numpy"} if lean else {}
     helpers = _helpers(function)
     for helper in helpers - _registered:
-        import_module("numba.extending").register_jitable(**options)(helper)
+        import_module("numba.extending").register_jitable(inline="never", **options)(helper)
         _registered.add(helper)
     if reorder_sums:
         options["fastmath"] = {"reassoc", "contract"}
