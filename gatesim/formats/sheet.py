@@ -161,7 +161,7 @@ def _is_header_of_values(row: list[str], below: list[_Row], last: int) -> bool:
 
 def _column_names(header: list[str]) -> list[str]:
     # A quote mark keeps a spreadsheet from running a name as a formula; numpy adds the `#`.
-    names = [re.sub(r"^'(?=\s*[=+\-@])", "", name.strip()) for name in header]
+    names = [re.sub(r"^'(?=['\s]*[=+\-@])", "", name.strip()) for name in header]
     return [names[0].removeprefix("# "), *names[1:]]
 
 

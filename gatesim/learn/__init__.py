@@ -1,0 +1,1 @@
+"""Training one perceptron: a file for each method, and the proof that none will do."""

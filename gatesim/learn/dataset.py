@@ -1,0 +1,202 @@
+"""The rows that one gate must get right, and exact answers about them at the speed of floats."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatesim.learn.signed import Block, Floats, signed_blocks
+from gatesim.model.errors import GatesimError
+from gatesim.model.numbers import Number, exact
+from gatesim.model.perceptron import BINARY, Levels, Perceptron
+
+Rows = NDArray[np.intp]
+Integers = NDArray[np.object_]
+
+WHOLE_FLOATS = 2**53
+ROUNDING = 2.0**-52
+MAX_SIZE = 1e100
+MAX_TABLE_INPUTS = 24
+
+_UNDERFLOW = 1e-200
+_EXACT_DIGITS = 15
+
+
+class Dataset:
+    """Points, each with a label. A float among the points means the decimal that it prints as.
+
+    `points` holds bytes at `levels` if the inputs are bits. Otherwise `levels` is None and it
+    holds floats or exact numbers. Any list of weights here ends with the bias.
+    """
+
+    def __init__(self, points: NDArray[Any], labels: NDArray[np.bool_], levels: Levels | None):
+        self.points, self.labels, self.levels = points, labels, levels
+        self.count, self.width = points.shape
+        self._converted: dict[int, list[int]] = {}
+
+    @classmethod
+    def of_bits(cls, bits: object, labels: object, levels: Levels = BINARY) -> Dataset:
+        """From a matrix of 0 and 1, which stand for `levels`."""
+        points = np.ascontiguousarray(bits, np.uint8).view(np.int8)
+        return cls(points if levels == BINARY else 2 * points - 1, np.asarray(labels, bool), levels)
+
+    @cached_property
+    def signs(self) -> NDArray[np.int8]:
+        """The labels as −1 and +1."""
+        return self.labels.view(np.int8) * np.int8(2) - np.int8(1)
+
+    @cached_property
+    def floats(self) -> NDArray[Any]:
+        """The points in a type that the processor has, which may round them."""
+        if self.points.dtype != object:
+            return self.points
+        return np.clip(self.points, -10 * MAX_SIZE, 10 * MAX_SIZE).astype(np.float64)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """A bound on the size of each input, and last the bias's input of 1."""
+        if self.levels:
+            return np.ones(self.width + 1)
+        sizes = np.append(np.maximum(self.floats.max(axis=0), -self.floats.min(axis=0)), 1.0)
+        if sizes.max() > MAX_SIZE:
+            advice = "that is gatesim's limit; scale the inputs down"
+            raise GatesimError(f"an input is larger than {MAX_SIZE:g}", help=advice)
+        # An input that is always 0 still counts, so that a bound on a sum bounds its weights.
+        return np.where(sizes == 0, 1.0, sizes)
+
+    @cached_property
+    def blocks(self) -> list[tuple[slice, Block]]:
+        return list(signed_blocks(self.floats, self.signs, self.levels and self.levels[0]))
+
+    @cached_property
+    def scale(self) -> int:
+        """A number that makes every input whole."""
+        if self.levels:
+            return 1
+        if self.points.dtype == object:
+            return math.lcm(*{exact(value).denominator for value in set(self.points.flat)})
+        if self._short_scale:
+            return self._short_scale
+        least = np.abs(self.points).min(initial=1, where=self.points != 0)
+        return int(10 ** (17 - math.floor(math.log10(least))))
+
+    @cached_property
+    def _short_scale(self) -> int:
+        """The least power of ten that makes floats whole, if one does so without rounding."""
+        for places in range(_EXACT_DIGITS + 1):
+            scale: int = 10**places
+            if self.sizes.max() * scale > 10**_EXACT_DIGITS:
+                break
+            parts = (self.points[:64], self.points)
+            if all((np.rint(part * scale) / scale == part).all() for part in parts):
+                return scale
+        return 0
+
+    def whole_rows(self, rows: Rows | Sequence[int]) -> Integers:
+        """`scale·(x, 1)` for these rows, in Python's integers."""
+        whole = np.full((len(rows), self.width + 1), self.scale, object)
+        if self.levels:
+            whole[:, :-1] = self.points[rows]
+        elif self.points.dtype != object and self._short_scale:
+            whole[:, :-1] = np.rint(self.points[rows] * self.scale).astype(np.int64)
+        elif len(rows):
+            whole[:, :-1] = np.array([self._whole_row(int(row)) for row in rows], object)
+        return whole
+
+    def _whole_row(self, row: int) -> list[int]:
+        if row not in self._converted:
+            values = self.points[row].tolist()
+            ratios = [
+                (Decimal(repr(x)) if type(x) is float else x).as_integer_ratio() for x in values
+            ]
+            self._converted[row] = [self.scale // bottom * top for top, bottom in ratios]
+        return self._converted[row]
+
+    def signed_rows(self, rows: Rows | Sequence[int]) -> Integers:
+        """`scale·y·(x, 1)` for these rows, in Python's integers."""
+        signed: Integers = self.whole_rows(rows) * self.signs[rows, None].astype(object)
+        return signed
+
+    def point(self, row: int) -> list[Number]:
+        return [exact(value) for value in self.points[row].tolist()]
+
+    def margins(self, weights: Floats) -> Floats:
+        """`y·(w·x + b)` for each row, in floats."""
+        margins = np.empty(self.count)
+        for part, block in self.blocks:
+            margins[part] = block.margins(weights)
+        return margins
+
+    def slack(self, weights: Sequence[Number], least: Number = 0) -> Floats:
+        """In proportion to `y·(w·x + b) − least` for each row, and with exactly its sign.
+
+        Floats settle all but the rows that come within rounding error of 0.
+        """
+        whole = as_integers([*weights, least])
+        rough = as_floats(whole)
+        slack = self.margins(rough[:-1])
+        if least:
+            slack -= rough[-1]
+        reach = float(np.abs(rough[:-1]) @ self.sizes + abs(rough[-1]))
+        if self.scale != 1 or reach >= WHOLE_FLOATS / 2:
+            close = np.flatnonzero(np.abs(slack) <= self.doubt(reach))
+            for rows in np.array_split(close, 1 + len(close) // 4096) if len(close) else ():
+                sums = self.signed_rows(rows) @ np.array(whole[:-1], object)
+                slack[rows] = np.sign(sums - whole[-1] * self.scale).astype(float) * _UNDERFLOW
+        return slack
+
+    def doubt(self, reach: float) -> float:
+        """A bound on the rounding error of one row's sum, given a bound on its terms' sizes."""
+        return (self.width + 8) * ROUNDING * reach + _UNDERFLOW
+
+    def wrong_rows(self, weights: Sequence[Number], fires_on_tie: bool = False) -> Rows:
+        slack = self.slack(weights)
+        suspects = np.flatnonzero(slack <= 0)
+        wrong: Rows = suspects[(slack[suspects] < 0) | (self.labels[suspects] != fires_on_tie)]
+        return wrong
+
+    def missed_by(self, gate: Perceptron) -> Rows:
+        return self.wrong_rows([*gate.weights, -gate.boundary], gate.bias is None)
+
+    @property
+    def is_constant(self) -> bool:
+        return bool(np.count_nonzero(self.labels) in (0, self.count))
+
+
+def as_integers(numbers: Sequence[Number]) -> list[int]:
+    """The same ratios, in integers."""
+    scale = math.lcm(*(number.denominator for number in numbers))
+    return [number.numerator * (scale // number.denominator) for number in numbers]
+
+
+def as_floats(integers: Sequence[int]) -> Floats:
+    """The same ratios in floats: the integers themselves if floats hold them all."""
+    excess = max(0, max(map(abs, integers)).bit_length() - 53)
+    return np.array([integer / (1 << excess) for integer in integers])
+
+
+def all_points(width: int) -> NDArray[np.uint8]:
+    """Every row of a truth table, in order."""
+    if width > MAX_TABLE_INPUTS:
+        raise GatesimError(
+            f"a truth table of {width} inputs is too large to train on",
+            help=f"the limit is {MAX_TABLE_INPUTS} inputs; train on a CSV sample of its rows",
+        )
+    return _small_table(width) if width <= 12 else _table(width)
+
+
+def _table(width: int) -> NDArray[np.uint8]:
+    points = np.zeros((1 << width, width), np.uint8)
+    for bit in range(width):
+        points[1 << bit : 2 << bit] = points[: 1 << bit]
+        points[1 << bit : 2 << bit, -1 - bit] = 1
+    return points
+
+
+_small_table = lru_cache(_table)

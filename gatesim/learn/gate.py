@@ -1,0 +1,51 @@
+"""`train:` in a circuit file: a gate that is right on every row, or an error."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gatesim.learn.dataset import Dataset, all_points
+from gatesim.learn.settings import read_settings
+from gatesim.learn.task import Ending, Task
+from gatesim.learn.training import Training
+from gatesim.model.errors import GatesimError, counted, listed
+from gatesim.model.perceptron import BIPOLAR, Levels, Perceptron
+
+_ADVICE = {
+    Ending.OUT_OF_EPOCHS: "give it more epochs, or leave 'epochs' out",
+    Ending.WRONG_BIAS: "no weights fit with this bias; change 'init', or leave 'fixed_bias' out",
+    Ending.REPEATS: "its weights go round in a cycle; lower 'rate', or leave 'fixed_bias' out",
+}
+
+
+def train_gate(bits: str, settings: Mapping[str, str], levels: Levels) -> Perceptron:
+    """Learn the function with this bit string. The gate's numbers are stated for `levels`."""
+    chosen = read_settings(settings)
+    if set(bits) - {"0", "1"}:
+        raise GatesimError(
+            "the target of a trained gate must settle every row",
+            help="replace each don't-care with 0 or 1, or the circuit's table could vary",
+        )
+    points = all_points(len(bits).bit_length() - 1)
+    labels = np.frombuffer(bits.encode(), np.uint8) == ord("1")
+    data = Dataset.of_bits(points, labels, BIPOLAR if chosen.bipolar else levels)
+    training = Training(Task(data, chosen))
+    if training.is_right:
+        return training.result.gate.restated(levels)
+
+    def spelt(rows: list[int]) -> str:
+        return listed(format(row, f"0{data.width}b") for row in rows)
+
+    if proof := training.task.proof:
+        on, off = ([row for row in proof.rows if labels[row] == label] for label in (1, 0))
+        raise GatesimError(
+            f"no perceptron can learn this target: none fires on rows {spelt(on)} "
+            f"but not on {spelt(off)}",
+            help="'gatesim train' shows the proof, and 'gatesim synth' builds it from several gates",
+        )
+    raise GatesimError(
+        f"training left {counted(len(training.wrong), 'row')} wrong: {spelt(training.wrong.tolist())}",
+        help=_ADVICE.get(training.result.ending, "this would take too long; use 'method: exact'"),
+    )

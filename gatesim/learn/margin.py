@@ -1,0 +1,40 @@
+"""The perceptron of optimal stability: the least `|w|` with `y·(w·x + b) >= 1` on every row."""
+
+from __future__ import annotations
+
+import math
+from decimal import Context
+from fractions import Fraction
+from itertools import count
+
+from gatesim.learn.dataset import Dataset, as_integers
+from gatesim.learn.hulls import Widest
+from gatesim.learn.task import Result, Task
+from gatesim.model.numbers import Number, exact
+
+_LARGEST_DENOMINATOR = 10_000
+_DIGITS = 15
+
+
+def learn(task: Task) -> Result | None:
+    """None if the data is not separable."""
+    widest = task.separation
+    if not isinstance(widest, Widest):
+        return None
+    *weights, unit = as_integers([*widest.weights[:-1], 1])
+    square = sum(weight * weight for weight in weights)
+    margin = (unit << 64) / math.isqrt(square << 128) if square else None
+    gate = task.gate(_shortened(task.data, widest.weights))
+    return Result(gate, margin=margin, touching=widest.touching)
+
+
+def _shortened(data: Dataset, weights: tuple[Number, ...]) -> list[Number]:
+    """Exact weights can run to pages. Round them, but never by enough to narrow the margin much."""
+    if all(weight.denominator <= _LARGEST_DENOMINATOR for weight in weights):
+        return list(weights)
+    roundings = (
+        [exact(Context(_DIGITS << k).divide(w.numerator, w.denominator)) for w in weights]
+        for k in count()
+    )
+    nearly_one = 1 - Fraction(1, 10**9)
+    return next(rounded for rounded in roundings if data.slack(rounded, nearly_one).min() >= 0)

@@ -1,0 +1,124 @@
+"""How to train: one reading of the choices, whether they come as text or as Python values."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from typing import Any
+
+from gatesim.model.errors import GatesimError, GatesimWarning, counted, listed, suggest
+from gatesim.model.numbers import Number, exact, simplest
+
+METHODS = ("perceptron", "sigmoid", "margin", "exact")
+TIES = ("wrong", "off", "on")
+
+_FLAGS = {"true": True, "yes": True, "on": True, "1": True}
+_FLAGS |= {"false": False, "no": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "perceptron"
+    rate: Number | None = None
+    epochs: int | None = None
+    init: tuple[Number, ...] | None = None
+    seed: int | None = None
+    ties: str = "wrong"
+    fixed_bias: bool = False
+    bipolar: bool = False
+
+    def start(self, width: int) -> list[Number]:
+        """The starting weights and bias: `init`, or hundredths drawn with `seed`, or zeros."""
+        if self.init is not None:
+            if len(self.init) != width + 1:
+                raise GatesimError(
+                    f"init has {counted(len(self.init), 'number')}, but this gate needs {width + 1}",
+                    help=f"give {counted(width, 'weight')} and then the bias, such as 1,1,-0.5",
+                )
+            return list(self.init)
+        if self.seed is None:
+            return [0] * (width + 1)
+        from random import Random
+
+        # Of Random's methods, only `random` is promised to be the same in every release.
+        draw = Random(self.seed).random
+        return [simplest(Fraction(int(201 * draw()) - 100, 100)) for _ in range(width + 1)]
+
+
+def read_settings(given: Mapping[str, object]) -> Settings:
+    """Check each choice. None stands for one that was not made."""
+    values: dict[str, Any] = {}
+    for key, value in given.items():
+        name = key.replace("-", "_")
+        if name not in _READERS:
+            known = [field.name for field in fields(Settings)]
+            advice = suggest(name, known, f"the settings are {listed(known)}")
+            raise GatesimError(f"training has no setting '{key}'", help=advice)
+        if value is not None:
+            values[name] = _READERS[name](name, value)
+    settings = Settings(**values)
+    is_iterative = settings.method in METHODS[:2]
+    if settings.ties != "wrong" and settings.method != "perceptron":
+        message = f"the {settings.method} method has no rule for ties"
+        raise GatesimError(message, help="leave it out, or use the perceptron method")
+    if settings.fixed_bias and not is_iterative:
+        message = f"the {settings.method} method cannot hold the bias fixed"
+        raise GatesimError(message, help="leave it out, or use the perceptron or sigmoid method")
+    unused = [name for name in ("rate", "epochs", "init") if name in values]
+    if unused and not is_iterative:
+        note = f"the {settings.method} method takes no steps, so it ignores {listed(unused)}"
+        warnings.warn(note, GatesimWarning, stacklevel=3)
+    return settings
+
+
+def _choice(name: str, value: object, choices: Iterable[str]) -> str:
+    word = str(value).strip().lower()
+    if word not in choices:
+        advice = suggest(word, choices, f"choose from {listed(choices)}")
+        raise GatesimError(f"{name} cannot be '{value}'", help=advice)
+    return word
+
+
+def _number(name: str, value: object) -> Number:
+    try:
+        return exact(value)
+    except GatesimError as error:
+        raise GatesimError(f"{name}: {error.message}", help=error.help) from None
+
+
+def _rate(name: str, value: object) -> Number:
+    if (rate := _number(name, value)) <= 0:
+        raise GatesimError(f"{name} must be above 0", help="try 1 or 0.1")
+    return rate
+
+
+def _count(name: str, value: object) -> int:
+    count = _number(name, value)
+    if not isinstance(count, int) or count < 0:
+        raise GatesimError(f"{name} must be a whole number, 0 or more", help="try 10")
+    return count
+
+
+def _numbers(name: str, value: object) -> tuple[Number, ...]:
+    if isinstance(value, str):
+        value = re.split(r"\s*,\s*|(?<![/\s])\s+(?![/\s])", value.strip("[]() \t"))
+    return tuple(_number(name, x) for x in (value if isinstance(value, Iterable) else [value]))
+
+
+def _flag(name: str, value: object) -> bool:
+    return _FLAGS[_choice(name, value, _FLAGS)]
+
+
+_READERS: dict[str, Callable[[str, object], object]] = {
+    "method": lambda name, value: _choice(name, value, METHODS),
+    "rate": _rate,
+    "epochs": _count,
+    "init": _numbers,
+    "seed": _count,
+    "ties": lambda name, value: _choice(name, value, TIES),
+    "fixed_bias": _flag,
+    "bipolar": _flag,
+}

@@ -1,0 +1,173 @@
+"""A sigmoid unit, trained by full-batch gradient descent on the mean log loss."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from gatesim.learn.dataset import MAX_SIZE, Dataset
+from gatesim.learn.proof import row_numbers
+from gatesim.learn.signed import Floats
+from gatesim.learn.task import Ending, Epoch, Result, Task, epochs_to_next_record
+from gatesim.model.errors import GatesimError
+from gatesim.model.numbers import exact
+
+# Work is counted, not timed, so that a slow machine stops no sooner. The unit is about 1 ns.
+_WORK_BEFORE_ASKING = 1e8
+_MOST_WORK = 6e9
+_EPOCHS_BEFORE_ASKING = 30
+_EPOCHS_COMPARED = 10
+_LEAST_FALL = 1e-10
+
+
+class _Point(NamedTuple):
+    """A place in the descent. `is_right` says that every row's sum has the right sign."""
+
+    weights: Floats
+    loss: float
+    gradient: Floats
+    is_right: bool
+
+
+def activation(sums: Floats) -> Floats:
+    """`σ(z) = 1 / (1 + e^−z)`, in a form that cannot overflow."""
+    small = np.exp(-np.abs(sums))
+    return np.where(sums >= 0, 1, small) / (1 + small)
+
+
+def learn(task: Task) -> Result:
+    data, settings, limit = task.data, task.settings, task.settings.epochs
+    loss = _Loss(task)
+    start = [float(max(-10 * MAX_SIZE, min(w, 10 * MAX_SIZE))) for w in settings.start(data.width)]
+    here = loss.at(np.array(start))
+    history = [Epoch(0, start, here.loss)]
+    rate = float(min(settings.rate or 1, 10 * MAX_SIZE))
+    chooser = None if settings.rate else _RateChooser(task, loss)
+    lowest = deque([here.loss], _EPOCHS_COMPARED + 1)
+    epoch = 0
+    while not (ending := _ending(task, epoch, here, loss.work, lowest)):
+        if chooser:
+            here, rate = chooser.step(here)
+        else:
+            here = loss.at(here.weights - rate * here.gradient)
+        epoch += 1
+        lowest.append(min(lowest[-1], here.loss))
+        if epoch >= history[-1].number + epochs_to_next_record(epoch):
+            history.append(Epoch(epoch, here.weights.tolist(), here.loss, rate))
+            task.progress(*((epoch, limit) if limit else (loss.work, _MOST_WORK)))
+    if history[-1].number != epoch:
+        history.append(Epoch(epoch, here.weights.tolist(), here.loss, rate))
+    weights = [exact(weight) for weight in here.weights.tolist()]
+    if settings.fixed_bias:
+        weights[-1] = settings.start(data.width)[-1]
+    return Result(task.gate(weights), ending, epoch, loss=here.loss, history=history)
+
+
+def _ending(
+    task: Task, epoch: int, here: _Point, work: float, lowest: deque[float]
+) -> Ending | None:
+    if task.settings.epochs is not None:
+        return Ending.OUT_OF_EPOCHS if epoch == task.settings.epochs else None
+    if here.is_right and not len(task.data.wrong_rows([exact(w) for w in here.weights.tolist()])):
+        return Ending.DONE
+    is_flat = not here.gradient.any()
+    if is_flat or epoch >= _EPOCHS_BEFORE_ASKING or work >= _WORK_BEFORE_ASKING:
+        has_settled = is_flat or (
+            len(lowest) == lowest.maxlen and lowest[0] - lowest[-1] < _LEAST_FALL
+        )
+        if not task.is_separable or task.bias_rules_out_a_fit:
+            if has_settled or work > _MOST_WORK:
+                return Ending.WRONG_BIAS if task.is_separable else Ending.NOT_SEPARABLE
+        elif is_flat or work > _MOST_WORK:
+            return Ending.TOO_SLOW
+    return None
+
+
+class _Loss:
+    """The mean log loss and its gradient, `(A − Y)Xᵀ/m`.
+
+    With the label as ±1 and `t = y·(w·x + b)`, a row's loss is `log(1 + e^−t)` and its `A − Y` is
+    `−y·σ(−t)`. Only `e^−|t|` is ever computed, so nothing overflows.
+    """
+
+    def __init__(self, task: Task) -> None:
+        self._rows = task.data.count
+        self._data, self._copies = _distinct_rows(task.data)
+        self._is_bias_fixed = task.settings.fixed_bias
+        self._most_weight = MAX_SIZE / max(1.0, float(task.data.sizes.max()) ** 0.5)
+        self.work = 0.0
+
+    def at(self, weights: Floats) -> _Point:
+        if not np.abs(weights).max() < self._most_weight:
+            advice = "use a smaller rate or smaller starting weights"
+            raise GatesimError("the weights grew too large for floating point", help=advice)
+        loss, gradient, is_right = 0.0, np.zeros_like(weights), True
+        for part, block in self._data.blocks:
+            margins = block.margins(weights)
+            is_right = is_right and margins.min() > 0
+            shortfall = np.minimum(margins, 0)
+            small = np.exp(2 * shortfall - margins)
+            losses = np.log1p(small) - shortfall
+            misses = np.maximum(small, margins < 0) / (1 + small)
+            if self._copies is not None:
+                losses *= self._copies[part]
+                misses *= self._copies[part]
+            loss += losses.sum()
+            gradient -= block.weighted_sum(misses)
+        if self._is_bias_fixed:
+            gradient[-1] = 0
+        self.work += 25_000 + self._data.count * (6 + self._data.width / 3)
+        return _Point(weights, float(loss) / self._rows, gradient / self._rows, bool(is_right))
+
+
+def _distinct_rows(data: Dataset) -> tuple[Dataset, Floats | None]:
+    """A long table of few bits repeats itself: each different row, and its number of copies."""
+    if not data.levels or data.count < 4096 or data.count < 2 << data.width:
+        return data, None
+    codes = 2 * row_numbers(data) + data.labels
+    copies = np.bincount(codes)
+    example = np.zeros(len(copies), np.intp)
+    example[codes] = np.arange(data.count)
+    rows = example[copies > 0]
+    return Dataset(data.points[rows], data.labels[rows], data.levels), copies[copies > 0] * 1.0
+
+
+class _RateChooser:
+    """Steps for a user who gave no rate: Barzilai and Borwein's, halved until the loss falls.
+
+    No one rate suits inputs of very different sizes, so the descent is over standardised inputs
+    if they are not bits.
+    """
+
+    def __init__(self, task: Task, loss: _Loss) -> None:
+        data = task.data
+        self._loss, self._rate = loss, 1.0
+        self._centre, self._spread = np.zeros(data.width), np.ones(data.width)
+        if not data.levels:
+            sample = data.floats[:: 1 + data.count // 50_000]
+            if not task.settings.fixed_bias:
+                self._centre = sample.mean(axis=0)
+            spread = np.sqrt(np.square(sample - self._centre).mean(axis=0))
+            self._spread = np.where(
+                spread > 1e-13 * data.sizes[:-1] + 1e-40, spread, data.sizes[:-1] + 1
+            )
+
+    def _direction(self, gradient: Floats) -> Floats:
+        slopes = (gradient[:-1] - self._centre * gradient[-1]) / self._spread**2
+        return np.append(slopes, gradient[-1] - self._centre @ slopes)
+
+    def step(self, here: _Point) -> tuple[_Point, float]:
+        direction, rate = self._direction(here.gradient), self._rate
+        steepness = float(direction @ here.gradient)
+        while (there := self._loss.at(here.weights - rate * direction)).loss > here.loss:
+            rate /= 2
+            if rate * steepness < 1e-18 * here.loss:
+                return here, 0.0
+        bend = steepness - float(direction @ there.gradient)
+        wanted = rate * steepness / bend if bend > 0 else math.inf
+        # Two digits keep the steps easy to follow by hand.
+        self._rate = float(f"{min(wanted, 1000 * rate, 1e15):.2g}")
+        return there, rate
