@@ -30,7 +30,7 @@ COLORS = {
     "plain": "#52606D",
     "positive": "#0072B2",
     "negative": "#C44E00",
-    "idle": "#A3ADB8",
+    "idle": "#939EAA",
     "lit": "#FFD95A",
     "input": "#EEF2F6",
     "gate": "#FFF8E6",
