@@ -202,7 +202,7 @@ class _Reader:
                 message = f"input '{port}' of '{name}' is not connected"
                 self._fail(message, line, name, f"add {port}=wire")
         inputs = [wires.pop(port) for port in definition.inputs]
-        outputs = [wires.pop(port, None) or draft.fresh(port) for port in definition.outputs]
+        outputs = [wires.pop(port, "") or draft.fresh(port) for port in definition.outputs]
         draft.instance(definition, inputs, outputs, line)
 
     def _add_dont_cares(self, draft: Draft, statements: list[_Statement]) -> None:

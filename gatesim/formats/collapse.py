@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from gatesim.logic.graph import FALSE, TRUE, Logic
 from gatesim.model.truth import set_bits
 
-_STEPS = 2_000_000
 _STEPS_PER_NODE = 50
 
 
@@ -20,16 +19,17 @@ class TooLargeError(Exception):
 
 
 class Collapser:
-    def __init__(self, logic: Logic) -> None:
+    """Gives up once its work passes `spare_steps` and a fixed share for each node."""
+
+    def __init__(self, logic: Logic, spare_steps: int = 2_000_000) -> None:
         self._logic = logic
         self._width = logic.input_count
-        self._steps_left = _STEPS + _STEPS_PER_NODE * len(logic)
+        self._steps_left = spare_steps + _STEPS_PER_NODE * len(logic)
         self._step_cost = 1 + self._width // 1024
         self._cubes: dict[int, set[int]] = {FALSE: set(), TRUE: {0}}
 
-    def on_and_free(self, value: int, excuse: int) -> dict[str, Iterable[str]]:
-        """The cubes on which an output is 1, and those on which it does not matter."""
-        return {"1": self._spelt(self._of(value)), "-": self._spelt(self._of(excuse))}
+    def cubes(self, literal: int) -> Iterable[str]:
+        return self._spelt(self._of(literal))
 
     def on_and_off(self, value: int, excuse: int) -> dict[str, Iterable[str]]:
         """The cubes on which an output is 1 and 0, for one that rarely matters."""

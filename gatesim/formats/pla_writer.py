@@ -1,4 +1,4 @@
-"""Writing PLA: prime cubes from the truth table or, for a wide circuit, its gates multiplied out."""
+"""Writing PLA: prime cubes from the truth table, or a wide circuit's gates multiplied out."""
 
 from __future__ import annotations
 
@@ -53,8 +53,8 @@ def _covers(logic: Logic, values: Sequence[int], excuses: Sequence[int]) -> tupl
     pairs = list(zip(values, excuses, strict=True))
     if logic.input_count > MOST_TABULATED_INPUTS:
         with suppress(TooLargeError):
-            collapser = Collapser(logic)
-            return "fd", [collapser.on_and_free(*pair) for pair in pairs]
+            cubes = Collapser(logic).cubes
+            return "fd", [{"1": cubes(value), "-": cubes(excuse)} for value, excuse in pairs]
         if any(excuses):
             with suppress(TooLargeError):
                 collapser = Collapser(logic)

@@ -17,7 +17,8 @@ from gatesim.model.perceptron import IntegerRule
 
 # Preprocessors act on backticks, quotes and comments even inside an escaped name.
 _STYLE = Style("Verilog", r'[^!-~]|[`"\\]|(?<=/)[/*]|(?<=\()\*')
-_HEADER = """// Written by gatesim. Each comparison is one perceptron, with its negative terms on the right.
+_HEADER = """\
+// Written by gatesim. Each comparison is one perceptron, with its negative terms on the right.
 /* verilator lint_off WIDTH */
 /* verilator lint_off UNSIGNED */
 /* verilator lint_off CMPCONST */"""

@@ -1,0 +1,235 @@
+"""Parsing Verilog modules into declarations and statements.
+
+Netlists are mostly one-line statements of a few forms. Those are matched whole, and their
+tokens are read later only if need be.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gatesim.formats.verilog.expressions import Node, parse_expression, parse_range
+from gatesim.formats.verilog.scanner import SKIPPED, Scanner
+from gatesim.formats.verilog.words import PLAIN_NAME
+
+WIRE = rf"{PLAIN_NAME}(?:\[[0-9]++\])?+|\\\S++(?: \[[0-9]++\])?+"
+"""A name, perhaps with one index."""
+
+PRIMITIVES = ("and", "or", "nand", "nor", "xor", "xnor", "not", "buf")
+_NET_TYPES = ("wire", "tri", "uwire", "reg", "logic")
+_SUPPLIES = {"supply0": 0, "supply1": 1}
+_COMMON = re.compile(
+    rf"{SKIPPED}(?:(assign) ++({WIRE}) *+=((?:[\w ~!&|^()?:\[\]<>=+*-]++|'[bodh]\w|\\\S++)++);"
+    rf"|({'|'.join(PRIMITIVES)})\b *+(?:{PLAIN_NAME})?+ *+\(([\w, \[\]]++)\) *+;"
+    rf"|wire\s++(?:{PLAIN_NAME}|\\\S++)(?:\s*+,\s*+(?:{PLAIN_NAME}|\\\S++))*+\s*+;)"
+)
+
+
+class Assignment(NamedTuple):
+    target: Node
+    value: Node
+
+
+class Instantiation(NamedTuple):
+    """A copy of a module or a primitive. A connection has a port's name, or goes by position."""
+
+    kind: str
+    is_primitive: bool
+    connections: list[tuple[str, Node | None]]
+    start: int
+
+
+Statement = Assignment | Instantiation
+Unparsed = re.Match[str]
+"""Groups 1 to 3 are `assign`, its target and value; 4 and 5 are a primitive and its wires."""
+
+
+@dataclass(eq=False)
+class Module:
+    name: str
+    start: int
+    ports: dict[str, int] = field(default_factory=dict)  # name: where it is listed
+    directions: dict[str, str] = field(default_factory=dict)
+    ranges: dict[str, tuple[int, int]] = field(default_factory=dict)
+    statements: list[Statement | Unparsed] = field(default_factory=list)
+    uses: set[str] = field(default_factory=set)
+
+
+def parse_modules(scanner: Scanner) -> dict[str, Module]:
+    modules: dict[str, Module] = {}
+    while scanner.token or not modules:
+        if not (scanner.accept("module") or scanner.accept("macromodule")):
+            scanner.unexpected("'module'")
+        start = scanner.start
+        module = Module(scanner.name(), start)
+        if module.name in modules:
+            scanner.fail(f"there are two modules named '{module.name}'", start, "rename one")
+        modules[module.name] = module
+        _header(scanner, module)
+        _body(scanner, module)
+        for port, place in module.ports.items():
+            if port not in module.directions:
+                advice = "declare it as an input or an output"
+                scanner.fail(f"port '{port}' has no direction", place, advice, len(port))
+    return modules
+
+
+def _header(scanner: Scanner, module: Module) -> None:
+    if scanner.token == "#":
+        scanner.refuse("a 'parameter' list", scanner.start)
+    if scanner.accept("(") and not scanner.accept(")"):
+        direction, span = "", None
+        while True:
+            if scanner.token == "inout":
+                scanner.refuse("'inout'", scanner.start, len("inout"))
+            if scanner.token in ("input", "output"):
+                direction, span = scanner.advance(), _type(scanner)
+            start, name = scanner.start, scanner.name()
+            if name in module.ports:
+                scanner.fail(f"port '{name}' is listed twice", start, "remove one", len(name))
+            module.ports[name] = start
+            _declare(scanner, module, name, start, direction, span)
+            if not scanner.accept(","):
+                break
+        scanner.expect(")")
+    scanner.expect(";")
+
+
+def _body(scanner: Scanner, module: Module) -> None:
+    while True:
+        position = scanner.start
+        while common := _COMMON.match(scanner.text, position):
+            position = common.end()
+            if common.lastindex:
+                module.statements.append(common)
+        scanner.seek(position)
+        if scanner.accept("endmodule"):
+            return
+        if scanner.token in ("input", "output", *_NET_TYPES, *_SUPPLIES):
+            _declaration(scanner, module)
+        elif scanner.accept("specify"):
+            while not scanner.accept("endspecify"):
+                if not scanner.advance():
+                    scanner.unexpected("'endspecify'")
+        elif not scanner.accept(";"):
+            for statement in parse_statement(scanner):
+                module.statements.append(statement)
+                if isinstance(statement, Instantiation) and not statement.is_primitive:
+                    module.uses.add(statement.kind)
+
+
+def _type(scanner: Scanner) -> tuple[int, int] | None:
+    """Pass `wire [3:0]` or a part of it, and return the range."""
+    while scanner.token in (*_NET_TYPES, "scalared", "vectored"):
+        scanner.advance()
+    if scanner.token == "signed":
+        scanner.refuse("'signed'", scanner.start, len("signed"))
+    return parse_range(scanner) if scanner.token == "[" else None
+
+
+def _declaration(scanner: Scanner, module: Module) -> None:
+    keyword = scanner.advance()
+    span = _type(scanner)
+    _skip_delay(scanner)
+    while True:
+        start, name = scanner.start, scanner.name()
+        _declare(scanner, module, name, start, keyword if keyword.endswith("put") else "", span)
+        target = Node("name", start, name=name)
+        if keyword in _SUPPLIES:
+            zero = Node("number", start, width=1)
+            value = Node("u~", start, [zero]) if _SUPPLIES[keyword] else zero
+            module.statements.append(Assignment(target, value))
+        elif scanner.token == "[":
+            scanner.refuse(f"the array '{name}'", start, len(name))
+        elif scanner.accept("="):
+            module.statements.append(Assignment(target, parse_expression(scanner)))
+        if not scanner.accept(","):
+            return scanner.expect(";")
+
+
+def _declare(
+    scanner: Scanner,
+    module: Module,
+    name: str,
+    start: int,
+    direction: str,
+    span: tuple[int, int] | None,
+) -> None:
+    if direction and name not in module.ports:
+        advice = f"list it in the brackets after 'module {module.name}'"
+        scanner.fail(f"{direction} '{name}' is not a port", start, advice, len(name))
+    if (direction and module.directions.setdefault(name, direction) != direction) or (
+        span and module.ranges.setdefault(name, span) != span
+    ):
+        scanner.fail(f"'{name}' is declared in two ways", start, "remove one", len(name))
+
+
+def _skip_delay(scanner: Scanner) -> None:
+    if not scanner.accept("#"):
+        return
+    depth = 0
+    while True:
+        if not scanner.token or scanner.token == ";":
+            scanner.unexpected("a delay")
+        depth += {"(": 1, ")": -1}.get(scanner.advance(), 0)
+        if depth <= 0:
+            return
+
+
+def parse_statement(scanner: Scanner) -> list[Statement]:
+    """An `assign` or an instance, of which one statement may list several."""
+    start, word = scanner.start, scanner.token
+    is_primitive = word in PRIMITIVES
+    if word == "assign" or is_primitive:
+        scanner.advance()
+        _skip_delay(scanner)
+    elif word.startswith("always") and word.partition("_")[2] in ("", "comb", "ff", "latch"):
+        scanner.refuse(
+            f"'{word}', which can hold state: circuits are combinational", start, len(word)
+        )
+    elif scanner.at_name():
+        scanner.advance()
+        if scanner.token == "#":
+            scanner.refuse(f"the parameters of '{word}'", scanner.start)
+    elif scanner.kind == "name" and word != "module":
+        scanner.refuse(f"'{word}'", start, len(word))
+    else:
+        scanner.unexpected("a statement or 'endmodule'")
+    statements: list[Statement] = []
+    while not statements or scanner.accept(","):
+        if word == "assign":
+            target = parse_expression(scanner)
+            scanner.expect("=")
+            statements.append(Assignment(target, parse_expression(scanner)))
+        else:
+            kind = word.removeprefix("\\")
+            statements.append(Instantiation(kind, is_primitive, _connections(scanner), start))
+    scanner.expect(";")
+    return statements
+
+
+def _connections(scanner: Scanner) -> list[tuple[str, Node | None]]:
+    if scanner.at_name():
+        scanner.advance()
+    if scanner.token == "[":
+        scanner.refuse("an array of instances", scanner.start)
+    scanner.expect("(")
+    connections: list[tuple[str, Node | None]] = []
+    if scanner.accept(")"):
+        return connections
+    by_name = scanner.token == "."
+    while not connections or scanner.accept(","):
+        port = ""
+        if by_name:
+            scanner.expect(".")
+            port = scanner.name()
+            scanner.expect("(")
+        connections.append(
+            (port, None if scanner.token in (",", ")") else parse_expression(scanner))
+        )
+        if by_name:
+            scanner.expect(")")
+    scanner.expect(")")
+    return connections

@@ -1,0 +1,94 @@
+"""Verilog's tokens, one at a time. Comments, attributes and harmless directives are skipped."""
+
+from __future__ import annotations
+
+import re
+from typing import NoReturn
+
+from gatesim.formats.reading import yosys_advice
+from gatesim.formats.verilog.words import KEYWORDS, PLAIN_NAME
+from gatesim.model.errors import GatesimError, Location, Source
+
+SKIPPED = (
+    r"(?:\s++|//[^\n]*+|/\*(?s:.*?)\*/"
+    r'|\(\*(?!\))(?:"(?:[^"\\]|\\.)*+"|[^*]|\*(?!\)))*+\*\)'
+    r"|`timescale[\s0-9a-z]*?s\s*+/\s*+[0-9]++\s*+[munpf]?s\b|`default_nettype\s++(?:none|wire)\b"
+    r"|`(?:celldefine|endcelldefine|resetall)\b)*+"
+)
+_TOKEN = re.compile(
+    rf"{SKIPPED}(?:(?P<name>{PLAIN_NAME}|\\\S++)"
+    r"|(?P<number>(?:[0-9][0-9_]*+\s*+)?'[sS]?[bodhBODH]\s*+[0-9a-zA-Z_?]++"
+    r"|[0-9][0-9_]*+(?:\.[0-9]++)?)"
+    r"|(?P<other>[`$]\w++|[=!]==?|<<<?|>>>?|[<>]=|&&|\|\||~[&|^]|\^~|\*\*|[+-]:|/\*|.|\Z))"
+)
+
+
+class Scanner:
+    """`token` is the next token, or empty at the end. It begins at `start` in the text."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text
+        self._counted = (0, 1)
+        self.seek(0)
+
+    def seek(self, position: int) -> None:
+        self._end = position
+        self.token = ""
+        self.advance()
+
+    def advance(self) -> str:
+        """Move on, and return the token that was passed."""
+        passed = self.token
+        match = _TOKEN.match(self.text, self._end)
+        assert match is not None and match.lastgroup is not None
+        self.kind = match.lastgroup
+        self.token = match[self.kind]
+        self._end = match.end()
+        self.start = self._end - len(self.token)
+        return passed
+
+    def accept(self, token: str) -> bool:
+        return self.token == token and bool(self.advance())
+
+    def expect(self, token: str) -> None:
+        if not self.accept(token):
+            self.unexpected(f"'{token}'")
+
+    def at_name(self) -> bool:
+        return self.kind == "name" and self.token not in KEYWORDS
+
+    def name(self) -> str:
+        """Pass a name, and return it without the backslash that may escape it."""
+        if not self.at_name():
+            self.unexpected("a name")
+        return self.advance().removeprefix("\\")
+
+    def line(self, position: int) -> int:
+        """The line of a position. It counts on from the last call, so near ones are cheap."""
+        last, line = self._counted
+        line += self.text.count("\n", last, position) - self.text.count("\n", position, last)
+        self._counted = position, line
+        return line
+
+    def fail(self, message: str, position: int, help: str, length: int = 1) -> NoReturn:
+        column = position - self.text.rfind("\n", 0, position)
+        raise GatesimError(
+            message, Location(self.source, self.line(position), column, length), help
+        )
+
+    def refuse(self, what: str, position: int, length: int = 1) -> NoReturn:
+        """Stop at Verilog that is beyond gatesim."""
+        advice = yosys_advice("read_verilog -sv", self.source)
+        self.fail(f"gatesim does not read {what}", position, advice, length)
+
+    def unexpected(self, wanted: str) -> NoReturn:
+        token = self.token
+        if not token or token == "/*":
+            message = f"unexpected end of file: expected {'*/' if token else wanted}"
+            end = self.start if token else len(self.text.rstrip()) - 1
+            self.fail(message, end, "the file is cut short, or something is left open")
+        if token[0] in "`$" and len(token) > 1:
+            self.refuse(f"'{token}'", self.start, len(token))
+        advice = "if this is valid Verilog, " + yosys_advice("read_verilog -sv", self.source)
+        self.fail(f"expected {wanted}, not '{token[:40]}'", self.start, advice, len(token))

@@ -1,0 +1,195 @@
+"""What a Verilog expression means, by the standard's rules for widths and signs.
+
+A value is a weighted sum, or a list of bits, low bit first, that may leave out high zeros.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
+
+from gatesim.formats.verilog.expressions import Node
+from gatesim.formats.verilog.formulas import ONE, ZERO, Bit, Formulas, wire_bit
+from gatesim.formats.verilog.nets import Nets
+from gatesim.formats.verilog.sums import Sum, bits_of_sum, sum_of_bits, total, unwrapped
+from gatesim.model.limits import MAX_WIRES
+
+_Value = list[Bit] | Sum
+
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+# The operands that take their operator's width and sign. All others keep their own.
+_ALIKE = dict.fromkeys(("&", "|", "^", "~^", "+", "*", "u~", "u+", "u-"), slice(None))
+_ALIKE |= {"?:": slice(1, None), "<<": slice(1), ">>": slice(1)}
+_WIDEST_SUM = 1 << 14  # its weights take room that grows with the square of this
+
+
+class Evaluator:
+    def __init__(self, nets: Nets, formulas: Formulas) -> None:
+        self.nets = nets
+        self.formulas = formulas
+
+    def bits(self, root: Node, width: int) -> list[Bit]:
+        """An expression as it is assigned to `width` wires, low bit first."""
+        nodes = root.parents_first()
+        for node in reversed(nodes):
+            self._measure(node)
+        root.width = max(root.width, width)
+        for node in nodes:
+            _pass_down(node)
+        values: dict[Node, _Value] = {}
+        for node in reversed(nodes):
+            values[node] = self._value(node, [values.pop(operand) for operand in node.operands])
+        return _padded(self._as_bits(root, values[root], width)[:width], width)
+
+    def _measure(self, node: Node) -> None:
+        if node.op in _ALIKE:
+            alike = node.operands[_ALIKE[node.op]]
+            node.width = max([operand.width for operand in alike])
+            node.signed = all(operand.signed for operand in alike)
+        elif node.op == "name":
+            node.width = self.nets.width(node)
+        elif node.op in ("{}", "{{}}"):
+            copies = 1 if node.op == "{}" else node.value
+            node.width = copies * sum(operand.width for operand in node.operands)
+        elif node.op != "number":
+            node.width = 1
+        if node.width > MAX_WIRES:
+            message = f"this expression has more than {MAX_WIRES:,} bits"
+            self.nets.scanner.fail(message, node.start, "that is gatesim's limit")
+
+    def _value(self, node: Node, values: list[_Value]) -> _Value:
+        op = node.op
+        if op == "number":
+            return Sum((), node.value)
+        if op == "name":
+            return [wire_bit(wire) for wire in reversed(self.nets.wires(node))]
+        if op in ("+", "*", "u+", "u-"):
+            return self._arithmetic(node, values)
+        if op in _COMPARISONS:
+            return [self._compare(node, values)]
+        if op in ("<<", ">>"):
+            return self._shift(node, values)
+        pairs = zip(node.operands, values, strict=True)
+        operands = [self._as_bits(operand, value, operand.width) for operand, value in pairs]
+        self.nets.spend(node, node.width * (len(operands) if op in _ALIKE else 1))
+        return self._wiring(node, operands) if "{" in op else self._logic(node, operands)
+
+    def _wiring(self, node: Node, operands: list[list[Bit]]) -> list[Bit]:
+        members = zip(reversed(operands), reversed(node.operands), strict=True)
+        bits = [bit for value, member in members for bit in _padded(value, member.width)]
+        return (
+            bits if node.op == "{}" else [self.formulas.settled(bit) for bit in bits] * node.value
+        )
+
+    def _logic(self, node: Node, operands: list[list[Bit]]) -> list[Bit]:
+        formulas, op = self.formulas, node.op
+        joins: dict[str, Callable[[Iterable[Bit]], Bit]]
+        joins = {"&": formulas.all_of, "|": formulas.any_of, "^": formulas.parity}
+        if op in ("&&", "||"):
+            return [joins[op[0]](map(formulas.any_of, operands))]
+        if op == "u!":
+            return [~formulas.any_of(operands[0])]
+        if op == "?:":
+            condition = formulas.any_of(operands[0])
+            pairs = list(zip_longest(*operands[1:], fillvalue=ZERO))
+            condition = formulas.settled(condition) if len(pairs) > 1 else condition
+            return [formulas.choice(condition, on, off) for on, off in pairs]
+        if op == "u~":
+            bits = operands[0]
+        elif op.startswith("u"):
+            reduced = joins[op[-1]](_padded(operands[0], node.operands[0].width))
+            return [~reduced if "~" in op else reduced]
+        else:
+            bits = [joins[op[-1]](column) for column in zip_longest(*operands, fillvalue=ZERO)]
+        return [~bit for bit in _padded(bits, node.width)] if "~" in op else bits
+
+    def _shift(self, node: Node, values: list[_Value]) -> list[Bit]:
+        amount = self._exact(node.operands[1], values[1], signed=False)
+        if amount.terms:
+            self.nets.scanner.refuse(f"'{node.op}' by an amount that varies", node.start, 2)
+        bits, places = self._as_bits(node, values[0], node.width), min(amount.constant, node.width)
+        self.nets.spend(node, node.width)
+        return bits[places:] if node.op == ">>" else ([ZERO] * places + bits)[: node.width]
+
+    def _arithmetic(self, node: Node, values: list[_Value]) -> Sum:
+        sums = [self._as_sum(node, value) for value in values]
+        if node.op != "*":
+            self.nets.spend(node, sum(len(part.terms) for part in sums))
+            return sums[0].times(-1) if node.op == "u-" else total(sums)
+        first, second = sums
+        self.nets.spend(node, 10 * len(first.terms) * len(second.terms))
+        settled, all_of = self.formulas.settled, self.formulas.all_of
+        crossed = [
+            (all_of([settled(a), settled(b)]), p * q)
+            for a, p in first.terms
+            for b, q in second.terms
+        ]
+        # Scaling by a plain 0 keeps the terms, so a weight of 0 stays an edge.
+        terms = [
+            (bit, w * second.constant) for bit, w in first.terms if second.constant or not crossed
+        ]
+        terms += [
+            (bit, w * first.constant) for bit, w in second.terms if first.constant or not crossed
+        ]
+        self.nets.spend(node, len(terms))
+        width = node.width
+        wrapped = [(bit, _within(weight, width)) for bit, weight in terms + crossed]
+        return Sum(wrapped, _within(first.constant * second.constant, width))
+
+    def _compare(self, node: Node, values: list[_Value]) -> Bit:
+        formulas, op = self.formulas, node.op
+        sides = list(zip(node.operands, values, strict=True))
+        if op in ("==", "!=") and not any(isinstance(v, Sum) and v.terms for v in values):
+            vectors = [self._as_bits(side, value, side.width) for side, value in sides]
+            differs = formulas.any_of(map(formulas.parity, zip_longest(*vectors, fillvalue=ZERO)))
+            return differs if op == "!=" else ~differs
+        left, right = (self._exact(side, value, side.signed) for side, value in sides)
+        terms, constant = total([left, right.times(-1)])
+        reaches, exceeds = (formulas.at_least(terms, least - constant) for least in (0, 1))
+        equal = formulas.all_of([reaches, ~exceeds])
+        results = {">=": reaches, ">": exceeds, "<": ~reaches, "<=": ~exceeds, "!=": ~equal}
+        return results.get(op, equal)
+
+    def _exact(self, node: Node, value: _Value, signed: bool) -> Sum:
+        """The number that a value stands for once it has wrapped to its width."""
+        width = node.width
+        if (plain := unwrapped(self._as_sum(node, value), width, signed)) is not None:
+            return plain
+        bits = _padded(self._as_bits(node, value, width), width)
+        top = self._as_sum(node, bits[-1:]).times((-1 if signed else 1) << width - 1)
+        return total([self._as_sum(node, bits[:-1]), top])
+
+    def _as_sum(self, node: Node, value: _Value) -> Sum:
+        if isinstance(value, Sum):
+            return value
+        if len(value) > _WIDEST_SUM and sum(bit.term is not ZERO.term for bit in value) > 1:
+            self.nets.scanner.refuse(f"arithmetic on more than {_WIDEST_SUM:,} bits", node.start)
+        return sum_of_bits(value)
+
+    def _as_bits(self, node: Node, value: _Value, width: int) -> list[Bit]:
+        if not isinstance(value, Sum):
+            return value
+        if not value.terms:
+            digits = f"{value.constant % (1 << width):b}"
+            self.nets.spend(node, len(digits))
+            return [ONE if digit == "1" else ZERO for digit in reversed(digits)]
+        self.nets.spend(node, width + 10 * sum(weight.bit_count() for _, weight in value.terms))
+        return bits_of_sum(self.formulas, value, width)
+
+
+def _pass_down(node: Node) -> None:
+    if node.op in _ALIKE:
+        for operand in node.operands[_ALIKE[node.op]]:
+            operand.width, operand.signed = node.width, node.signed
+    elif node.op in _COMPARISONS:
+        left, right = node.operands
+        left.width = right.width = max(left.width, right.width)
+        left.signed = right.signed = left.signed and right.signed
+
+
+def _padded(bits: Sequence[Bit], width: int) -> list[Bit]:
+    return [*bits, *[ZERO] * (width - len(bits))]
+
+
+def _within(number: int, width: int) -> int:
+    return number if number.bit_length() <= width else number % (1 << width)
