@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from gatesim.api.building import Builder, from_graph, from_layers
-    from gatesim.api.checking import check, equivalent
+    from gatesim.api.checking import Verdict, check, equivalent
     from gatesim.api.circuit import Circuit, load, parse
     from gatesim.api.synthesis import synthesize
     from gatesim.api.table import TruthTable
@@ -22,6 +22,7 @@ __all__ = [
     "GatesimWarning",
     "Perceptron",
     "TruthTable",
+    "Verdict",
     "check",
     "equivalent",
     "from_graph",
@@ -34,7 +35,7 @@ __all__ = [
 
 _MODULES = {
     "api.building": ("Builder", "from_graph", "from_layers"),
-    "api.checking": ("check", "equivalent"),
+    "api.checking": ("Verdict", "check", "equivalent"),
     "api.circuit": ("Circuit", "load", "parse"),
     "api.synthesis": ("synthesize",),
     "api.table": ("TruthTable",),

@@ -34,7 +34,8 @@ def block_text(
     template = layout.line([_FILLER * length for length in lengths]).encode()
     text = np.empty((len(cells), len(template)), np.uint8)
     text.view(f"V{len(template)}")[:] = np.void(template)
-    ends = np.cumsum([len(g) + max(w, n) for g, w, n in zip(layout.gaps, layout.widths, lengths)])
+    pieces = zip(layout.gaps, layout.widths, lengths, strict=False)
+    ends = np.cumsum([len(gap) + max(width, length) for gap, width, length in pieces])
     pad = " " if any(layout.widths) else _FILLER
     digits_only = word_length == 1 and not excused
     spelled = np.array(
@@ -79,8 +80,7 @@ def _runs(fields: Sequence[Sequence[int]], ends: Sequence[int]) -> Iterator[tupl
 
 
 def _write_numbers(bits: Cells, target: _Text, pad: int) -> None:
-    kind = np.uint32 if bits.shape[1] <= 32 else np.uint64
-    values = np.zeros(len(bits), kind)
+    values: NDArray[np.unsignedinteger] = np.zeros(len(bits), "u4" if bits.shape[1] <= 32 else "u8")
     for column in np.ascontiguousarray(bits.T):
         values += values
         values += column

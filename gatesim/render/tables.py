@@ -43,8 +43,7 @@ class TableFormat:
             first += len(wires)
         bits = [level_text(0, levels), level_text(1, levels)]
         widths = [
-            len(bits[0] if len(field) == 1 else format_number((1 << len(field)) - 1))
-            for field in self.fields
+            max(len(bits[0]), len(format_number((1 << len(field)) - 1))) for field in self.fields
         ]
         self.layout = LAYOUTS[style](Heading(sections, widths))
         self.words = [*bits, self.layout.dont_care]
@@ -79,7 +78,7 @@ def table_chunks(
     table = TableFormat(style, ports, job.wiring.netlist.levels, numbers)
     if job.is_small():
         return table.framed(table.line(cells).encode() for cells in job.lists())
-    return table.framed(job.blocks(table.block, progress))
+    return table.framed(job.blocks(lambda _, cells: table.block(cells), progress))
 
 
 def counts_text(names: Sequence[str], counts: Sequence[int], row_count: int, style: str) -> str:

@@ -49,7 +49,7 @@ class DenseLayers:
         kinds = {node: (wiring.depths[node], *_sum_bits(self._rule(node))) for node in gates}
         place = wiring.input_count
         for (_, bits, shortened), members in groupby(
-            sorted(gates, key=kinds.__getitem__), kinds.get
+            sorted(gates, key=kinds.__getitem__), kinds.__getitem__
         ):
             layer, lanes = list(members), _TILE_BITS // bits
             place += -place % 64

@@ -166,8 +166,8 @@ class GivenRows(Rows):
         if not known.all():
             row, column = divmod(int(known.argmin()), self.width)
             as_bit(values[row].tolist()[column], self._levels, f"rows[{start + row}, {column}]")
-        cells = on.view("u1")
-        return cells
+        checked: Cells = on.view("u1")
+        return checked
 
     def row(self, number: int) -> list[int]:
         bits: list[int] = self.cells(number, number + 1)[0].tolist()

@@ -99,14 +99,14 @@ class TableJob:
             yield cells[: self._width]
 
     def blocks(
-        self, finish: Callable[[Cells], _Result], progress: Progress = ignore_progress
+        self, finish: Callable[[int, Cells], _Result], progress: Progress = ignore_progress
     ) -> Iterator[_Result]:
-        """`finish` of one block of cells after another. It may be called on any thread."""
+        """`finish(start, cells)` for one block after another. It may be called on any thread."""
 
         def mark_and_finish(start: int, cells: Cells) -> _Result:
             if self._excused:
                 cells[:, self._excused] += DONT_CARE * cells[:, self._width :]
-            return finish(cells[:, : self._width])
+            return finish(start, cells[:, : self._width])
 
         for end, result in self._simulator.blocks(self.rows, mark_and_finish):
             yield result

@@ -1,0 +1,102 @@
+import json
+
+import pytest
+
+from tests.support import run
+
+
+def rows_of(*arguments):
+    result = run("table", *arguments, "--format", "csv")
+    assert result.exit_code == 0, result.stderr
+    return [line.split(",") for line in result.stdout.splitlines()]
+
+
+@pytest.mark.parametrize("width", [2, 7])
+def test_an_adder_adds_on_every_row(width):
+    header, *rows = rows_of("adder4", "--param", f"n={width}", "--numbers")
+    assert header == ["a", "b", "cin", "s", "cout"]
+    size = 1 << width
+    inputs = [(a, b, c) for a in range(size) for b in range(size) for c in (0, 1)]
+    assert rows == [list(map(str, (*row, sum(row) % size, sum(row) // size))) for row in inputs]
+
+
+def test_set_and_rows_pick_from_the_table():
+    _, *table = rows_of("adder4", "--numbers")
+    _, *picked = rows_of("adder4", "--numbers", "--set", "b=0b0011", "--rows", "5:9")
+    assert picked == [row for row in table if row[1] == "3"][5:9]
+
+
+def test_a_window_far_into_a_huge_table():
+    start = (5 << 65) + 6
+    _, row = rows_of("adder4", "--param", "n=64", "--numbers", "--rows", f"{start}:{start + 1}")
+    assert row == ["5", "3", "0", "8", "0"]
+
+
+def test_a_random_row_depends_only_on_its_number_and_the_seed():
+    _, *many = rows_of("adder4", "--random", 70_000, "--seed", 3)
+    assert rows_of("adder4", "--random", 5, "--seed", 3)[1:] == many[:5]
+    assert (
+        rows_of("adder4", "--random", "1e9", "--seed", 3, "--rows", "69990:70000")[1:] == many[-10:]
+    )
+    _, *held = rows_of("adder4", "--random", 5, "--seed", 3, "--set", "a=0")
+    assert [row[4:9] for row in held] == [row[4:9] for row in many[:5]]
+    counts = rows_of("adder4", "--random", 70_000, "--seed", 3, "--count")
+    assert counts[-1] == ["cout", str(sum(row[-1] == "1" for row in many)), "70000"]
+
+
+def test_counts_of_parts_add_up_to_the_whole():
+    def carries(window):
+        return int(rows_of("adder4", "--param", "n=14", "--count", "--rows", window)[-1][1])
+
+    assert carries(":") == 1 << 28 == carries(":123456789") + carries("123456789:")
+
+
+def test_dont_cares_print_as_a_dash_and_count_as_zero(tmp_path):
+    path = tmp_path / "c.yaml"
+    path.write_text("inputs: a, b\noutputs: y\ngates:\n  y: a | b\ndont_care:\n  y: a & b\n")
+    assert [row[-1] for row in rows_of(path)] == ["y", "0", "1", "1", "-"]
+    assert {row[-1] for row in rows_of(path, "--random", 50_000) if row[:2] == ["1", "1"]} == {"-"}
+    assert rows_of(path, "--count")[1] == ["y", "2", "4"]
+
+
+def test_vectors(tmp_path):
+    (tmp_path / "v.csv").write_text("b;a\n3;5\n15;15\n")
+    rows = rows_of("adder4", "--vectors", tmp_path / "v.csv", "--set", "cin=1", "--numbers")
+    assert rows[1:] == [["5", "3", "1", "9", "0"], ["15", "15", "1", "15", "1"]]
+
+
+def test_the_extension_chooses_the_format(tmp_path):
+    assert run("table", "-e", "a & b", "--rows", "3:", "-o", tmp_path / "t.JSON").stdout == ""
+    assert json.loads((tmp_path / "t.JSON").read_text())["rows"] == [[1, 1, 1]]
+
+
+def test_no_rows_is_still_a_table():
+    assert json.loads(run("table", "xor", "--random", 0, "--format", "json").stdout)["rows"] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "no circuit"),
+        ("xor -e a", "both a circuit and -e"),
+        ("xor --set c=1", "no input 'c'"),
+        ("xor --set a=2", "must be 0 or 1"),
+        ("xor --set a=1 --set a=0", "twice"),
+        ("adder4 --set a=0011", "binary or decimal"),
+        ("adder4 --set a=16", "does not fit"),
+        ("xor --rows 3", "not a range"),
+        ("xor --rows 3:1", "not a range"),
+        ("xor --rows 0:5", "4 rows"),
+        ("xor --random -1", "not a number of rows"),
+        ("xor --seed 1", "--random"),
+        ("adder4 --param n=13", "--count"),
+        ("adder4 --param n=20 --count", "--force"),
+        ("missing.yaml", "no file"),
+    ],
+)
+def test_bad_input_leaves_the_output_file_alone(tmp_path, arguments, cause):
+    (tmp_path / "old").write_text("old")
+    result = run("table", *arguments.split(), "-o", tmp_path / "old")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+    assert (tmp_path / "old").read_text() == "old"
