@@ -17,7 +17,6 @@ from gatesim.render.diagram_dot import dot_source
 from gatesim.render.diagram_size import (
     MOST_PIECES,
     Fits,
-    column_widths,
     lays_out_quickly,
     smaller_selections,
 )
@@ -30,7 +29,6 @@ SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
 _PNG_DPI = 144
 _LONGEST_PNG_SIDE = 8064  # pixels, and a whole number of inches
 _LONGEST_PDF_SIDE = 200  # inches: the largest page that PDF readers must open
-_MOST_PIECES_TO_POLISH = 2_500
 _GRAPHVIZ_NOTES = re.compile(r"<!--.*?-->\n|<title>.*?</title>\n", re.DOTALL)
 
 
@@ -121,9 +119,6 @@ def _dot(wiring: Wiring, selection: Selection, row: Sequence[int] | None) -> str
 
 
 def _lay_out(view: View, values: list[int] | None, file_format: str, **attributes: str) -> bytes:
-    if sum(column_widths(view)) > _MOST_PIECES_TO_POLISH:
-        # Straightening the last few wires can take ten times as long as all the rest.
-        attributes |= {"nslimit": "2", "mclimit": "0.3"}
     return render(dot_source(view, values, **attributes), file_format)
 
 

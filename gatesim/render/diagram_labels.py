@@ -74,7 +74,8 @@ def rule_label(perceptron: Perceptron) -> str:
     """When a gate fires, in the user's own numbers: `Σ − 0.5 > 0` or `Σ ≥ 2`."""
     if perceptron.bias is None:
         return f"Σ ≥ {shown(perceptron.boundary)}"
-    bias = perceptron.bias
+    if (bias := perceptron.bias) == 0:
+        return "Σ > 0"
     return f"Σ {'−' if bias < 0 else '+'} {shown(-bias if bias < 0 else bias)} > 0"
 
 

@@ -138,7 +138,7 @@ class _Walk:
         self.ends = [(wire, self.top, wire) for wire in self.top.netlist.outputs]
         if selection.cone is not None:
             self.ends = viewer.ends(selection.cone)
-            self.held_open.update(_enclosing(self.ends[0][1]))
+            self.held_open.update(enclosing(self.ends[0][1]))
         self.outputs = {self.top.netlist: {name for name, _, _ in self.ends}}
 
     def run(self, most_links: float) -> View | None:
@@ -175,7 +175,7 @@ class _Walk:
 
     def _is_open(self, scope: Scope) -> bool:
         depth = None if self.selection.gates_back else self.selection.depth
-        return depth is None or scope in self.held_open or len(_enclosing(scope)) <= depth
+        return depth is None or scope in self.held_open or len(enclosing(scope)) <= depth
 
     @cached_property
     def _cone(self) -> set[int]:
@@ -293,7 +293,7 @@ class _Walk:
             yield Link(self._tail(shape.scope, wires[node]), End(shape.id), node, weight, position)
 
 
-def _enclosing(scope: Scope) -> list[Scope]:
+def enclosing(scope: Scope) -> list[Scope]:
     """This scope and those around it, short of the top."""
     scopes = []
     while scope.parent:

@@ -59,7 +59,7 @@ function showDiagram(values) {
     if (shape.role === "gate") {
       const small = (bold) => lines.filter((line) =>
         line.matches('[font-size^="10"]') && line.hasAttribute("font-weight") === bold);
-      const bias = gate.rule === "bias" ? ` ${added(gate, -gate.boundary)}` : "";
+      const bias = gate.rule === "bias" && gate.boundary ? ` ${added(gate, -gate.boundary)}` : "";
       const sum = shown(gate, weightedSum(gate, readBy(gate, values)));
       retext(group, small(false), shortened(`Σ${bias} ${rightSide(gate, true)}`));
       retext(group, small(true), shortened(`Σ = ${sum} → ${level(bit)}`));

@@ -15,8 +15,9 @@ from string import Template
 from gatesim.model.buses import group_buses
 from gatesim.model.errors import printable
 from gatesim.model.wiring import Wiring
-from gatesim.render.diagram_dot import COLORS, link_id
+from gatesim.render.diagram_dot import link_id
 from gatesim.render.diagram_labels import level_label
+from gatesim.render.diagram_look import COLORS
 from gatesim.render.diagram_size import lays_out_quickly
 from gatesim.render.diagram_view import View
 from gatesim.render.page_circuit import PageCircuit

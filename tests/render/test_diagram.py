@@ -28,7 +28,8 @@ def read_back(dot):
         text = re.findall(r"<FONT[^>]*>(?:<B>)?([^<]*)", node.attr["label"])
         graph.add_node(str(node), text=[html.unescape(line) for line in text], **node.attr)
     for edge in parsed.edges():
-        graph.add_edge(str(edge[0]), str(edge[1]), **edge.attr)
+        if edge.attr["style"] != "invis":
+            graph.add_edge(str(edge[0]), str(edge[1]), **edge.attr)
     return graph
 
 
@@ -53,7 +54,7 @@ def outputs_by_hand(graph, netlist, row):
             if rule.startswith("≥"):
                 fires = sum(incoming) >= number(rule[1:])
             else:
-                fires = sum(incoming) + number(rule.removesuffix("> 0")) > 0
+                fires = sum(incoming) + number(rule.removesuffix("> 0") or "0") > 0
             value[node] = netlist.levels[fires]
         else:
             [value[node]] = incoming or [netlist.levels[given[text[0]]]]
@@ -127,7 +128,7 @@ def test_constants_aliases_dont_cares_and_inputs_as_outputs():
 
 def test_depth_closes_sub_circuits():
     wiring = flatten(nested(random.Random(0)))
-    clusters = [draw(wiring, depth=depth).count("subgraph cluster") for depth in (0, 1, 2, None)]
+    clusters = [draw(wiring, depth=depth).count("labeljust") for depth in (0, 1, 2, None)]
     assert clusters == [0, 2, 6, 6]
     assert svg_texts(diagram_svg(wiring, depth=0)).count("6 gates") == 2
 
