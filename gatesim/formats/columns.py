@@ -144,32 +144,39 @@ def _name_columns(
 
 def _declared(names: str | Sequence[str], most: int) -> list[str]:
     wires = []
-    for name in _split(names):
+    for name in split_names(names):
         bus = split_bit(name)
         wires += bus_wires(bus[0], min(bus[1], most + 1)) if bus and bus[1] else [name]
     return wires
 
 
-def _split(names: str | Sequence[str]) -> list[str]:
+def split_names(names: str | Sequence[str]) -> list[str]:
     words = names.split(",") if isinstance(names, str) else map(str, names)
     return [word.strip() for word in words if word.strip()]
 
 
 def _find(sheet: Sheet, used: list[int], wanted: str | Sequence[str]) -> list[int]:
-    """The columns that names stand for. A bus is named `a` or, with its width, `a[4]`."""
     names = [(sheet.header or [])[at] for at in used]
-    known = {name: [used[at] for at in group] for name, group in group_buses(names)[::-1]}
+    return [used[at] for at in find_names(names, wanted, "column", _place(sheet))]
+
+
+def find_names(
+    names: Sequence[str], wanted: str | Sequence[str], noun: str, place: Location | None = None
+) -> list[int]:
+    """The positions that `wanted` stands for. A bus is named `a` or, with its width, `a[4]`."""
+    known = dict(group_buses(names)[::-1])
     known |= {f"{name}[{len(group)}]": group for name, group in known.items() if name not in names}
-    known |= {name: [at] for name, at in zip(names[::-1], used[::-1], strict=True)}
+    known |= {name: [at] for at, name in reversed(list(enumerate(names)))}
     folded = {name.casefold(): group for name, group in known.items()}
-    columns = []
-    for name in [wanted] if isinstance(wanted, str) and wanted in known else _split(wanted):
+    positions = []
+    words = [wanted] if isinstance(wanted, str) and wanted in known else split_names(wanted)
+    for name in words or [""]:
         group = known.get(name) or folded.get(name.casefold())
         if group is None:
-            advice = suggest(name, known, f"its columns are {listed(sorted(names))}")
-            raise GatesimError(f"the table has no column '{name}'", _place(sheet), advice)
-        columns += group
-    return list(dict.fromkeys(columns))
+            advice = suggest(name, known, f"the {noun}s are {listed(sorted(names))}")
+            raise GatesimError(f"there is no {noun} '{name}'", place, advice)
+        positions += group
+    return list(dict.fromkeys(positions))
 
 
 def _check_split(sheet: Sheet, columns: int, inputs: int) -> None:
@@ -188,4 +195,4 @@ def _place(sheet: Sheet) -> Location | None:
 def _say_outputs(names: list[str]) -> None:
     taken = re.sub(r"\s+", " ", listed(names))
     role = f"column {taken} as the output" if len(names) == 1 else f"columns {taken} as the outputs"
-    warnings.warn(f"took {role}; name the outputs to choose others", GatesimWarning, stacklevel=6)
+    warnings.warn(f"took {role}; --outputs chooses others", GatesimWarning, stacklevel=6)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gatesim.formats import cells
 from gatesim.formats.cells import Grid, as_grid, plain_bits
-from gatesim.formats.columns import Names, choose_columns, used_columns
+from gatesim.formats.columns import Names, choose_columns, split_names, used_columns
 from gatesim.formats.sheet import Sheet, read_sheet
 from gatesim.model.buses import group_buses
 from gatesim.model.errors import GatesimError, Location, Source, counted, listed
@@ -94,6 +94,10 @@ def samples_from_frame(frame: Any, inputs: Names | int = None, outputs: Names = 
         raise GatesimError("this table has no rows of values")
     columns = [as_grid(frame.iloc[:, at].to_numpy()) for at in range(frame.shape[1])]
     names = [str(name) for name in frame.columns]
+    stated = [frame.attrs.get(side) for side in ("inputs", "outputs")]
+    if inputs is None and all(ports and set(ports) <= set(names) for ports in stated):
+        outputs = outputs or stated[1]
+        inputs = stated[0] if set(split_names(outputs)).isdisjoint(stated[0]) else None
     is_numbered = list(frame.columns) == list(range(len(names)))
     sheet = Sheet(None if is_numbered else names, np.stack(columns).T, _row_numbers(len(frame)))
     return _samples(sheet, inputs, outputs)

@@ -16,7 +16,7 @@ from gatesim.model.perceptron import BIPOLAR, Levels, Perceptron
 _ADVICE = {
     Ending.OUT_OF_EPOCHS: "give it more epochs, or leave 'epochs' out",
     Ending.WRONG_BIAS: "no weights fit with this bias; change 'init', or leave 'fixed_bias' out",
-    Ending.REPEATS: "its weights go round in a cycle; lower 'rate', or leave 'fixed_bias' out",
+    Ending.STUCK: "more epochs change nothing; lower 'rate', or leave 'fixed_bias' out",
 }
 
 
@@ -43,9 +43,10 @@ def train_gate(bits: str, settings: Mapping[str, str], levels: Levels) -> Percep
         raise GatesimError(
             f"no perceptron can learn this target: none fires on rows {spelt(on)} "
             f"but not on {spelt(off)}",
-            help="'gatesim train' shows the proof, and 'gatesim synth' builds it from several gates",
+            help="'gatesim train' shows the proof; 'gatesim synth' builds it from several gates",
         )
+    wrong = training.wrong.tolist()
     raise GatesimError(
-        f"training left {counted(len(training.wrong), 'row')} wrong: {spelt(training.wrong.tolist())}",
+        f"training left {counted(len(wrong), 'row')} wrong: {spelt(wrong)}",
         help=_ADVICE.get(training.result.ending, "this would take too long; use 'method: exact'"),
     )

@@ -30,7 +30,7 @@ _TOLERANCE = 1e-9
 
 
 class Widest(NamedTuple):
-    """Weights, ending with the bias, that give `y·(w·x + b) = 1` on `touching` and more elsewhere."""
+    """Weights and last a bias, with `y·(w·x + b) = 1` on `touching` and more elsewhere."""
 
     weights: tuple[Number, ...]
     touching: Rows
@@ -140,7 +140,7 @@ def _descend(
         pulse()
         members = rows[corral]
         weights, level = _plane(members, labels[corral], shares @ members)
-        if not _TOLERANCE**2 < level or len(corral) > len(weights):
+        if not level > _TOLERANCE**2 or len(corral) > len(weights):
             return corral, shares, False
         margins = rows @ weights[:-1] + signs * weights[-1]
         worst = margins.argmin()

@@ -95,7 +95,7 @@ def _reason_to_stop(task: Task, epoch: int, work: int, repeats: bool) -> Ending 
         if task.bias_rules_out_a_fit:
             return Ending.WRONG_BIAS
     if repeats:
-        return Ending.REPEATS
+        return Ending.STUCK
     return Ending.TOO_SLOW if work > _MOST_WORK else None
 
 

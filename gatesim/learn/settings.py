@@ -35,8 +35,8 @@ class Settings:
         if self.init is not None:
             if len(self.init) != width + 1:
                 raise GatesimError(
-                    f"init has {counted(len(self.init), 'number')}, but this gate needs {width + 1}",
-                    help=f"give {counted(width, 'weight')} and then the bias, such as 1,1,-0.5",
+                    f"init has {counted(len(self.init), 'number')}, but the gate needs {width + 1}",
+                    help=f"give {counted(width, 'weight')} and then the bias, with commas between",
                 )
             return list(self.init)
         if self.seed is None:

@@ -31,6 +31,9 @@ class _Point(NamedTuple):
     gradient: Floats
     is_right: bool
 
+    def record(self, epoch: int, rate: float) -> Epoch:
+        return Epoch(epoch, self.weights.tolist(), self.loss, self.gradient.tolist(), rate)
+
 
 def activation(sums: Floats) -> Floats:
     """`σ(z) = 1 / (1 + e^−z)`, in a form that cannot overflow."""
@@ -43,7 +46,7 @@ def learn(task: Task) -> Result:
     loss = _Loss(task)
     start = [float(max(-10 * MAX_SIZE, min(w, 10 * MAX_SIZE))) for w in settings.start(data.width)]
     here = loss.at(np.array(start))
-    history = [Epoch(0, start, here.loss)]
+    history = [here.record(0, 0)]
     rate = float(min(settings.rate or 1, 10 * MAX_SIZE))
     chooser = None if settings.rate else _RateChooser(task, loss)
     lowest = deque([here.loss], _EPOCHS_COMPARED + 1)
@@ -56,10 +59,10 @@ def learn(task: Task) -> Result:
         epoch += 1
         lowest.append(min(lowest[-1], here.loss))
         if epoch >= history[-1].number + epochs_to_next_record(epoch):
-            history.append(Epoch(epoch, here.weights.tolist(), here.loss, rate))
+            history.append(here.record(epoch, rate))
             task.progress(*((epoch, limit) if limit else (loss.work, _MOST_WORK)))
     if history[-1].number != epoch:
-        history.append(Epoch(epoch, here.weights.tolist(), here.loss, rate))
+        history.append(here.record(epoch, rate))
     weights = [exact(weight) for weight in here.weights.tolist()]
     if settings.fixed_bias:
         weights[-1] = settings.start(data.width)[-1]
@@ -81,6 +84,8 @@ def _ending(
         if not task.is_separable or task.bias_rules_out_a_fit:
             if has_settled or work > _MOST_WORK:
                 return Ending.WRONG_BIAS if task.is_separable else Ending.NOT_SEPARABLE
+        elif has_settled and task.settings.fixed_bias:
+            return Ending.STUCK
         elif is_flat or work > _MOST_WORK:
             return Ending.TOO_SLOW
     return None

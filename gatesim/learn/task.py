@@ -99,20 +99,21 @@ class Ending(Enum):
     OUT_OF_EPOCHS = "out of epochs"
     NOT_SEPARABLE = "not separable"
     WRONG_BIAS = "wrong bias"
-    REPEATS = "repeats"
+    STUCK = "stuck"
     TOO_SLOW = "too slow"
 
 
 class Epoch(NamedTuple):
     """The state after `number` epochs. Weights end with the bias.
 
-    `score` is the sigmoid's loss, or the perceptron rule's updates so far. `rate` is the one
-    that led here.
+    `score` is the sigmoid's loss, or the perceptron rule's updates so far. `gradient` is the
+    loss's at these weights, and `rate` the one that led to them.
     """
 
     number: int
     weights: Sequence[Number | float]
     score: float
+    gradient: Sequence[float] = ()
     rate: float = 0.0
 
 

@@ -20,7 +20,7 @@ _METHODS = {
 
 
 class Training:
-    """Runs a task's method. Whatever the method believes, `wrong` is the stored gate's own count."""
+    """Runs a task's method. Whatever it believes, `wrong` comes from the stored gate."""
 
     def __init__(self, task: Task) -> None:
         self.task = task

@@ -1,0 +1,252 @@
+"""What `train` returns: the gate, how it was found, and what can be done with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatesim.formats.cells import as_grid
+from gatesim.formats.samples import samples_from_arrays
+from gatesim.learn.dataset import Dataset
+from gatesim.learn.sigmoid import activation
+from gatesim.model.draft import Draft
+from gatesim.model.errors import GatesimError, counted, listed
+from gatesim.model.files import PathLike, write_file
+from gatesim.model.netlist import Netlist
+from gatesim.model.numbers import Number
+from gatesim.model.perceptron import BIPOLAR, Perceptron
+from gatesim.render.fit_parts import Lesson
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from gatesim.api.circuit import Circuit
+
+
+class _Trained:
+    """What one trained gate and several have in common."""
+
+    def __init__(self, name: str, lessons: Sequence[Lesson]) -> None:
+        self.name, self.lessons = name, lessons
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.lessons[0].samples.inputs
+
+    @property
+    def method(self) -> str:
+        return self.lessons[0].settings.method
+
+    @property
+    def learned(self) -> bool:
+        """Whether every row is right."""
+        return all(lesson.training.is_right for lesson in self.lessons)
+
+    @property
+    def separable(self) -> bool:
+        """Whether any perceptron could get every row right. Either answer is proved."""
+        return all(lesson.training.is_separable for lesson in self.lessons)
+
+    @property
+    def errors(self) -> int:
+        """The number of wrong rows, added up over the outputs."""
+        return sum(len(lesson.training.wrong) for lesson in self.lessons)
+
+    def report(self, steps: bool = False) -> str:
+        """What `gatesim train` prints."""
+        from gatesim.render.fit import fit_text
+
+        return fit_text(self.lessons, steps)
+
+    def to_dict(self, steps: bool = False) -> dict[str, Any]:
+        """What `gatesim train --format json` prints."""
+        from gatesim.render.fit_json import fit_record
+
+        return fit_record(self.lessons, steps)
+
+    @cached_property
+    def netlist(self) -> Netlist:
+        first = self.lessons[0]
+        draft = Draft(self.name, levels=first.result.gate.levels)
+        for name in self.inputs:
+            draft.input(name)
+        for lesson in self.lessons:
+            output = lesson.output
+            while output in draft.driven:
+                output += "_out"
+            draft.output(draft.gate(output, self.inputs, lesson.result.gate))
+        outcome = f"wrong on {counted(self.errors, 'row')}" if self.errors else "right on every row"
+        description = f"Trained by the {self.method} method; {outcome} of its target."
+        return draft.finish(description, named_ports=first.samples.named_ports)
+
+    @cached_property
+    def circuit(self) -> Circuit:
+        from gatesim.api.circuit import Circuit
+
+        return Circuit(self.netlist)
+
+    def save(self, path: PathLike) -> None:
+        """Write the trained gates as a circuit, in the format that the extension names."""
+        from gatesim.loader import save_netlist
+
+        save_netlist(self.netlist, path)
+
+    def figure(self) -> Figure:
+        """The plot as a matplotlib figure."""
+        from gatesim.render.plots import fit_figure
+
+        return fit_figure(self.lessons)
+
+    def plot(self, path: PathLike) -> None:
+        """Write the plot as `.png`, `.svg` or `.pdf`, or the boundary's moves as a `.gif`."""
+        from gatesim.render.plot_formats import plot_format
+        from gatesim.render.plots import plot_bytes
+
+        write_file(path, plot_bytes(self.lessons, plot_format(path)))
+
+    def __str__(self) -> str:
+        return self.report()
+
+    def _repr_png_(self) -> bytes:
+        from gatesim.render.plots import plot_bytes
+
+        return plot_bytes(self.lessons, "png", dots_per_inch=100)
+
+
+class Fit(_Trained):
+    """One trained gate. If no perceptron fits, it is the best that was tried."""
+
+    @property
+    def _lesson(self) -> Lesson:
+        return self.lessons[0]
+
+    @property
+    def output(self) -> str:
+        return self._lesson.output
+
+    @property
+    def perceptron(self) -> Perceptron:
+        return self._lesson.result.gate
+
+    @property
+    def weights(self) -> tuple[Number, ...]:
+        return self.perceptron.weights
+
+    @property
+    def bias(self) -> Number:
+        """The bias or, for a gate with a threshold, minus that."""
+        return -self.perceptron.boundary
+
+    @property
+    def wrong_rows(self) -> list[int]:
+        """Like every list of rows here, these are positions in the target's table, from 0."""
+        return self._lesson.positions(self._lesson.training.wrong)
+
+    @property
+    def proof(self) -> dict[int, int] | None:
+        """Rows, with how many times to take each, whose inequalities contradict each other."""
+        proof = self._lesson.proof
+        return proof and dict(zip(self._lesson.positions(proof.rows), proof.times, strict=True))
+
+    @property
+    def updates(self) -> int | None:
+        return self._lesson.result.updates
+
+    @property
+    def epochs(self) -> int | None:
+        return self._lesson.result.epochs
+
+    @property
+    def loss(self) -> float | None:
+        return self._lesson.result.loss
+
+    @property
+    def margin(self) -> float | None:
+        return self._lesson.result.margin
+
+    @property
+    def support(self) -> list[int] | None:
+        """The rows that touch the margin."""
+        touching = self._lesson.result.touching
+        return None if touching is None else self._lesson.positions(touching)
+
+    @property
+    def minimal(self) -> bool | None:
+        """For the exact method, whether the weights are proved to be the smallest."""
+        return self._lesson.result.is_least
+
+    def predict(self, points: Any) -> NDArray[np.uint8]:
+        """The gate's output, 0 or 1, for each row of `points`, or for one point."""
+        data, shape = self._as_data(points)
+        outputs = np.ones(data.count, np.uint8)
+        if data.count:
+            outputs[data.missed_by(self.perceptron)] = 0
+        return outputs.reshape(shape)[()]
+
+    def probability(self, points: Any) -> NDArray[np.float64]:
+        """A sigmoid fit's activation for each row of `points`, or for one point."""
+        if self.method != "sigmoid":
+            message = f"the {self.method} method gives no probabilities"
+            raise GatesimError(message, help="train with method='sigmoid'")
+        data, shape = self._as_data(points)
+        sums = data.margins(np.array([*self.weights, self.bias], np.float64))
+        return activation(sums).reshape(shape)[()]
+
+    def _as_data(self, points: Any) -> tuple[Dataset, tuple[int, ...]]:
+        """The points, all labelled 1, and the shape of an answer about them."""
+        width = len(self.inputs)
+        if set(self.inputs) <= set(getattr(points, "columns", ())):
+            points = points[list(self.inputs)]
+        grid = as_grid(points)
+        is_one_point = grid.shape == (width,) and width > 1
+        if is_one_point or (grid.ndim < 2 and (width == 1 or not grid.size)):
+            shape, grid = () if is_one_point else grid.shape, grid.reshape(-1, width)
+        elif grid.shape[1:] == (width,):
+            shape = grid.shape[:1]
+        else:
+            message = f"points of shape {grid.shape} do not fit {counted(width, 'input')}"
+            raise GatesimError(message, help=f"give each a value for {listed(self.inputs)}")
+        ones = np.ones(len(grid), bool)
+        if not len(grid):
+            return Dataset.of_bits(grid, ones), shape
+        samples = samples_from_arrays(grid, ones)
+        if samples.levels is None:
+            return Dataset(samples.points, ones, None), shape
+        # For a gate over −1 and +1, as for a circuit, rows of 0 and 1 are rows of bits.
+        levels = BIPOLAR if self.perceptron.levels == BIPOLAR else samples.levels
+        return Dataset.of_bits(samples.points, ones, levels), shape
+
+    def __repr__(self) -> str:
+        outcome = f"{counted(self.errors, 'row')} wrong" if self.errors else "every row right"
+        return f"<Fit {self.output} by {self.method}: {self.perceptron!r}, {outcome}>"
+
+
+class Fits(_Trained, Mapping[str, Fit]):
+    """A `Fit` for each of several outputs, by name."""
+
+    def __getitem__(self, output: str) -> Fit:
+        return self._fits[output]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fits)
+
+    def __len__(self) -> int:
+        return len(self.lessons)
+
+    @cached_property
+    def _fits(self) -> dict[str, Fit]:
+        return {lesson.output: Fit(self.name, [lesson]) for lesson in self.lessons}
+
+    def predict(self, points: Any) -> NDArray[np.uint8]:
+        """A column for each output."""
+        return np.stack([fit.predict(points) for fit in self.values()], axis=-1)
+
+    def probability(self, points: Any) -> NDArray[np.float64]:
+        return np.stack([fit.probability(points) for fit in self.values()], axis=-1)
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self.values()))
