@@ -9,6 +9,8 @@ from gatesim.logic.graph import Logic
 
 _SIGNATURE_BITS = 1 << 28  # over all nodes together
 _REFINING_ROWS = 256
+_NODES_PER_WAITING_ROW = 16_000
+_MOST_WAITING = 16
 
 
 class Candidates:
@@ -22,24 +24,41 @@ class Candidates:
         self._logic = logic
         self._faults = faults
         self._random = Random(0)
+        self._waiting: list[list[int]] = []
+        self._first_open = 0  # the sweep has dealt with all nodes before this one
         self.witness: list[int] | None = None
         rows = max(16, min(256, _SIGNATURE_BITS // 16 // len(logic)))
         ones = (1 << 16 * rows) - 1
         values = self._simulate([self._mixed_column(rows) for _ in logic.inputs], ones)
         self._phases = [value & 1 for value in values]
         self.leaders = dict.fromkeys([*range(1, logic.first_gate), *nodes], 0)
-        self._split(values, ones, 0)
+        self._split(values, ones)
 
     def partner(self, node: int) -> int:
         """The earlier literal that a node among `leaders` has agreed with so far."""
         leader = self.leaders[node]
         return 2 * leader + (self._phases[node] ^ self._phases[leader])
 
-    def refine(self, assignment: Mapping[int, int], first_node: int) -> None:
-        """Split the classes from `first_node` on by a row and by its nearest neighbours.
+    def refine(self, assignment: Mapping[int, int], node: int) -> bool:
+        """Split the classes by a row that tells `node` from its leader, given in part.
 
-        `assignment` gives some inputs their bits, by position, and the rest are random.
+        A large graph is slow to simulate, so there rows wait for others, and this gives False.
         """
+        if not self._waiting:
+            self._first_open = node
+        self._waiting.append(self._around(assignment))
+        if len(self._waiting) <= min(len(self._logic) // _NODES_PER_WAITING_ROW, _MOST_WAITING):
+            return False
+        columns = self._waiting.pop()
+        for more in self._waiting:
+            columns = [a << _REFINING_ROWS | b for a, b in zip(columns, more, strict=True)]
+        ones = (1 << _REFINING_ROWS * (len(self._waiting) + 1)) - 1
+        self._waiting.clear()
+        self._split(self._simulate(columns, ones), ones)
+        return True
+
+    def _around(self, assignment: Mapping[int, int]) -> list[int]:
+        """Columns for a row and its nearest neighbours, with random bits where it has none."""
         ones = (1 << _REFINING_ROWS) - 1
         random_bits = self._random.getrandbits
         columns = [
@@ -49,7 +68,7 @@ class Candidates:
         flips = self._random.choices(list(assignment), k=_REFINING_ROWS - 8) if assignment else []
         for row, position in enumerate(flips, 8):
             columns[position] ^= 1 << row
-        self._split(self._simulate(columns, ones), ones, first_node)
+        return columns
 
     def _mixed_column(self, rows: int) -> int:
         """Half the rows are even. The rest lean to 0 or to 1, which wakes wide ANDs and ORs."""
@@ -69,12 +88,12 @@ class Candidates:
                 break
         return values
 
-    def _split(self, values: list[int], ones: int, first_node: int) -> None:
-        phases = self._phases
+    def _split(self, values: list[int], ones: int) -> None:
+        phases, first_open = self._phases, self._first_open
         leaders: dict[int, int] = {}
         new_classes: dict[tuple[int, int], int] = {}
         for node, leader in self.leaders.items():
-            if node < first_node:
+            if node < first_open:
                 continue
             value = values[node] ^ ones if phases[node] else values[node]
             if value != (values[leader] ^ ones if phases[leader] else values[leader]):

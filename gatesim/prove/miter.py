@@ -10,8 +10,11 @@ from gatesim.logic.lower import lower
 from gatesim.model.progress import Progress, ignore_progress
 from gatesim.model.wiring import Wiring
 from gatesim.prove.deadline import Deadline
-from gatesim.prove.search import Outcome, find_fault
+from gatesim.prove.search import SWEEP, Outcome, find_fault
 from gatesim.simulate.sums import node_values
+
+_SIMPLIFYING_NODES = 500_000
+_MOST_TRIALS = 2048
 
 
 class Goal(Protocol):
@@ -43,7 +46,29 @@ class Miter:
     def decide(self, deadline: Deadline, progress: Progress = ignore_progress) -> Outcome:
         """Prove the goal or find a counterexample, which the exact sums must confirm."""
         outcome = find_fault(self.logic, self.faults, self._wires, deadline, progress)
+        if outcome.row is not None and outcome.method != SWEEP:
+            outcome = outcome._replace(row=self._simplified(outcome.row))
         row = outcome.row
         if row is not None and self.goal.is_met(self.wiring, node_values(self.wiring, row)):
             raise AssertionError(f"the exact sums do not confirm the counterexample {row}")
         return outcome
+
+    def _simplified(self, row: list[int]) -> list[int]:
+        """A wrong row with as many of its ones cleared as is quick to try, for small numbers."""
+        row = list(row)
+        pending = [position for position, bit in enumerate(row) if bit]
+        for _ in range(_SIMPLIFYING_NODES // len(self.logic)):
+            if not pending:
+                break
+            # Trial `k` clears the first `k` of the ones that are still pending.
+            trials = pending[:_MOST_TRIALS]
+            ones = (2 << len(trials)) - 1
+            columns = [ones * bit for bit in row]
+            for k, position in enumerate(trials):
+                columns[position] = (2 << k) - 1
+            values = self.logic.simulate(columns, ones)
+            cleared = (values[self.any_fault >> 1] ^ ones * (self.any_fault & 1)).bit_length() - 1
+            for position in trials[:cleared]:
+                row[position] = 0
+            del pending[: min(cleared + 1, len(trials))]
+        return row

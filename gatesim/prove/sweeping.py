@@ -13,6 +13,7 @@ from gatesim.prove.window import Window
 
 _WINDOW_NODES = 200
 _CALLS_PER_SOLVER = 200
+_MOST_UNSETTLED = 32
 
 
 def merge_equal_nodes(
@@ -43,6 +44,7 @@ class Sweeper:
         self._deadline = deadline
         self._copies = [FALSE, *source.inputs, *[FALSE] * (len(source) - source.first_gate)]
         self._replacements: dict[int, int] = {}
+        self._unsettled: dict[int, list[int]] = {}
         self._formula: Formula | None = None
         self._calls = 0
 
@@ -61,29 +63,38 @@ class Sweeper:
             if node in self._candidates.leaders:
                 self._deadline.check()
                 progress(done, len(nodes))
-                self._merge(node)
+                if (twin := self._proved_twin(node)) is not None:
+                    copies[node] = self._replacements[copy] = twin
+                    self._replacements[copy ^ 1] = twin ^ 1
                 if self._candidates.witness is not None:
                     return
 
-    def _merge(self, node: int) -> None:
-        while node in self._candidates.leaders:
-            copy, partner = self.copies_of([2 * node, self._candidates.partner(node)])
-            if copy in (partner, FALSE, TRUE):
-                return
-            window = Window(self.merged, copy, partner)
-            if window.tables_agree() or self._agree_nearby(window, copy, partner):
+    def _proved_twin(self, node: int) -> int | None:
+        """An earlier literal of the merged graph that is proved equal to a node of the source."""
+        candidates, copy = self._candidates, self._copies[node]
+        while node in candidates.leaders and copy not in (FALSE, TRUE):
+            (partner,) = self.copies_of([candidates.partner(node)])
+            # Nodes that were too hard to tell from the leader may well equal each other.
+            phase = partner & 1
+            unsettled = self._unsettled.setdefault(partner >> 1, [])
+            if copy == partner or copy ^ phase in unsettled:
                 break
+            window = Window(self.merged, copy, partner)
+            if window.tables_agree():
+                return partner
+            for other in unsettled[-_MOST_UNSETTLED:]:
+                if Window(self.merged, copy, other ^ phase).tables_agree():
+                    return other ^ phase
+            if self._agree_nearby(window, copy, partner):
+                return partner
             formula = self._whole_formula(copy, partner)
             differ = self._can_differ(formula, copy, partner)
-            if differ is None:
-                return
-            if not differ:
+            if differ is False:
+                return partner
+            if differ is None or not candidates.refine(formula.input_values(), node):
+                unsettled.append(copy ^ phase)
                 break
-            self._candidates.refine(formula.input_values(), node)
-        else:
-            return
-        self._copies[node] = self._replacements[copy] = partner
-        self._replacements[copy ^ 1] = partner ^ 1
+        return None
 
     def _agree_nearby(self, window: Window, a: int, b: int) -> bool:
         """A solver that sees only the nearby logic does not lose its way in the rest."""

@@ -1,0 +1,99 @@
+"""Whether a circuit keeps its `expect`. Each one is a small circuit that is 1 where it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from gatesim.logic.graph import Logic
+from gatesim.logic.lower import lower
+from gatesim.model.flatten import flatten
+from gatesim.model.netlist import Expectation, Netlist
+from gatesim.model.numbers import Number
+from gatesim.model.wiring import Scope, Wiring
+from gatesim.prove.deadline import Deadline
+from gatesim.prove.miter import Miter
+from gatesim.prove.search import find_fault
+from gatesim.simulate.sums import node_values
+
+_checker = lru_cache(maxsize=256)(flatten)
+
+
+class Expectations:
+    """The goal of keeping each `expect` of the top circuit."""
+
+    def lower_faults(self, miter: Miter) -> list[int]:
+        wiring = miter.wiring
+
+        def literal(wire: str) -> int:
+            value, excuse = miter.literals[wiring.node(wire)], wiring.netlist.dont_cares.get(wire)
+            if excuse is None:
+                return value
+            return miter.logic.and_(value, miter.literals[wiring.node(excuse)] ^ 1)
+
+        faults = []
+        for expectation in wiring.netlist.expectations:
+            checker = _checker(expectation.checker)
+            literals = miter.add(checker, [literal(wire) for wire in checker.netlist.inputs])
+            faults.append(literals[checker.outputs[0]] ^ 1)
+        return faults
+
+    def is_met(self, wiring: Wiring, values: Sequence[int]) -> bool:
+        return not Reading(wiring, wiring.scopes[0], values).broken()
+
+
+class Reading:
+    """One copy of a circuit on one row, given the bit on every node of the whole."""
+
+    def __init__(self, wiring: Wiring, scope: Scope, values: Sequence[int]) -> None:
+        self.wiring = wiring
+        self.scope = scope
+        self.values = values
+
+    def bit(self, wire: str) -> int:
+        """A wire's bit. An output gives 0 where it does not matter."""
+        excuse = self.scope.netlist.dont_cares.get(wire)
+        if excuse is not None and self.values[self.wiring.node(excuse, self.scope)]:
+            return 0
+        return self.values[self.wiring.node(wire, self.scope)]
+
+    def broken(self) -> list[Expectation]:
+        return [
+            expectation
+            for expectation in self.scope.netlist.expectations
+            if not self._checked(expectation)[_checker(expectation.checker).outputs[0]]
+        ]
+
+    def side_values(self, expectation: Expectation) -> list[Number]:
+        """What each side of a comparison comes to."""
+        checker, values = _checker(expectation.checker), self._checked(expectation)
+        return [
+            side.constant + sum(w for wire, w in side.weights.items() if values[checker.node(wire)])
+            for side in expectation.sides
+        ]
+
+    def wanted(self, expectation: Expectation, deadline: Deadline) -> dict[str, int]:
+        """The bits that its wires should have on these inputs, if only one choice will do."""
+        checker = _checker(expectation.checker)
+        given = set(self.scope.netlist.inputs)
+        free = [wire for wire in checker.netlist.inputs if wire not in given]
+        logic = Logic(len(free))
+        unknowns = dict(zip(free, logic.inputs, strict=True))
+        inputs = [unknowns.get(wire) or self.bit(wire) for wire in checker.netlist.inputs]
+        holds = lower(checker, logic, inputs)[checker.outputs[0]]
+        bits = find_fault(logic, [holds], (), deadline).row
+        if bits is None:
+            return {}
+        differs = logic.any_of(wire ^ bit for wire, bit in zip(logic.inputs, bits, strict=True))
+        is_unique = find_fault(logic, [logic.and_(holds, differs)], (), deadline).holds
+        return dict(zip(free, bits, strict=True)) if is_unique else {}
+
+    def _checked(self, expectation: Expectation) -> list[int]:
+        row = [self.bit(wire) for wire in expectation.checker.inputs]
+        return node_values(_checker(expectation.checker), row)
+
+
+def parts_with_expectations(wiring: Wiring) -> list[Netlist]:
+    """The sub-circuits that have an `expect`, each once, the innermost first."""
+    parts = dict.fromkeys(s.netlist for s in wiring.scopes[1:] if s.netlist.expectations)
+    return sorted(parts, key=lambda part: part.size.nesting)
