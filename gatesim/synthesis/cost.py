@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gatesim.model.numbers import Number
+from gatesim.model.perceptron import Perceptron
 from gatesim.model.wiring import Wiring
 
 
@@ -25,8 +26,12 @@ def cost_of(wiring: Wiring) -> Cost:
         for node in wiring.outputs
         if node >= wiring.input_count
         and node not in read
-        and len(wiring.fan_ins[node - wiring.input_count]) == 1
+        and _passes_one_wire(wiring.perceptrons[node - wiring.input_count])
     }
     depth = max((wiring.depths[node] - (node in free) for node in wiring.outputs), default=0)
     gates = len(wiring.fan_ins) - len(free)
     return Cost(gates, depth, wiring.largest_weight, wiring.largest_fan_in)
+
+
+def _passes_one_wire(gate: Perceptron) -> bool:
+    return len(gate.weights) == 1 and gate(0) != gate(1)

@@ -1,0 +1,243 @@
+"""The question "do so many gates suffice?" as clauses.
+
+Each gate has a variable for its output on every pattern of all that it may read. Those tables
+are made into threshold functions in one of two ways:
+
+- `require_order` states only what holds for any weights at all, so a refutation is a proof
+  for any weights at all.
+- `require_weights` spells out weights up to some size, so a model is a circuit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations, pairwise, product
+from math import comb
+from typing import NamedTuple
+
+from gatesim.model.recognition import rule_of_table
+from gatesim.model.truth import set_bits
+from gatesim.synthesis.exact.formula import TRUE, Count, Formula
+from gatesim.synthesis.exact.network import Network, Unit
+from gatesim.synthesis.exact.table import Table
+
+
+class Slot(NamedTuple):
+    """The variables of one gate. Bit k of a pattern is the value of `sources[k]`."""
+
+    sources: Sequence[int]
+    fires: Sequence[int]  # by pattern
+    positive: Sequence[int]  # by source: its weight may be above 0
+    negative: Sequence[int]
+    reads: Sequence[int]
+
+
+Shape = list[list[int]]
+"""For each gate, the nodes that it may read."""
+
+
+def cascade(width: int, gates: int) -> Shape:
+    return [list(range(width + gate)) for gate in range(gates)]
+
+
+def two_layers(width: int, hidden: int, second: int) -> Shape:
+    return [list(range(width))] * hidden + [list(range(width, width + hidden))] * second
+
+
+def order_clauses(shape: Shape, width: int, longest: int) -> int:
+    """About how large an encoding is with `require_order(longest)`."""
+    return _table_clauses(shape, width) + sum(
+        comb(len(sources), length) << len(sources)
+        for sources in shape
+        for length in _comparison_lengths(len(sources), longest)
+    )
+
+
+def weight_clauses(shape: Shape, width: int, largest: int) -> int:
+    """About how large an encoding is with `require_weights(largest)`."""
+    return _table_clauses(shape, width) + sum(
+        (count * largest << count) + (12 * count * largest**2 << (count + 1) // 2)
+        for count in map(len, shape)
+    )
+
+
+def _table_clauses(shape: Shape, width: int) -> int:
+    return sum(
+        (len(sources) << len(sources)) + (2 << width + sum(node >= width for node in sources))
+        for sources in shape
+    )
+
+
+def _comparison_lengths(source_count: int, longest: int) -> range:
+    # Comparisons among more than half of the sources follow from the shorter ones.
+    return range(2, min(source_count // 2, longest) + 1)
+
+
+class Encoding:
+    def __init__(self, table: Table, shape: Shape, max_fan_in: int, depth: int | None) -> None:
+        self.table = table
+        self.formula = Formula()
+        self.slots = [self._slot(sources, max_fan_in) for sources in shape]
+        cared = 0
+        for target in table.targets:
+            cared |= target.cared
+        self.rows = list(set_bits(cared))
+        self.values: list[Sequence[int]] = []  # by gate, then by position in `rows`
+        for slot in self.slots:
+            self.values.append(self._values(slot))
+        self._serve_outputs()
+        self._order_interchangeable_inputs()
+        if depth is not None and depth < len(shape):
+            self._limit_depth(depth)
+        self.weights: list[list[Count]] = []
+        self._biases: list[Count] = []
+
+    def _slot(self, sources: Sequence[int], max_fan_in: int) -> Slot:
+        formula, count = self.formula, len(sources)
+        fires = formula.variables(1 << count)
+        slot = Slot(sources, fires, *(formula.variables(count) for _ in range(3)))
+        for k in range(count):
+            formula.add(-slot.positive[k], -slot.negative[k])
+            formula.add(-slot.positive[k], slot.reads[k])
+            formula.add(-slot.negative[k], slot.reads[k])
+            self._compare(fires, 1 << k, 0, slot.positive[k], slot.negative[k])
+        if count > max_fan_in:
+            fan_in = formula.total([Count(0, [reads]) for reads in slot.reads])
+            formula.add(-fan_in.at_least(max_fan_in + 1))
+        return slot
+
+    def _compare(self, fires: Sequence[int], first: int, second: int, more: int, less: int) -> None:
+        """Wherever turning on one set of sources for another matters, note which weighs more."""
+        either = first | second
+        pairs = [(fires[p | first], fires[p | second]) for p in _subsets(len(fires) - 1 ^ either)]
+        self.formula.clauses += [(-a, b, more) for a, b in pairs]
+        self.formula.clauses += [(a, -b, less) for a, b in pairs]
+
+    def _values(self, slot: Slot) -> Sequence[int]:
+        """The gate's output on each row: the entry of its table that its sources pick."""
+        table = self.table
+        inputs = [table.stride(node) for node in slot.sources if node < table.width]
+        gates = [self.values[node - table.width] for node in slot.sources[len(inputs) :]]
+        patterns = [sum(bool(row & s) << k for k, s in enumerate(inputs)) for row in self.rows]
+        if not gates:
+            return [slot.fires[pattern] for pattern in patterns]
+        values = self.formula.variables(len(self.rows))
+        for at, (pattern, value) in enumerate(zip(patterns, values, strict=True)):
+            choices = product(*((gate[at], -gate[at]) for gate in reversed(gates)))
+            for picked, otherwise in enumerate(choices):
+                entry = slot.fires[pattern | picked << len(inputs)]
+                self.formula.clauses += (*otherwise, -entry, value), (*otherwise, entry, -value)
+        return values
+
+    def _serve_outputs(self) -> None:
+        """Some gate is each output. Inverting a gate is free, which settles most polarities."""
+        formula, targets = self.formula, self.table.targets
+        roles: list[list[int]] = [[] for _ in self.slots]
+        first = len(self.slots) - 1 if len(targets) == 1 else 0
+        for number, target in enumerate(targets):
+            shares = any(target.inverse.agrees(other) for other in targets[:number])
+            shares |= any(target.inverse.agrees(other) for other in targets[number + 1 :])
+            options = []
+            for gate, wanted in product(
+                range(first, len(self.slots)), (target, target.inverse)[: 1 + shares]
+            ):
+                options.append(serves := formula.variable())
+                roles[gate].append(serves)
+                for row, value in zip(self.rows, self.values[gate], strict=True):
+                    if wanted.cared >> row & 1:
+                        formula.add(-serves, value if wanted.on >> row & 1 else -value)
+            formula.add(*options)
+        last = self.slots[-1]
+        for node, negative in zip(last.sources, last.negative, strict=True):
+            if node >= self.table.width:
+                formula.add(-negative, *roles[node - self.table.width])
+
+    def _order_interchangeable_inputs(self) -> None:
+        """Of two inputs that can be swapped, let the earlier weigh no less in the first gate."""
+        table = self.table
+        for first in range(table.width):
+            later = range(first + 1, table.width)
+            second = next((k for k in later if table.interchangeable(first, k)), None)
+            if second is not None:
+                self._compare(self.slots[0].fires, 1 << first, 1 << second, TRUE, -TRUE)
+
+    def require_order(self, longest: int) -> None:
+        """Of any two sets of sources, one weighs at least as much, whatever the others do.
+
+        This is stated for sets that have at most `longest` sources between them.
+        """
+        for slot in self.slots:
+            bits = [1 << k for k in range(len(slot.sources))]
+            for length in _comparison_lengths(len(bits), longest):
+                for chosen in combinations(bits, length):
+                    either = sum(chosen)
+                    for first in _subsets(either ^ chosen[0]):
+                        more = self.formula.variable()
+                        self._compare(slot.fires, first, either ^ first, more, -more)
+
+    def require_weights(self, largest: int) -> None:
+        """A gate fires when its bias and the weights of both halves of a pattern reach 0."""
+        formula = self.formula
+        for slot in self.slots:
+            count, half = len(slot.sources), len(slot.sources) // 2
+            weights = [formula.number(-largest, largest) for _ in slot.sources]
+            for weight, positive, negative in zip(
+                weights, slot.positive, slot.negative, strict=True
+            ):
+                for sign, allowed in (
+                    (weight.at_least(1), positive),
+                    (-weight.at_least(0), negative),
+                ):
+                    formula.clauses += (-sign, allowed), (sign, -allowed)
+            bias = formula.number(-count * largest - 1, count * largest)
+            lows = formula.subset_sums(bias, weights[:half])
+            highs = formula.subset_sums(Count(0, ()), weights[half:])
+            for fires, (high, low) in zip(slot.fires, product(highs, lows), strict=True):
+                formula.define_sign(fires, high, low)
+            self.weights.append(weights)
+            self._biases.append(bias)
+
+    def _limit_depth(self, most: int) -> None:
+        formula, width = self.formula, self.table.width
+        levels = [formula.number(1, most) for _ in self.slots]
+        for slot, level in zip(self.slots, levels, strict=True):
+            for node, reads in zip(slot.sources, slot.reads, strict=True):
+                for value in range(1, most + 1) if node >= width else ():
+                    below = levels[node - width].at_least(value)
+                    formula.add(-reads, -below, level.at_least(value + 1))
+        # Any circuit can be listed level by level.
+        for earlier, later in pairwise(levels):
+            formula.clauses += zip((-step for step in earlier.steps), later.steps, strict=True)
+
+    def weights_within(self, largest: int) -> list[int]:
+        """The literals that narrow the weights of `require_weights`."""
+        weights = [weight for weights in self.weights for weight in weights]
+        return [side for w in weights for side in (w.at_least(-largest), -w.at_least(largest + 1))]
+
+    def total_weight(self) -> Count:
+        """At least the sum of the sizes of all weights, after `require_weights`."""
+        sizes = [self.formula.size(weight) for weights in self.weights for weight in weights]
+        return self.formula.total(sizes)
+
+    def network(self, true: Collection[int]) -> Network | None:
+        """The circuit of a model, or None if some table that is in order is still no gate's."""
+        units = []
+        for gate, slot in enumerate(self.slots):
+            if self.weights:
+                weights = [weight.value(true) for weight in self.weights[gate]]
+                units.append(Unit.of(slot.sources, weights, -self._biases[gate].value(true)))
+                continue
+            column = sum(1 << pattern for pattern, fires in enumerate(slot.fires) if fires in true)
+            rule = rule_of_table(column, len(slot.sources))
+            if rule is None:
+                return None
+            units.append(Unit.of(slot.sources, reversed(rule.weights), rule.threshold))
+        return Network(self.table.width, tuple(units))
+
+
+def _subsets(mask: int) -> Iterator[int]:
+    subset = mask
+    while subset:
+        yield subset
+        subset = subset - 1 & mask
+    yield 0

@@ -1,0 +1,251 @@
+"""Grow a circuit until it is right, then take gates and levels away and repair the damage."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gatesim.jit import compiled
+from gatesim.synthesis.exact.budget import Budget
+from gatesim.synthesis.exact.fitting import bit_matrix
+from gatesim.synthesis.exact.kernel import Array, repair
+from gatesim.synthesis.exact.network import Network, Unit
+from gatesim.synthesis.exact.table import Table
+from gatesim.synthesis.limits import Limits
+
+_WORK_PER_UNIT = 9e8
+_MOST_GATES = 400
+# Margins have 16 bits, which must hold twice the product of these.
+_MOST_FAN_IN, _LARGEST_WEIGHT = 48, 255
+_RESOLUTION = 100
+_STEPS_PER_GATE = 200
+_PATIENCE = 6
+
+
+@dataclass
+class _State:
+    """A circuit that may be wrong. Gates are in order of level, and read only lower levels."""
+
+    weights: Array
+    thresholds: Array
+    levels: Array
+    outputs: Array
+    signs: Array  # -1 for an output that is the inverse of its node
+    largest_weight: int  # that a repair may give a gate
+
+    def reordered(self, order: Array) -> _State:
+        """A copy with just these nodes, in this order."""
+        place = np.zeros(len(self.levels), np.int64)
+        place[order] = np.arange(len(order))
+        weights = np.ascontiguousarray(self.weights[order][:, order])
+        return replace(
+            self,
+            weights=weights,
+            thresholds=self.thresholds[order],
+            levels=self.levels[order],
+            outputs=place[self.outputs],
+        )
+
+    def with_gate(self, level: float) -> tuple[_State, int]:
+        """A copy with a new gate that reads nothing, and that gate's node."""
+        grown = replace(
+            self,
+            weights=np.pad(self.weights, (0, 1)),
+            thresholds=np.pad(self.thresholds, (0, 1)),
+            levels=np.append(self.levels, level),
+        )
+        order = np.argsort(grown.levels, kind="stable")
+        return grown.reordered(order), int(order.argmax())
+
+
+class LocalSearch:
+    """Each method runs until the allowance that it is called in, or its patience, is gone."""
+
+    def __init__(self, table: Table, limits: Limits, budget: Budget) -> None:
+        self.table, self.layered, self.budget = table, limits.layered, budget
+        self.resolution = min(limits.max_weight, _RESOLUTION)
+        self.max_fan_in = min(limits.max_fan_in, _MOST_FAN_IN)
+        self.random = random.Random(0)
+        on, off, inputs = (
+            bit_matrix(columns, table.row_count).astype(np.int16)
+            for columns in (*zip(*table.targets, strict=True), table.inputs)
+        )
+        cared = (on | off).any(axis=0)
+        self.wanted = np.ascontiguousarray((on - off)[:, cared])
+        self.inputs = np.ascontiguousarray(inputs[:, cared])
+
+    def can_change(self, network: Network) -> bool:
+        limits = Limits(_MOST_FAN_IN, _LARGEST_WEIGHT)
+        return len(network.units) <= _MOST_GATES and network.keeps(limits)
+
+    def grow(self, steps_per_gate: int) -> Network | None:
+        """A circuit made by adding gates wherever rows stay wrong. Slower growth needs fewer."""
+        width, count = self.table.width, len(self.wanted)
+        levels = [0] * width + [2 if self.layered else 2 + k for k in range(count)]
+        size = len(levels)
+        state = _State(
+            np.zeros((size, size), np.int16),
+            np.zeros(size, np.int64),
+            np.array(levels, float),
+            np.arange(width, size),
+            np.ones(count, np.int16),
+            self.resolution,
+        )
+        if self.layered:
+            state = self._extended(state, 0)
+        while len(state.levels) < width + min(_MOST_GATES, count * self.table.row_count):
+            wrong = self._persist(state, steps_per_gate)
+            if not wrong.any():
+                return self._network(state)
+            for output in np.flatnonzero(2 * wrong > wrong.max()):
+                state = self._extended(state, int(output))
+        return None
+
+    def _extended(self, state: _State, output: int) -> _State:
+        """Give an output one more gate, which starts by singling out one of its wrong rows."""
+        width, last = self.table.width, state.outputs[output]
+        wrong = np.flatnonzero(self.wanted[output] == 1 - 2 * self._values(state)[last])
+        row = self.random.choice(wrong.tolist() or [0])
+        sources = self.random.sample(range(width), min(width, self.max_fan_in - 1 + self.layered))
+        bits, turn_on = self.inputs[sources, row], self.wanted[output, row] > 0
+        scale = max(1, self.resolution // (len(sources) + 1))
+        unit = Unit.of(sources, (scale * (2 * bits - 1)).tolist(), scale * int(bits.sum()))
+        if self.layered:
+            state, node = state.with_gate(1)
+            weights = state.weights[state.outputs[output]]
+            if np.count_nonzero(weights) < self.max_fan_in:
+                weights[node] = (1 if turn_on else -1) * ((self.resolution + 1) // 2)
+        else:
+            # The new gate takes over as the output, and on other rows copies the old one.
+            state, node = state.with_gate(state.levels.max() + 1)
+            state.outputs[output] = node
+            heavy = min(self.resolution, scale * len(sources))
+            unit = unit if turn_on else Unit(unit.inverse.weights, unit.inverse.threshold + heavy)
+            unit.weights[last] = heavy
+        state.weights[node, list(unit.weights)] = list(unit.weights.values())
+        state.thresholds[node] = unit.threshold
+        return state
+
+    def smaller(self, network: Network) -> Iterator[Network]:
+        return self._descend(network, self._without_a_gate, _PATIENCE)
+
+    def shallower(self, network: Network) -> Iterator[Network]:
+        return self._descend(network, self._without_a_level, _PATIENCE - 2)
+
+    def lighter(self, network: Network) -> Iterator[Network]:
+        return self._descend(network, self._scaled_down, _PATIENCE - 2)
+
+    def _descend(
+        self, network: Network, damage: Callable[[Network], _State | None], patience: int
+    ) -> Iterator[Network]:
+        """Damage the circuit and repair it, again and again, trying harder after each failure."""
+        failures = 0
+        while failures < patience + math.log2(self.budget.effort) and (state := damage(network)):
+            if self._persist(state, _STEPS_PER_GATE << failures).any():
+                failures += 1
+            else:
+                network, failures = self._network(state), max(0, failures - 1)
+                yield network
+
+    def _without_a_gate(self, network: Network) -> _State | None:
+        """Of a few hidden gates, drop the one that is missed least."""
+        state, width = self._state(network, self.resolution), network.width
+        if not self.layered:
+            # A new order gives each gate other gates to read.
+            for node in range(width, len(state.levels)):
+                below = state.levels[state.weights[node] != 0].max(initial=0)
+                state.levels[node] = below + 1 - self.random.random()
+            state = state.reordered(np.argsort(state.levels, kind="stable"))
+        nodes, values = np.arange(len(state.levels)), self._values(state)
+        hidden = sorted(set(range(width, len(nodes))) - set(state.outputs))
+        options = []
+        for node in self.random.sample(hidden, min((len(hidden) + 1) // 2, 8)):
+            thresholds = state.thresholds - state.weights[:, node] * round(values[node].mean())
+            options.append(replace(state, thresholds=thresholds).reordered(nodes[nodes != node]))
+        return min(options, key=lambda option: self._repair(option, 20).sum(), default=None)
+
+    def _without_a_level(self, network: Network) -> _State | None:
+        """Merge two levels, cutting the wires between them."""
+        if network.depth <= 2:
+            return None
+        state = self._state(network, self.resolution)
+        usual = self._values(state).mean(axis=1)
+        state.levels[state.levels > self.random.randrange(1, network.depth)] -= 1
+        cut = state.weights * (state.levels[:, None] == state.levels)
+        state.thresholds -= np.rint((cut * usual).sum(axis=1)).astype(np.int64)
+        state.weights -= cut
+        return state
+
+    def _scaled_down(self, network: Network) -> _State | None:
+        largest = network.largest_weight * 3 // 4
+        return self._state(network, largest, shrinking=True) if largest else None
+
+    def _state(self, network: Network, resolution: int, shrinking: bool = False) -> _State:
+        size = network.width + len(network.units)
+        weights, thresholds = np.zeros((size, size), np.int16), np.zeros(size, np.int64)
+        for node, unit in enumerate(network.units, network.width):
+            # Larger weights can move by finer steps.
+            scale: float = max(1, resolution // (2 * unit.largest_weight or 1))
+            if shrinking and unit.largest_weight > resolution:
+                scale = resolution / unit.largest_weight
+            rounded = [round(scale * weight) for weight in unit.weights.values()]
+            weights[node, list(unit.weights)] = rounded
+            error = sum(rounded) - scale * sum(unit.weights.values())
+            reach = sum(map(abs, rounded)) + 1
+            threshold = math.ceil(scale * (unit.threshold - 0.5) + error / 2)
+            thresholds[node] = min(max(threshold, -reach), reach)
+        outputs, levels = np.array(network.outputs(self.table)), np.array(network.levels(), float)
+        signs = (1 - 2 * (outputs & 1)).astype(np.int16)
+        largest = max(resolution, int(np.abs(weights).max()))
+        state = _State(weights, thresholds, levels, outputs >> 1, signs, largest)
+        return state.reordered(np.argsort(levels, kind="stable"))
+
+    def _values(self, state: _State) -> Array:
+        values = np.zeros((len(state.levels), self.inputs.shape[1]), np.int16)
+        self.budget.spend((2e4 * len(values) + 10 * values.size) / _WORK_PER_UNIT)
+        values[: self.table.width] = self.inputs
+        for node in range(self.table.width, len(values)):
+            sources = np.flatnonzero(state.weights[node])
+            values[node] = state.weights[node, sources] @ values[sources] >= state.thresholds[node]
+        return values
+
+    def _persist(self, state: _State, steps_per_gate: int) -> Array:
+        """Repair in pieces, since compiled code cannot be interrupted."""
+        steps = steps_per_gate * min(len(state.levels) - self.table.width, 20)
+        piece = max(100, 2_000_000 // max(self.inputs.shape[1], 200))
+        for done in range(0, steps, piece):
+            wrong = self._repair(state, min(piece, steps - done))
+            if not wrong.any():
+                break
+        return wrong
+
+    def _repair(self, state: _State, steps: int) -> Array:
+        levels = state.levels
+        first = np.where(self.layered & (levels > 1), self.table.width, 0)
+        wrong, work = compiled(repair)(
+            state.weights,
+            state.thresholds,
+            np.column_stack([first, np.searchsorted(levels, levels)]),
+            self.inputs,
+            state.outputs,
+            self.wanted * state.signs[:, None],
+            self.max_fan_in,
+            state.largest_weight,
+            steps,
+            self.random.getrandbits(31),
+        )
+        self.budget.spend((work + 2e5 + len(levels) * self.inputs.size // 8) / _WORK_PER_UNIT)
+        return wrong
+
+    def _network(self, state: _State) -> Network:
+        width, size = self.table.width, len(state.levels)
+        self.budget.spend(2e-3 * (size - width))
+        units = (
+            Unit.of(range(size), state.weights[node].tolist(), int(state.thresholds[node]))
+            for node in range(width, size)
+        )
+        return Network(width, tuple(units)).pruned(self.table)

@@ -1,0 +1,195 @@
+"""The order in which the methods attack a table, and how much work each may do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gatesim.synthesis.exact import bounds
+from gatesim.synthesis.exact.budget import Budget
+from gatesim.synthesis.exact.network import Network
+from gatesim.synthesis.exact.questions import Questions
+from gatesim.synthesis.exact.table import Table
+from gatesim.synthesis.limits import Limits
+
+if TYPE_CHECKING:
+    from gatesim.synthesis.exact.fitting import Fitter
+    from gatesim.synthesis.exact.local import LocalSearch
+
+_SOLVER_FIRST_WIDTH = 5  # up to here, the solver is done before numpy would have loaded
+_SOLVER_WIDTH = 10
+_LOCAL_WIDTH = 12
+_PART_WIDTH = 6
+_MANY_GATES = 12
+
+# Allowances, in the units of `Budget`.
+_GLANCE, _QUESTION, _LAST_QUESTION = 0.6, 2.5, 7
+_CONSTRUCTION, _GROWTH, _SHRINKING, _POLISH = 5, 3, 4, 1.5
+_QUICK_GROWTH = 60
+
+
+class TableSearch:
+    """Closes the gap between `best` and `lower_bound`, telling `found` of each better circuit."""
+
+    def __init__(
+        self, table: Table, limits: Limits, budget: Budget, found: Callable[[Network], None]
+    ) -> None:
+        self.table, self.limits, self.budget = table, limits, budget
+        self._found = found
+        self._questions = Questions(table, limits, budget)
+        self.best: Network | None = None
+        self.lower_bound = max(
+            bounds.distinct_outputs(table), bounds.gates_to_read_inputs(table, limits.max_fan_in)
+        )
+        self._open: dict[int, float] = {}  # gates: the allowance that left the question open
+
+    @property
+    def is_impossible(self) -> bool:
+        """Two layers hold only so many gates that matter, and read only so many inputs."""
+        table, fan_in = self.table, self.limits.max_fan_in
+        return self.limits.layered and (
+            self.lower_bound > len(table.targets) * (fan_in + 1)
+            or any(bounds.needed_inputs(table, target) > fan_in**2 for target in table.targets)
+        )
+
+    @property
+    def is_settled(self) -> bool:
+        if self.best is None:
+            return self.is_impossible
+        return len(self.best.units) <= self.lower_bound
+
+    def offer(self, network: Network | None) -> None:
+        if network and (self.best is None or network.rank < self.best.rank):
+            self._found(network)
+            self.best = network
+
+    def start(self) -> None:
+        """All that is quick, and that settles most small or regular functions."""
+        if not self.table.targets:
+            self.offer(Network(self.table.width, ()))
+        if self.table.width <= _SOLVER_FIRST_WIDTH:
+            self._climb(self._questions, _GLANCE)
+        for step in self._construct, self._bound, self._grow, self._shrink:
+            if not self.is_settled:
+                step()
+
+    def improve(self, network: Network) -> None:
+        """Go on from a circuit that was found some other way."""
+        before = self.best
+        self.offer(network.pruned(self.table))
+        if self.best is not before and not self.is_settled:
+            self._shrink()
+
+    def finish(self) -> None:
+        """Try hard to close the last gap, then lower the depth, then the weights."""
+        while self.best and not self.is_settled:
+            gates = len(self.best.units) - 1
+            allowance = _LAST_QUESTION if gates <= self.lower_bound + 1 else _GLANCE
+            if not self._settles(self._questions, gates, allowance):
+                break
+        self._lower_depth()
+        self._lower_weights()
+
+    def _settles(self, questions: Questions, gates: int, allowance: float) -> bool:
+        """Ask whether so many gates suffice. True if the answer narrows the gap."""
+        is_whole = questions is self._questions
+        if questions.table.width > _SOLVER_WIDTH or (
+            is_whole and allowance <= self._open.get(gates, 0)
+        ):
+            return False
+        answer = questions.find(gates, allowance)
+        if answer is False:
+            self.lower_bound = gates + 1
+            return True
+        if is_whole:
+            self._open[gates] = allowance
+            self.offer(answer)
+        return is_whole and answer is not None
+
+    def _climb(self, questions: Questions, allowance: float) -> None:
+        while not self.is_settled and self._settles(questions, self.lower_bound, allowance):
+            pass
+
+    def _construct(self) -> None:
+        from gatesim.synthesis.exact.constructions import from_covers, from_sums
+
+        self.offer(from_covers(self.table, self.limits))
+        with self.budget.allowing(_CONSTRUCTION):
+            for network in from_sums(self._fitter):
+                self.offer(network)
+
+    def _bound(self) -> None:
+        table = self.table
+        if self.lower_bound <= len(table.targets) == bounds.distinct_outputs(table):
+            with self.budget.allowing(_QUESTION):
+                self.lower_bound += bounds.needs_hidden_gate(table, self._fitter.is_separable)
+        if table.width > _PART_WIDTH and not self.is_settled:
+            part = bounds.hard_part(table, _PART_WIDTH)
+            if part.targets:
+                self._climb(Questions(part, self.limits, self.budget), _GLANCE)
+        # Where a good circuit is still to be found, the solver's turn comes after that.
+        if table.width <= _PART_WIDTH or (self.best and len(self.best.units) <= 5):
+            self._climb(self._questions, _QUESTION)
+
+    def _grow(self) -> None:
+        if self.table.width > _LOCAL_WIDTH:
+            return
+        grown, before = None, self.budget.spent
+        with self.budget.allowing(_GROWTH):
+            self.offer(grown := self._local.grow(_QUICK_GROWTH))
+        slowness = int(0.7 * _GROWTH * self.budget.effort / (self.budget.spent - before))
+        if grown and len(grown.units) > _MANY_GATES and slowness > 1 and not self.is_settled:
+            with self.budget.allowing(1.5 * _GROWTH):
+                self.offer(self._local.grow(_QUICK_GROWTH * slowness))
+
+    def _shrink(self) -> None:
+        if self.best and self._suits_local_search(self.best):
+            with self.budget.allowing(_SHRINKING):
+                for network in self._local.smaller(self.best):
+                    self.offer(network)
+                    if self.is_settled:
+                        break
+        self._climb(self._questions, _QUESTION)
+
+    def _lower_depth(self) -> None:
+        if self.best and self._is_searched_locally(self.best):
+            self._take(self._local.shallower(self.best), _POLISH)
+        while self.best and self.best.depth > 1 and self.table.width <= _SOLVER_WIDTH:
+            answer = self._questions.find(len(self.best.units), _POLISH, self.best.depth - 1)
+            if not answer or answer.rank >= self.best.rank:
+                break
+            self.offer(answer)
+
+    def _lower_weights(self) -> None:
+        if self.best and self._is_searched_locally(self.best):
+            self._take(self._local.lighter(self.best), _POLISH)
+        if self.best and "_fitter" in vars(self):
+            self._take(self._fitter.lighter(self.best), _POLISH)
+        if self.best and self.table.width <= _SOLVER_WIDTH:
+            is_small = self.table.width <= _PART_WIDTH
+            self.offer(self._questions.lighten(self.best, _POLISH if is_small else _GLANCE))
+
+    def _take(self, networks: Iterable[Network], allowance: float) -> None:
+        with self.budget.allowing(allowance):
+            for network in networks:
+                self.offer(network)
+
+    def _suits_local_search(self, network: Network) -> bool:
+        return self.table.width <= _LOCAL_WIDTH and self._local.can_change(network)
+
+    def _is_searched_locally(self, network: Network) -> bool:
+        """Polish alone is not worth the start of the compiler."""
+        return "_local" in vars(self) and self._suits_local_search(network)
+
+    @cached_property
+    def _fitter(self) -> Fitter:
+        from gatesim.synthesis.exact.fitting import Fitter
+
+        return Fitter(self.table, self.limits, self.budget)
+
+    @cached_property
+    def _local(self) -> LocalSearch:
+        from gatesim.synthesis.exact.local import LocalSearch
+
+        return LocalSearch(self.table, self.limits, self.budget)

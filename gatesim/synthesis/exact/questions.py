@@ -1,0 +1,152 @@
+"""Questions for the SAT solver: is there a circuit of so many gates, levels, or so much weight?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from gatesim.prove.solver import Solver
+from gatesim.synthesis.exact.budget import Budget
+from gatesim.synthesis.exact.encoding import (
+    Encoding,
+    Shape,
+    cascade,
+    order_clauses,
+    two_layers,
+    weight_clauses,
+)
+from gatesim.synthesis.exact.network import Network
+from gatesim.synthesis.exact.table import Table
+from gatesim.synthesis.limits import Limits
+
+Answer = Network | Literal[False] | None
+"""A circuit, False if it is proved that there is none, or None if the question stays open."""
+
+# No gate of 0, 1, 2 … inputs needs a weight above these (Muroga's enumeration).
+_WEIGHT_NEEDED = (1, 1, 1, 2, 3, 5)
+_TIGHT_WEIGHT = 2  # up to here, spelling out the weights is the quicker way
+_GUESSED_WEIGHT = 4
+_LARGEST_SPELT_WEIGHT = 12
+_MOST_GATES = 14
+_LONGEST_COMPARISON = 4
+_CLAUSES_PER_UNIT = 1_000_000
+_MOST_CLAUSES = 1_500_000
+_LIGHT_CLAUSES = 30_000
+_CONFLICTS_PER_ROUND = 600
+
+
+class Questions:
+    """Asks about one table. A question is cut short by the allowance that it is asked in."""
+
+    def __init__(self, table: Table, limits: Limits, budget: Budget) -> None:
+        self.table, self.limits, self.budget = table, limits, budget
+
+    def find(self, gates: int, allowance: float, depth: int | None = None) -> Answer:
+        """A circuit of at most `gates` gates and, if it is not layered, `depth` levels."""
+        shapes = self._shapes(gates, depth)
+        answer: Answer = False if shapes else None
+        for shape in shapes:
+            found: Answer = None
+            with self.budget.allowing(allowance / len(shapes) ** 0.5):
+                found = self._find(shape, depth)
+            if found is None:
+                answer = None
+            elif found is not False:
+                return found
+        return answer
+
+    def _shapes(self, gates: int, depth: int | None) -> list[Shape]:
+        """Between them they hold every circuit. There are none for a size that is hopeless."""
+        width = self.table.width
+        if gates > _MOST_GATES:
+            return []
+        if self.limits.layered:
+            seconds = range(min(len(self.table.targets), gates - 1) + 1)
+            return [two_layers(width, gates - second, second) for second in seconds]
+        return [two_layers(width, gates, 0) if depth == 1 else cascade(width, gates)]
+
+    def _find(self, shape: Shape, depth: int | None) -> Answer:
+        fan_in = min(self.limits.max_fan_in, max(map(len, shape)))
+        enough = self.limits.max_weight
+        if fan_in < len(_WEIGHT_NEEDED):
+            enough = min(enough, _WEIGHT_NEEDED[fan_in])
+        if enough > _TIGHT_WEIGHT:
+            session = self._ordered(shape, depth)
+            answer = session.ask() if session else None
+            if answer is False or (answer and answer.largest_weight <= self.limits.max_weight):
+                return answer
+        largest = enough if enough <= _LARGEST_SPELT_WEIGHT else _GUESSED_WEIGHT
+        session = self._weighted(shape, depth, largest)
+        answer = session.ask() if session else None
+        return None if answer is False and largest < enough else answer
+
+    def lighten(self, network: Network, allowance: float) -> Network:
+        """A circuit of no more gates or levels, with the least largest weight and then sum."""
+        session = None
+        with self.budget.allowing(allowance):
+            session = self._session_for_weights(network)
+            while session and network.largest_weight:
+                found = session.ask(session.encoding.weights_within(network.largest_weight - 1))
+                if not found:
+                    break
+                network = found
+        if session:
+            with self.budget.allowing(allowance / 4):
+                light = session.encoding.weights_within(network.largest_weight)
+                total = session.encoding.total_weight()
+                while found := session.ask([*light, -total.at_least(network.total_weight)]):
+                    network = found
+        return network
+
+    def _session_for_weights(self, network: Network) -> _Session | None:
+        gates, hidden = len(network.units), network.levels().count(1)
+        if not 0 < gates <= _MOST_GATES:
+            return None
+        shape = cascade(network.width, gates)
+        if self.limits.layered or hidden == gates:
+            shape = two_layers(network.width, hidden, gates - hidden)
+        largest = min(network.largest_weight, _LARGEST_SPELT_WEIGHT)
+        # Much smaller weights than a circuit has are seldom to be had.
+        sizes = range(largest, network.largest_weight // 3, -1)
+        return next(filter(None, (self._weighted(shape, network.depth, w) for w in sizes)), None)
+
+    def _ordered(self, shape: Shape, depth: int | None) -> _Session | None:
+        for longest in range(_LONGEST_COMPARISON, 1, -1):
+            if self._affords(order_clauses(shape, self.table.width, longest)):
+                encoding = Encoding(self.table, shape, self.limits.max_fan_in, depth)
+                encoding.require_order(longest)
+                return _Session(encoding, self.budget)
+        return None
+
+    def _weighted(self, shape: Shape, depth: int | None, largest: int) -> _Session | None:
+        if not self._affords(weight_clauses(shape, self.table.width, largest)):
+            return None
+        encoding = Encoding(self.table, shape, self.limits.max_fan_in, depth)
+        encoding.require_weights(largest)
+        return _Session(encoding, self.budget)
+
+    def _affords(self, clauses: int) -> bool:
+        most = _MOST_CLAUSES * min(max(self.budget.effort, 1), 4)
+        return clauses <= min(most, self.budget.left * _CLAUSES_PER_UNIT / 2)
+
+
+class _Session:
+    """One encoding in one solver."""
+
+    def __init__(self, encoding: Encoding, budget: Budget) -> None:
+        self.encoding, self.budget = encoding, budget
+        self.solver = Solver(light=len(encoding.formula.clauses) < _LIGHT_CLAUSES)
+        self.size = 0
+
+    def ask(self, assumptions: Sequence[int] = ()) -> Answer:
+        budget, clauses = self.budget, self.encoding.formula.clauses
+        self.size += len(clauses)
+        self.solver.add_clauses(clauses)
+        budget.spend(len(clauses) / _CLAUSES_PER_UNIT)
+        clauses.clear()
+        while (verdict := self.solver.solve(assumptions, conflicts=_CONFLICTS_PER_ROUND)) is None:
+            budget.spend(_CONFLICTS_PER_ROUND * (3e-5 + 1.2e-9 * self.size))
+        if not verdict:
+            return False
+        network = self.encoding.network({literal for literal in self.solver.model() if literal > 0})
+        return network.pruned(self.encoding.table) if network else None

@@ -1,0 +1,121 @@
+"""The function to synthesise, as columns: integers in which bit k stands for row k."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from gatesim.logic.graph import Logic
+from gatesim.logic.lower import lower
+from gatesim.model.truth import all_ones, input_tables
+from gatesim.model.wiring import Wiring
+
+
+class Target(NamedTuple):
+    """The rows on which an output must be 1, and those on which it must be 0."""
+
+    on: int
+    off: int
+
+    @property
+    def inverse(self) -> Target:
+        return Target(self.off, self.on)
+
+    @property
+    def cared(self) -> int:
+        return self.on | self.off
+
+    def agrees(self, other: Target) -> bool:
+        """Whether one wire can be both."""
+        return not (self.on & other.off or self.off & other.on)
+
+    def literal_among(self, columns: Sequence[int]) -> int | None:
+        """Twice the position of a column that serves, plus 1 if it must be inverted."""
+        cared = self.cared
+        for position, column in enumerate(columns):
+            if column & cared in self:
+                return 2 * position + (column & cared != self.on)
+        return None
+
+
+@dataclass(frozen=True)
+class Table:
+    width: int
+    targets: tuple[Target, ...]
+
+    @property
+    def row_count(self) -> int:
+        return 1 << self.width
+
+    @cached_property
+    def ones(self) -> int:
+        return all_ones(self.width)
+
+    @property
+    def inputs(self) -> tuple[int, ...]:
+        return input_tables(self.width)
+
+    def stride(self, position: int) -> int:
+        """How many rows further on an input is 1 instead of 0."""
+        return 1 << self.width - 1 - position
+
+    def cofactor(self, target: Target, position: int, bit: int) -> Target:
+        """The rows on which an input equals `bit`, moved to where that input is 0."""
+        low, shift = ~self.inputs[position], bit * self.stride(position)
+        return Target(target.on >> shift & low, target.off >> shift & low)
+
+    def support(self, target: Target) -> list[int]:
+        """The inputs that change the target's value, or whether it matters."""
+        return [
+            position
+            for position in range(self.width)
+            if self.cofactor(target, position, 0) != self.cofactor(target, position, 1)
+        ]
+
+    def interchangeable(self, first: int, second: int) -> bool:
+        """Whether swapping two inputs changes nothing."""
+        return all(
+            self.cofactor(self.cofactor(target, first, 0), second, 1)
+            == self.cofactor(self.cofactor(target, first, 1), second, 0)
+            for target in self.targets
+        )
+
+    def restricted(self, kept: Sequence[int], row: int = 0) -> Table:
+        """The function of some inputs, with the others held as they are on `row`."""
+        if list(kept) == list(range(self.width)):
+            return self
+        rows = [row & ~sum(map(self.stride, kept))]
+        for position in reversed(kept):
+            rows += [low + self.stride(position) for low in rows]
+
+        def picked(column: int) -> int:
+            digits = f"{column:0{self.row_count}b}"
+            return int("".join([digits[~row] for row in reversed(rows)]), 2)
+
+        return Table(len(kept), tuple(Target(picked(on), picked(off)) for on, off in self.targets))
+
+    def essential(self) -> Table:
+        """Without the outputs that need no gate: copies of an input or of another output."""
+        targets: dict[Target, None] = {}
+        for target in self.targets:
+            if target.inverse not in targets and target.literal_among(self.inputs) is None:
+                targets[target] = None
+        return Table(self.width, tuple(targets))
+
+
+def targets_of(wiring: Wiring, inputs: Sequence[int], ones: int) -> tuple[Target, ...]:
+    """What a circuit's outputs must be on the rows that the columns `inputs` spell."""
+    logic = Logic(wiring.input_count)
+    literals = lower(wiring, logic, logic.inputs)
+    values = logic.simulate(inputs, ones)
+
+    def column(node: int) -> int:
+        return values[literals[node] >> 1] ^ ones * (literals[node] & 1)
+
+    targets = []
+    for node, excuse in zip(wiring.outputs, wiring.dont_cares, strict=True):
+        cared = ones if excuse is None else ones ^ column(excuse)
+        targets.append(Target(column(node) & cared, ~column(node) & cared))
+    return tuple(targets)

@@ -1,0 +1,196 @@
+"""Synthesis from end to end: search a table, map the netlist, keep the best and prove it."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from numbers import Integral, Real
+
+from gatesim.model.errors import GatesimError
+from gatesim.model.netlist import Netlist
+from gatesim.model.progress import Progress, ignore_progress
+from gatesim.model.truth import all_ones, input_tables
+from gatesim.model.wiring import Wiring
+from gatesim.prove.deadline import Deadline, OutOfTime
+from gatesim.synthesis.cost import cost_of
+from gatesim.synthesis.exact.budget import Budget
+from gatesim.synthesis.exact.network import Network, netlist_of
+from gatesim.synthesis.exact.plan import TableSearch
+from gatesim.synthesis.exact.table import Table, targets_of
+from gatesim.synthesis.keeper import Keeper
+from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.report import Report, Stop
+
+TABLE_SECONDS = 30.0
+MOST_TABLE_INPUTS = 18
+_MOST_TABLE_OUTPUTS = 256
+_MOST_TABLE_BITS = 1 << 32  # gates times rows
+_SAMPLE_WIDTH = 10
+_LAST_PROOF_SECONDS = 5.0
+
+
+class NoCircuitError(GatesimError):
+    """No layered circuit was found within the limits. `proved` says that there is none."""
+
+    proved = False
+
+
+def synthesize(
+    specification: Wiring,
+    limits: Limits,
+    timeout: float | None = None,
+    effort: float = 1,
+    progress: Progress = ignore_progress,
+) -> tuple[Netlist, Report]:
+    """The smallest circuit found, also if time runs out or the user interrupts.
+
+    With no `timeout`, the search of a table has `TABLE_SECONDS` and mapping runs to its end.
+    """
+    limits = _checked(limits, timeout, effort)
+    job = _Job(specification, limits, timeout, effort, progress)
+    try:
+        job.run()
+    except OutOfTime:
+        job.stopped_by = "timeout"
+    except KeyboardInterrupt:
+        if job.keeper.proved is None:
+            raise
+        job.stopped_by = "interrupt"
+    return job.result()
+
+
+def _checked(limits: Limits, timeout: object, effort: object) -> Limits:
+    bounds: list[tuple[str, object, int]] = [
+        ("fan-in", limits.max_fan_in, 2),
+        ("weight", limits.max_weight, 1),
+    ]
+    for name, value, least in bounds:
+        if not isinstance(value, Integral) or int(value) < least:
+            advice = f"give a whole number, {least} or more"
+            raise GatesimError(f"the largest {name} cannot be {value!r}", help=advice)
+    if timeout is not None and not (isinstance(timeout, Real) and float(timeout) >= 0):
+        raise GatesimError(f"the timeout cannot be {timeout!r}", help="give seconds, or inf")
+    if not (isinstance(effort, Real) and 0.1 <= float(effort) <= 1e6):
+        raise GatesimError(f"the effort cannot be {effort!r}", help="give 0.1 to 1000000")
+    return Limits(int(limits.max_fan_in), int(limits.max_weight), bool(limits.layered))
+
+
+class _Job:
+    def __init__(
+        self,
+        specification: Wiring,
+        limits: Limits,
+        timeout: float | None,
+        effort: float,
+        progress: Progress,
+    ) -> None:
+        self.specification, self.limits, self.progress = specification, limits, progress
+        self.deadline = Deadline(timeout)
+        self.keeper = Keeper(specification, limits)
+        self.stopped_by: Stop | None = None
+        self.search: TableSearch | None = None
+        self._seconds_left = TABLE_SECONDS * max(1, effort) if timeout is None else timeout
+        table = _table_of(specification)
+        if table is not None:
+            self.table = table
+            self.used = sorted({at for target in table.targets for at in table.support(target)})
+            essential = table.restricted(self.used).essential()
+            budget = Budget(effort, progress=progress)
+            self.search = TableSearch(essential, limits, budget, self._keep)
+        elif limits.layered:
+            raise GatesimError(
+                f"'{specification.netlist.name}' is too large for --layered, which takes up to "
+                f"{MOST_TABLE_INPUTS} inputs and {_MOST_TABLE_OUTPUTS} outputs",
+                help="leave out --layered, or synthesise a part of it",
+            )
+
+    def run(self) -> None:
+        search = self.search
+        if search:
+            with self._table_clock(search):
+                search.start()
+        if not self.limits.layered and not (search and search.is_settled):
+            self._map()
+        if search and not self.stopped_by:
+            with self._table_clock(search):
+                if self.keeper.best and not search.is_settled:
+                    search.improve(Network.from_wiring(self.keeper.best).narrowed(self.used))
+                search.finish()
+        self.keeper.prove(max(0, self.deadline.remaining), self.progress)
+
+    @contextmanager
+    def _table_clock(self, search: TableSearch) -> Iterator[None]:
+        """The table's time stands still while the netlist is mapped."""
+        search.budget.deadline = self.deadline.sooner(self._seconds_left)
+        try:
+            yield
+        except OutOfTime:
+            self.stopped_by = "timeout"
+        self._seconds_left = search.budget.deadline.remaining
+
+    def _keep(self, network: Network) -> None:
+        whole = network.widened(self.used, self.table.width)
+        ports = self.specification.netlist
+        self.keeper.offer(netlist_of(whole, self.table, ports, self.limits.layered))
+
+    def _map(self) -> None:
+        from gatesim.synthesis.mapping.flow import map_netlist
+
+        def report(done: float, total: float) -> None:
+            self.progress(done, total)
+            if self.keeper.best:
+                self.deadline.check()
+
+        report(0, 1)
+        fan_in, weight, _ = self.limits
+        for netlist in map_netlist(self.specification, fan_in, weight, report):
+            self.keeper.offer(netlist)
+
+    def result(self) -> tuple[Netlist, Report]:
+        with suppress(KeyboardInterrupt):
+            self.keeper.prove(_LAST_PROOF_SECONDS, self.progress)
+        wiring = self.keeper.proved
+        if wiring is None:
+            raise self._failure()
+        if wiring is not self.keeper.best:
+            self.stopped_by = self.stopped_by or "timeout"
+        gates, depth, weight, fan_in = cost_of(wiring)
+        bound = self.search.lower_bound if self.search else _distinct_outputs(self.specification)
+        return wiring.netlist, Report(
+            gates, depth, fan_in, int(weight), bound, self.limits, self.stopped_by
+        )
+
+    def _failure(self) -> NoCircuitError:
+        proved = bool(self.search and self.search.is_impossible)
+        verdict = "there are no" if proved else "the search found no"
+        error = NoCircuitError(
+            f"for this function {verdict} {self.limits}",
+            help=f"raise {'--timeout' if self.stopped_by else '--max-fan-in or --max-weight'}, "
+            "or leave out --layered",
+        )
+        error.proved = proved
+        return error
+
+
+def _table_of(wiring: Wiring) -> Table | None:
+    width = wiring.input_count
+    if (
+        width > MOST_TABLE_INPUTS
+        or len(wiring.outputs) > _MOST_TABLE_OUTPUTS
+        or len(wiring.gates) << width > _MOST_TABLE_BITS
+    ):
+        return None
+    return Table(width, targets_of(wiring, input_tables(width), all_ones(width)))
+
+
+def _distinct_outputs(wiring: Wiring) -> int:
+    """Outputs that differ from each other and from every input on some rows need a gate each."""
+    rng, ones = random.Random(0), all_ones(_SAMPLE_WIDTH)
+    inputs = [rng.getrandbits(ones.bit_length()) for _ in range(wiring.input_count)]
+    columns = {t.on for t in targets_of(wiring, inputs, ones) if t.cared == ones}
+
+    def up_to_inversion(columns: Iterable[int]) -> set[int]:
+        return {min(column, column ^ ones) for column in columns}
+
+    return len(up_to_inversion(columns) - up_to_inversion(inputs))
