@@ -32,4 +32,5 @@ def command(files: tuple[str, ...], expression: str | None, params: dict[str, in
             help="write 'gatesim convert xor xor.v', or 'gatesim convert -e \"a ^ b\" xor.v'",
         )
     circuit = files[0] if expression is None else None
-    save_netlist(open_circuit(circuit, expression, params), files[-1])
+    netlist = open_circuit(circuit, expression, params)
+    save_netlist(netlist, files[-1])

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from gatesim.formats.names import CONTROL
 from gatesim.formats.writing import Module, Style, lowered
 from gatesim.model.netlist import Netlist
 from gatesim.model.perceptron import IntegerRule
 from gatesim.model.stock import stock_perceptron
 
-# ABC takes any line that starts with INPUT or OUTPUT for a port.
-_STYLE = Style("bench", rf"[\s(),=#{CONTROL}]|^(?=INPUT|OUTPUT)", input_may_be_output=True)
+# ABC reads only ASCII here, and takes any line that starts with INPUT or OUTPUT for a port.
+_STYLE = Style("bench", r"[^!-~]|[(),=#]|^(?=INPUT|OUTPUT)", input_may_be_output=True)
 _INVERSE = {"AND": "NAND", "NOR": "OR", "XOR": "XNOR"}
 
 

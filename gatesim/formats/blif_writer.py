@@ -11,7 +11,7 @@ from gatesim.model.netlist import Netlist
 from gatesim.model.perceptron import IntegerRule
 from gatesim.model.truth import all_ones, input_tables, prime_cover
 
-_STYLE = Style("BLIF", rf"[\s#=\\{CONTROL}]", input_may_be_output=True)
+_STYLE = Style("BLIF", rf"[\s#=\\{CONTROL}]|^\$", input_may_be_output=True)
 _WIDEST_COVER = 12  # Yosys reads none wider
 _MOST_ROWS = 128
 
@@ -32,6 +32,8 @@ def _models(netlist: Netlist) -> Iterator[str]:
             yield " ".join([".subckt", name, *(f"{port}={wire}" for port, wire in pins)])
         yield from _gates(module, None)
         yield from _buffers(module.copies)
+        if module.wires == module.inputs and not (module.copies or module.instances):
+            yield f".names {module.names.new('unused')}"  # ABC takes an empty model for a black box
         yield ".end"
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from gatesim.formats.collapse import Collapser, TooLargeError
-from gatesim.formats.names import CONTROL
 from gatesim.formats.writing import Style, has_default_ports
 from gatesim.logic.graph import FALSE, Logic
 from gatesim.logic.lower import lower
@@ -18,7 +17,7 @@ from gatesim.model.truth import prime_cover
 from gatesim.simulate.rows import AllRows
 from gatesim.simulate.sweep import columns
 
-_STYLE = Style("PLA", rf"[\s#|{CONTROL}]")
+_STYLE = Style("PLA", r"[^!-~]|[#|]")  # ABC reads only ASCII here
 _MOST_TABULATED_AT_NEED = 20
 _MOST_CUBES = 1_000_000
 
@@ -39,6 +38,8 @@ def pla_text(netlist: Netlist) -> str:
                 if cube not in rows:
                     rows[cube] = bytearray((b"0" if kind == "fd" else b"~") * len(values))
                 rows[cube][position] = ord(value)
+    if values and not rows:  # ABC fails on a file with no rows
+        rows["-" * wiring.input_count] = bytearray(b"~" * len(values))
     lines = [f".i {wiring.input_count}", f".o {len(values)}"]
     if not has_default_ports(netlist):
         ports = zip((".ilb", ".ob"), _STYLE.ports(netlist, _STYLE.names()), strict=True)

@@ -42,5 +42,7 @@ def refuse_state(source: Source | None, what: str, line: int, word: str = "") ->
 def yosys_advice(reader: str, source: Source | None, first: str = "") -> str:
     """The command that turns a file into plain gates."""
     name = source.name if source else "FILE"
-    script = f'{first}{reader} "{name}"; synth -flatten -auto-top; write_blif plain.blif'
+    script = (
+        f'{first}{reader} "{name}"; synth -flatten -auto-top; clean -purge; write_blif plain.blif'
+    )
     return f"turn it into plain gates with: yosys -p {shlex.quote(script)}"

@@ -50,9 +50,11 @@ def write_netlist(netlist: Netlist, path: PathLike) -> None:
 def _function_for(path: PathLike, functions: dict[str, str], verb: str) -> Any:
     suffix = Path(path).suffix.lower()
     if suffix not in functions:
+        known = ", ".join(sorted({*functions, ".csv", ".yaml"}))
+        pictures = "; 'gatesim draw' makes pictures" * (verb == "write")
         raise GatesimError(
-            f"gatesim cannot {verb} '{path}': the extension names no format for that",
-            help=f"use one of .yaml, {', '.join(functions)}",
+            f"cannot {verb} '{path}': its extension is not one that gatesim can {verb}",
+            help=f"use one of {known}{pictures}",
         )
     module, _, name = functions[suffix].partition(":")
     return getattr(import_module(f"gatesim.formats.{module}"), name)

@@ -27,6 +27,7 @@ def total(sums: Sequence[Sum]) -> Sum:
 def sum_of_bits(bits: Sequence[Bit]) -> Sum:
     """The number that bits spell, low bit first."""
     terms = [(bit, 1 << place) for place, bit in enumerate(bits) if bit.term is not ZERO.term]
+    terms.reverse()
     return Sum(terms, int("".join(["01"[bit == ONE] for bit in reversed(bits)]) or "0", 2))
 
 

@@ -1,7 +1,7 @@
 """Writing Verilog, with each perceptron as its weighted sum.
 
 Wires are unsigned in Verilog, which makes any sum of them unsigned and `-a >= 0` always true.
-So negative terms move to the other side: `a - 2*b >= -1` is written `1*a + 1 >= 2*b`.
+So negative terms move to the other side: `a - 2*b >= -1` is written `a + 2'd1 >= 2'd2*b`.
 """
 
 from __future__ import annotations
@@ -100,18 +100,20 @@ def _comparison(rule: IntegerRule) -> str:
     weights, threshold = rule
     if not weights:
         return f"1'b{int(threshold <= 0)}"
-    # Both sides are added up as wide as the widest number, and a plain number has 32 bits.
-    width = (sum(map(abs, weights)) + abs(threshold)).bit_length()
-    left = [f"{_number(w, width)}*{{{at}}}" for at, w in enumerate(weights) if w >= 0]
-    right = [f"{_number(-w, width)}*{{{at}}}" for at, w in enumerate(weights) if w < 0]
-    if threshold:
-        (right if threshold > 0 else left).append(_number(abs(threshold), width))
-    return f"{' + '.join(left) or 0} >= {' + '.join(right) or 0}"
+    # Both sides are added up as wide as the widest number. Any wider slows synthesis down.
+    on_left = sum(w for w in weights if w > 0) + max(-threshold, 0)
+    on_right = max(threshold, 0) - sum(w for w in weights if w < 0)
+    width = max(on_left, on_right, 1).bit_length()
+    left: list[str] = []
+    right: list[str] = []
+    for at, weight in enumerate(weights):
+        factor = "" if abs(weight) == 1 else f"{_number(abs(weight), width)}*"
+        (right if weight < 0 else left).append(f"{factor}{{{at}}}")
+    (left if threshold < 0 else right).append(_number(abs(threshold), width))
+    return " >= ".join(" + ".join(side) or _number(0, width) for side in (left, right))
 
 
 def _number(value: int, width: int) -> str:
-    if width < 32:
-        return str(value)
     if value.bit_length() <= _BITS_IN_A_PIECE:
         return f"{width}'d{value}"
     pieces = [

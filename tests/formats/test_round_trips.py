@@ -1,0 +1,148 @@
+"""What gatesim writes, it reads back."""
+
+import json
+import random
+from fractions import Fraction
+
+import networkx as nx
+import pytest
+
+from gatesim.loader import load_expression, load_netlist, save_netlist
+from gatesim.model.draft import Draft
+from gatesim.model.errors import GatesimError, GatesimWarning
+from gatesim.model.flatten import flatten
+from gatesim.model.perceptron import Perceptron
+from tests.formats.helpers import CASES, awkward_netlist, read, save_quietly, signature
+from tests.support import oracle, oracle_table, random_netlist
+
+NETLISTS = [".aag", ".aig", ".bench", ".blif", ".pla", ".th", ".v"]
+WITH_DONT_CARES = [".blif", ".pla", ".yaml"]
+
+pytestmark = pytest.mark.filterwarnings("ignore::gatesim.model.errors.GatesimWarning")
+
+
+def perceptrons(netlist):
+    """Each gate in lowest terms, whatever the order and the names of its wires."""
+    rules = (perceptron.rule for perceptron in flatten(netlist).perceptrons)
+    return sorted((sorted(rule.weights), rule.threshold) for rule in rules if rule.weights)
+
+
+def one_gate(perceptron):
+    draft = Draft("gate")
+    inputs = [draft.input(f"i{number}") for number in range(len(perceptron.weights))]
+    draft.output(draft.gate("y", inputs, perceptron))
+    return draft.finish()
+
+
+@pytest.mark.parametrize("suffix", [*NETLISTS, ".truth", ".yaml"])
+def test_awkward_circuits_keep_their_function(suffix, tmp_path):
+    for seed in range(120):
+        netlist = awkward_netlist(random.Random(seed), dont_cares=seed % 3 == 0)
+        expected = oracle_table(netlist)
+        if suffix not in WITH_DONT_CARES:
+            expected = [[bit or 0 for bit in row] for row in expected]
+        back = load_netlist(save_quietly(netlist, tmp_path / f"c{suffix}"))
+        assert oracle_table(back) == expected, seed
+
+
+def test_awkward_circuits_keep_their_function_in_csv(tmp_path):
+    from gatesim.formats.csv_table import read_csv_netlist
+
+    for seed in range(60):
+        netlist = awkward_netlist(random.Random(seed), dont_cares=seed % 3 == 0)
+        back = read_csv_netlist(save_quietly(netlist, tmp_path / "c.csv"), len(netlist.inputs))
+        assert oracle_table(back) == oracle_table(netlist), seed
+
+
+@pytest.mark.parametrize("suffix", NETLISTS)
+def test_ports_keep_their_names_and_order(suffix, tmp_path):
+    netlist = load_netlist("adder4")
+    back = load_netlist(save_quietly(netlist, tmp_path / f"c{suffix}"))
+    assert (back.inputs, back.outputs) == (netlist.inputs, netlist.outputs)
+    assert back.named_ports
+
+
+@pytest.mark.parametrize("suffix", [".th", ".v"])
+def test_each_perceptron_survives(suffix, tmp_path):
+    for seed in range(60):
+        netlist = random_netlist(random.Random(seed), fan_in=7)
+        back = load_netlist(save_quietly(netlist, tmp_path / f"c{suffix}"))
+        assert perceptrons(back) == perceptrons(netlist), seed
+
+
+@pytest.mark.parametrize("suffix", [".th", ".v"])
+def test_weights_of_thousands_of_digits_survive(suffix, tmp_path):
+    netlist = one_gate(Perceptron([10**6000 + 1, -(10**6000), 3], threshold=2))
+    back = load_netlist(save_quietly(netlist, tmp_path / f"c{suffix}"))
+    assert perceptrons(back) == perceptrons(netlist)
+
+
+@pytest.mark.parametrize("suffix", [".aig", ".bench", ".blif"])
+def test_a_wide_perceptron_is_lowered(suffix, tmp_path):
+    rng = random.Random(1)
+    netlist = one_gate(Perceptron([rng.randint(-99, 99) for _ in range(40)], threshold=7))
+    assert signature(load_netlist(save_quietly(netlist, tmp_path / f"c{suffix}"))) == signature(
+        netlist
+    )
+
+
+@pytest.mark.parametrize("suffix", [".blif", ".v"])
+def test_sub_circuits_stay_sub_circuits(suffix, tmp_path):
+    back = load_netlist(save_quietly(load_netlist("adder4"), tmp_path / f"c{suffix}"))
+    assert [scope.netlist.name for scope in flatten(back).scopes[1:]] == ["full_adder"] * 4
+
+
+@pytest.mark.parametrize("kind", ["fd", "fr"])
+def test_a_pla_of_a_hundred_inputs_stays_cubes(kind, tmp_path):
+    rng = random.Random(2)
+    cubes = ["".join(rng.choices("01-", k=100)) for _ in range(30)]
+    rows = [f"{cube} {''.join(rng.choices('01-', k=3))}" for cube in cubes]
+    netlist = read(tmp_path, "a.pla", "\n".join([".i 100", ".o 3", f".type {kind}", *rows]))
+    back = load_netlist(save_quietly(netlist, tmp_path / "b.pla"))
+    for cube in [*cubes, "-" * 100]:
+        row = [rng.randint(0, 1) if c == "-" else int(c) for c in cube]
+        assert oracle(back, row) == oracle(netlist, row)
+
+
+@pytest.mark.parametrize("suffix", [".pla", ".truth"])
+def test_a_table_too_large_is_refused_and_the_old_file_kept(suffix, tmp_path):
+    path = tmp_path / f"c{suffix}"
+    path.write_text("old")
+    with pytest.raises(GatesimError, match=r"\.aig"):
+        save_netlist(load_expression(" ^ ".join(f"x{k}" for k in range(40))), path)
+    assert path.read_text() == "old"
+
+
+def test_renaming_is_said_and_takes_no_other_name(tmp_path):
+    netlist = load_expression("`a b` & a_b & `a=b`", "`a b`, a_b, `a=b`")
+    with pytest.warns(GatesimWarning, match="'a b' is now 'a_b_2', 'a=b' is now 'a_b_3'"):
+        save_netlist(netlist, tmp_path / "c.blif")
+    assert load_netlist(tmp_path / "c.blif").inputs == ("a_b_2", "a_b", "a_b_3")
+
+
+@pytest.mark.parametrize("suffix", [".aig", ".bench", ".th", ".truth", ".v"])
+def test_dropping_dont_cares_is_said(suffix, tmp_path):
+    with pytest.warns(GatesimWarning, match="don't-cares"):
+        save_netlist(load_netlist(CASES / "pla_default_fd.pla"), tmp_path / f"c{suffix}")
+
+
+def test_threabc_finds_a_buffer_for_each_output_first(tmp_path):
+    lines = save_quietly(load_netlist("half_adder"), tmp_path / "c.th").read_text().split("\n")
+    assert [line.split()[-1] for line in lines[4:8:2]] == lines[3].split()[1:]
+    assert lines[5:8:2] == ["1 1", "1 1"]
+
+
+def test_graphml_holds_weights_and_biases(tmp_path):
+    netlist = one_gate(Perceptron([Fraction(1, 3), -2, 10**400], bias=-0.5))
+    graph = nx.read_graphml(save_quietly(netlist, tmp_path / "c.graphml"))
+    assert graph.nodes["y"]["bias"] == -0.5
+    assert graph.edges["i1", "y"]["weight"] == -2
+    assert graph.edges["i0", "y"]["exact_weight"] == "1/3"
+    assert json.loads(graph.graph["outputs"]) == {"y": "y"}
+
+
+def test_graphml_takes_any_name(tmp_path):
+    for seed in range(30):
+        netlist = awkward_netlist(random.Random(seed), dont_cares=True)
+        graph = nx.read_graphml(save_quietly(netlist, tmp_path / "c.graphml"))
+        assert nx.is_isomorphic(graph, flatten(netlist).graph)

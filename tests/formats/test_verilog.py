@@ -1,0 +1,181 @@
+import random
+
+import pytest
+
+from gatesim.model.errors import GatesimError, GatesimWarning
+from gatesim.model.flatten import flatten
+from gatesim.simulate.sums import node_values, output_values
+from tests.formats.helpers import icarus_table, read
+from tests.support import all_rows, needs_tool, oracle, oracle_table
+
+HEAD = "module m(input a, b, c, output y);\n"
+HALF = (
+    "module half(input [1:0] v, output s, output k); xor (s, v[0], v[1]); assign k = &v; endmodule"
+)
+
+
+def module(folder, body, after=""):
+    return read(folder, "m.v", f"{HEAD}{body}\nendmodule\n{after}")
+
+
+def column(netlist):
+    return "".join(str(bit) for (bit,) in oracle_table(netlist))
+
+
+@pytest.mark.parametrize(
+    ("body", "bits"),
+    [
+        ("assign y = (-1*a + -1*b + 1) >= 0;", "11111111"),
+        ("assign y = a + b > c;", "00101000"),
+        ("assign y = (a ? 2 : -1) + (b ? 1 : 0) >= 0;", "00111111"),
+        ("wire [1:0] s = a + b + c; assign y = s[1];", "00010111"),
+        ("assign y = ~a == 0;", "00000000"),
+        ("wire \\p//q ; assign \\p//q = a; /* ; */ assign y = \\p//q ;", "00001111"),
+        ("wire [1:0] v = {a, b}; assign \\v[0] = c, y = \\v[0] & v[0];", "00010001"),
+        ('(* src = "a *) b" *) nand #(1, 2) (y, ~a, 1\'b1);', "00001111"),
+        ("specify (a => y) = 1; endspecify supply1 up; and (y, up, c);", "01010101"),
+        ("half h(.k(y), .s(), .v({a, ~c}));", "00001010"),
+        ("wire [2*1-1:0] w; half h({b, c}, w); assign y = ^w;", "01100110"),
+    ],
+)
+def test_corner(tmp_path, body, bits):
+    assert column(module(tmp_path, body, HALF if "half" in body else "")) == bits
+
+
+@pytest.mark.parametrize(
+    ("expression", "weights"),
+    [
+        ("a & b | a & c | b & c", (1, 1, 1)),
+        ("a & (b | c)", (2, 1, 1)),
+        ("~(a | ~b) && !c", (-1, 1, -1)),
+        ("{a, b, c} == 3'b101", (1, -1, 1)),
+        ("{a, b, c} > 4", (4, 2, 1)),
+        ("a ? b | c : b & c", (1, 1, 1)),
+    ],
+)
+def test_a_threshold_function_is_one_perceptron(tmp_path, expression, weights):
+    (gate,) = module(tmp_path, f"assign y = {expression};").parts
+    assert gate.perceptron.weights == weights
+
+
+def test_a_wide_threshold_function_is_one_perceptron(tmp_path):
+    text = "module m(input e, input [99:0] v, output y); assign y = e & |v; endmodule"
+    (gate,) = read(tmp_path, "m.v", text).parts
+    assert gate.perceptron.rule == ((100,) + (1,) * 100, 101)
+
+
+def test_statements_of_one_form_do_not_share_their_wires(tmp_path):
+    body = "assign p = a ^ a;\nassign q = a ^ b;\nassign r = q ^ c;\nassign y = r ^ p;"
+    assert column(module(tmp_path, body)) == "01101001"
+
+
+def test_deep_expressions_do_not_recurse(tmp_path):
+    chain = "(" * 3001 + "a" + " ^ b) & ~c" * 3001
+    wiring = flatten(module(tmp_path, f"assign y = {chain};"))
+    for a, b, c in all_rows(3):
+        assert output_values(wiring, node_values(wiring, [a, b, c])) == [(a ^ b) & ~c]
+
+
+def test_the_top_is_the_module_that_no_other_uses(tmp_path):
+    text = f"`timescale 1ns / 1ps\n{HALF}\n{HEAD}half h({{a, b}}, y); endmodule"
+    assert read(tmp_path, "x.v", text).name == "m"
+    text = f"{HALF}\n{HEAD}buf (y, a); endmodule"
+    with pytest.warns(GatesimWarning, match="using 'half'"):
+        assert oracle(read(tmp_path, "half.v", text), [1, 1]) == [0, 1]
+    with pytest.raises(GatesimError, match="could be the top"):
+        read(tmp_path, "x.v", text)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("always @(*) y = a;", "'always'"),
+        ("initial y = 0;", "'initial'"),
+        ("parameter N = 2;", "'parameter'"),
+        ("`ifdef X", "'`ifdef'"),
+        ("generate", "'generate'"),
+        ("wand y;", "'wand'"),
+        ("bufif0 (y, a, b);", "'bufif0'"),
+        ("wire signed [1:0] v;", "'signed'"),
+        ("assign y = $signed(a);", "'$signed'"),
+        ("assign y = a / b;", "'/'"),
+        ("assign y = a << b;", "'<<'"),
+        ("assign y = f(a);", "function call 'f'"),
+        ("wire [1:0] v; assign y = v[a];", "'a' as an index"),
+        ("NAND2X1 g(.A(a), .B(b), .Y(y));", "unknown module 'NAND2X1'"),
+    ],
+)
+def test_what_is_not_read_is_refused_with_a_yosys_command(tmp_path, body, words):
+    with pytest.raises(GatesimError) as caught:
+        module(tmp_path, body)
+    assert words in caught.value.message
+    assert caught.value.location.line == 2
+    assert "yosys -p" in caught.value.help
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("assign y = 1'bx;", "1'bx"),
+        ("assign y = a & d;", "unknown wire 'd'"),
+        ("assign y = a; assign y = b;", "two drivers"),
+        ("wire [1:0] v; assign y = v[2];", "has no [2]"),
+        ("wire [1:0] v = 0; and (y, v, a);", "one bit"),
+        ("assign y = a", "expected ';'"),
+        ("m again(a, b, c, y);", "uses itself"),
+        ("assign y = ^{2000000000{a}};", "limit"),
+        ("wire [999999999:0] v = 0;", "limit"),
+        ("wire [2999:0] v; assign y = v * v;", "limit"),
+    ],
+)
+def test_mistakes(tmp_path, body, words):
+    with pytest.raises(GatesimError) as caught:
+        module(tmp_path, body)
+    assert words in str(caught.value)
+
+
+def random_expression(rng, depth):
+    if not depth or rng.random() < 0.15:
+        return rng.choice(
+            [
+                "a",
+                "b",
+                "c",
+                "a",
+                "a[1]",
+                "a[2:1]",
+                "b[0]",
+                "1'b1",
+                "2'd2",
+                "4'hA",
+                "1",
+                "3",
+                "3'sd2",
+            ]
+        )
+    p, q, r = (random_expression(rng, depth - 1) for _ in range(3))
+    roll = rng.random()
+    if roll < 0.55:
+        operator = rng.choice("& | ^ ~^ && || == != < <= > >= + - + *".split())  # noqa: SIM905
+        return rng.choice(["({} {} {})", "{} {} {}"]).format(p, operator, q)
+    if roll < 0.75:
+        return f"({rng.choice(['~', '!', '-', '&', '|', '^', '~&', '~|', '~^'])}({p}))"
+    if roll < 0.85:
+        return f"{p} ? {q} : {r}"
+    if roll < 0.92:
+        return f"({p} {rng.choice(['<<', '>>'])} 2'd{rng.randint(0, 3)} & {q})"
+    return rng.choice(["{c, a ^ b}", "{2{b + c}}", f"{{b, !({p})}}", "{~c, a[0], -b}"])
+
+
+@needs_tool("iverilog")
+def test_random_expressions_mean_what_they_mean_to_icarus(tmp_path):
+    rng = random.Random(1)
+    widths = [rng.choice([1, 1, 2, 5]) for _ in range(150)]
+    ports = ", ".join(f"output [{width - 1}:0] y{k}" for k, width in enumerate(widths))
+    body = [f"assign y{k} = {random_expression(rng, 3)};" for k in range(len(widths))]
+    text = "\n".join(
+        [f"module m(input [2:0] a, input [0:1] b, input c, {ports});", *body, "endmodule"]
+    )
+    wiring = flatten(read(tmp_path, "m.v", text))
+    ours = [output_values(wiring, node_values(wiring, row)) for row in all_rows(6)]
+    assert ours == icarus_table(tmp_path / "m.v", "-gstrict-expr-width")
