@@ -111,13 +111,14 @@ def check(
     >>> check("adder4").holds
     True
     """
-    is_bundled = isinstance(circuit, str) and circuit in library.bundled_names()
-    wiring = _as_wiring(loader.load_netlist(circuit) if is_bundled else circuit)
+    if isinstance(circuit, str) and circuit in library.bundled_names():
+        circuit = loader.load_netlist(circuit)  # as a SPEC, "xor" would be the stock gate
+    wiring = _as_wiring(circuit)
     specification = None if against is None else with_buses_of(wiring.netlist, _as_wiring(against))
     rules = Rules(max_gates, max_depth, None if max_weight is None else exact(max_weight))
     broken = rules.broken_by(wiring)
     findings = examine_circuit(wiring, specification, by_position, broken, Deadline(timeout))
-    label = specification and _label(against, specification)
+    label = _label(against, specification) if specification else None
     return Verdict(findings, _label(circuit, wiring), label)
 
 

@@ -29,6 +29,8 @@ class Formula:
     def define(self, nodes: Iterable[int]) -> None:
         logic, variable, add = self.logic, self.variable, self.solver.add_clause
         for node in nodes:
+            if node in self._defined:
+                continue
             self._defined.add(node)
             a, b, y = variable(logic.left[node]), variable(logic.right[node]), variable(2 * node)
             if logic.is_xor[node]:

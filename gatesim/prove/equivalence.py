@@ -40,7 +40,10 @@ class Equality(NamedTuple):
 
     def lower_faults(self, miter: Miter) -> list[int]:
         logic, specification = miter.logic, self.specification
-        wanted = miter.add(specification, [miter.literals[at] for at in self.inputs])
+        # Of two equal wires the earlier one stays, and proofs are far easier on the plainer logic.
+        is_plainer = _intricacy(miter.wiring) < _intricacy(specification)
+        inputs = miter.literals if is_plainer else logic.inputs
+        wanted = miter.add(specification, [inputs[at] for at in self.inputs])
         actual = cared_outputs(miter.wiring, logic, miter.literals)
         ports = zip(self.outputs, specification.outputs, specification.dont_cares, strict=True)
         return [
@@ -59,3 +62,8 @@ class Equality(NamedTuple):
         values = node_values(self.specification, [row[at] for at in self.inputs])
         bits = zip(self.outputs, output_values(self.specification, values), strict=True)
         return {at: bit for at, bit in bits if bit is not None}
+
+
+def _intricacy(wiring: Wiring) -> int:
+    """Roughly the operations that the gates lower to."""
+    return sum((len(fan_in) - 1) ** 2 for fan_in in wiring.fan_ins)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Protocol
 
 from gatesim.logic.graph import Logic
@@ -33,9 +34,13 @@ class Miter:
         self.goal = goal
         self.logic = Logic(wiring.input_count)
         self._wires: list[int] = []
-        self.literals = self.add(wiring, self.logic.inputs)
         self.faults = goal.lower_faults(self)
         self.any_fault = self.logic.any_of(self.faults)
+
+    @cached_property
+    def literals(self) -> list[int]:
+        """The literal of each of the circuit's nodes. The goal chooses when they are made."""
+        return self.add(self.wiring, self.logic.inputs)
 
     def add(self, wiring: Wiring, inputs: Sequence[int]) -> list[int]:
         """Lower one more circuit on the given literals, and return its nodes' literals."""

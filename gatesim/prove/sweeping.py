@@ -11,7 +11,8 @@ from gatesim.prove.cnf import Formula
 from gatesim.prove.deadline import NEVER, Deadline
 from gatesim.prove.window import Window
 
-_WINDOW_NODES = 200
+_WINDOW_GROWTH = (100, 500)
+_NEARBY_EFFORT = 10  # a pair that is left unmerged makes every later one harder
 _CALLS_PER_SOLVER = 200
 _MOST_UNSETTLED = 32
 
@@ -21,7 +22,7 @@ def merge_equal_nodes(
 ) -> tuple[Logic, list[int]]:
     """A graph for the same `roots` with equal nodes merged, and the roots' literals in it.
 
-    Each pair gets at most `conflicts` of the solver, so the result is the same on every machine.
+    The solver's effort is counted in `conflicts`, so the result is the same on every machine.
     """
     nodes = logic.cone(roots)
     candidates = Candidates(logic, nodes)
@@ -32,7 +33,7 @@ def merge_equal_nodes(
 
 
 class Sweeper:
-    """One pass over `source`, which gives the solver `conflicts` for each pair of nodes."""
+    """One pass over `source`. A pair is tried by truth table, by SAT nearby, then in full."""
 
     def __init__(
         self, source: Logic, candidates: Candidates, conflicts: int, deadline: Deadline
@@ -88,7 +89,7 @@ class Sweeper:
             if self._agree_nearby(window, copy, partner):
                 return partner
             formula = self._whole_formula(copy, partner)
-            differ = self._can_differ(formula, copy, partner)
+            differ = self._can_differ(formula, copy, partner, self._conflicts)
             if differ is False:
                 return partner
             if differ is None or not candidates.refine(formula.input_values(), node):
@@ -100,10 +101,14 @@ class Sweeper:
         """A solver that sees only the nearby logic does not lose its way in the rest."""
         if b in (FALSE, TRUE):
             return False
-        window.widen(len(window.inner) + _WINDOW_NODES)
         formula = Formula(self.merged, light=True)
-        formula.define(sorted(window.inner))
-        return self._can_differ(formula, a, b) is False
+        for more in _WINDOW_GROWTH:
+            window.widen(len(window.inner) + more)
+            formula.define(sorted(window.inner))
+            differ = self._can_differ(formula, a, b, _NEARBY_EFFORT * self._conflicts)
+            if not differ:
+                break
+        return differ is False
 
     def _whole_formula(self, a: int, b: int) -> Formula:
         """Each call slows as old clauses pile up, so now and then the solver starts afresh."""
@@ -113,12 +118,10 @@ class Sweeper:
         self._formula.define_cone([a, b])
         return self._formula
 
-    def _can_differ(self, formula: Formula, a: int, b: int) -> bool | None:
+    def _can_differ(self, formula: Formula, a: int, b: int, conflicts: int) -> bool | None:
         x, y = formula.variable(a), formula.variable(b)
         for assumptions in ([x, -y], [-x, y]):
-            answer = formula.solver.solve(
-                assumptions, conflicts=self._conflicts, deadline=self._deadline
-            )
+            answer = formula.solver.solve(assumptions, conflicts=conflicts, deadline=self._deadline)
             if answer is not False:
                 return answer
             formula.solver.add_clause([-literal for literal in assumptions])
