@@ -89,7 +89,8 @@ def load_spec(
         if is_bit_string(word):
             return bits_netlist(word, ports, output)
         return stock_gate_netlist(word.upper(), ports, output)
-    if not _names_circuit(word):
+    is_input = isinstance(inputs, str) and word in re.split(r"\s*,\s*", inputs.strip())
+    if (is_input and word not in library.bundled_names()) or not _names_circuit(word):
         return load_expression(text, inputs, params)
     if Path(word).suffix.lower() in TABLE_SUFFIXES:
         from gatesim.formats.csv_table import read_csv_netlist
@@ -151,8 +152,9 @@ def _names_circuit(word: str) -> bool:
     """Whether a word is meant as a file or a bundled name, rather than as an expression."""
     if word.isidentifier():
         return word in library.bundled_names() or len(word) > 2
-    has_operator = re.search(r"[&|^<>=`]|\)$|^(not\s|~\s*\w+$)|\s(and|or|xor)\s\w+$", word)
-    return is_path(word) and (not has_operator or os.path.exists(word))
+    has_extension = re.search(r"\.[A-Za-z]+$", word)
+    has_operator = re.search(r"[&|^<>=`*+(]", word)
+    return is_path(word) and bool(has_extension or not has_operator)
 
 
 def _check_from_scratch(circuit: Definition | Netlist, catalogue: Catalogue) -> None:

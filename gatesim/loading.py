@@ -10,6 +10,7 @@ from gatesim import library
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.definition import Definition, read_definition
 from gatesim.language.elaborate import elaborate
+from gatesim.language.sizing import least_cost
 from gatesim.language.statements import Training
 from gatesim.language.syntax import Snippet
 from gatesim.model.errors import GatesimError, suggest
@@ -34,7 +35,7 @@ class Loading:
     """The files that a load has opened, and those that it may open."""
 
     def __init__(self, confine: Path | None = None, forbidden: Collection[Path] = ()) -> None:
-        self.catalogue = Catalogue(self, elaborate)
+        self.catalogue = Catalogue(self, least_cost, elaborate)
         self._confine = None if confine is None else Path(os.path.realpath(confine))
         self._forbidden = forbidden
         self._opened: dict[str, Definition | Netlist] = {}

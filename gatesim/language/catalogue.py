@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, Protocol
 
 from gatesim.language.constants import Numbers, is_constant, whole
 from gatesim.language.definition import Definition
 from gatesim.language.statements import Training
-from gatesim.language.syntax import Call, Expression, Snippet
+from gatesim.language.syntax import Call, Snippet
 from gatesim.model.errors import GatesimError, listed, suggest
-from gatesim.model.limits import MAX_NESTING
+from gatesim.model.limits import MAX_CONNECTIONS, MAX_GATES, MAX_NESTING, MAX_WIRES
 from gatesim.model.netlist import Netlist
 from gatesim.model.perceptron import Perceptron
 from gatesim.model.stock import STOCK_GATES
@@ -20,6 +21,19 @@ MAX_VARIANTS = 5_000
 
 Callee = Definition | Netlist | str
 """A circuit of a YAML file, one of another format, or one of `BUILT_IN`."""
+
+
+class Cost(NamedTuple):
+    gates: int = 0
+    wires: int = 0
+    connections: int = 0
+
+    def plus(self, other: Cost, times: int = 1) -> Cost:
+        gates, wires, connections = other
+        return Cost(self[0] + gates * times, self[1] + wires * times, self[2] + connections * times)
+
+    def is_too_large(self) -> bool:
+        return self[0] > MAX_GATES or self[1] > MAX_WIRES or self[2] > MAX_CONNECTIONS
 
 
 class Surroundings(Protocol):
@@ -36,10 +50,14 @@ class Catalogue:
     def __init__(
         self,
         surroundings: Surroundings,
+        measure: Callable[[Definition, Numbers, Catalogue], Cost],
         elaborate: Callable[[Definition, Numbers, Catalogue], Netlist],
     ) -> None:
         self.surroundings = surroundings
+        self.weight_bits = 0  # in all the gates made so far
+        self._measure = measure
         self._elaborate = elaborate
+        self._costs: dict[tuple[Definition, tuple[int, ...]], Cost] = {}
         self._found: dict[tuple[Definition, str], Callee] = {}
         self._made: dict[tuple[Definition, tuple[int, ...]], Netlist] = {}
         self._variants = 0
@@ -78,6 +96,10 @@ class Catalogue:
         """The netlist that a call makes a copy of."""
         if isinstance(callee, Netlist):
             return callee
+        return self.netlist(callee, self.params(callee, call, numbers, snippet))
+
+    def params(self, callee: Definition, call: Call, numbers: Numbers, snippet: Snippet) -> Numbers:
+        """The params that a call sets, provided that it may be made."""
         if callee in self._open:
             path = [around.name for around in self._open[self._open.index(callee) :]]
             message = f"'{callee.name}' uses itself: {' -> '.join(path)} -> {callee.name}"
@@ -94,42 +116,47 @@ class Catalogue:
                 if key.name in params:
                     snippet.fail(key, f"'{key.name}' is given twice", "give it one value")
                 params[key.name] = whole(value, numbers, snippet)
-        return self.netlist(callee, params)
+        return params
+
+    def cost(self, definition: Definition, params: Numbers) -> Cost:
+        numbers = {**definition.params, **params}
+        key = definition, tuple(numbers.values())
+        if key not in self._costs:
+            self._variants += bool(params)
+            with self._inside(definition):
+                self._costs[key] = self._measure(definition, numbers, self)
+        return self._costs[key]
 
     def netlist(self, definition: Definition, params: Numbers) -> Netlist:
         numbers = {**definition.params, **params}
         key = definition, tuple(numbers.values())
         if key not in self._made:
-            if definition.outputs is None:
-                advice = "add inputs, outputs and gates, or bring this file into another with use:"
-                where = definition.source.at(definition.line)
-                raise GatesimError(f"'{definition.name}' has no outputs", where, advice)
-            self._variants += bool(params)
-            self._open.append(definition)
-            try:
-                self._make_callees(definition, definition.expressions, numbers)
+            self.cost(definition, params)
+            with self._inside(definition):
+                self._make_callees(definition, numbers)
                 self._made[key] = self._elaborate(definition, numbers, self)
-            finally:
-                self._open.pop()
         return self._made[key]
 
-    def fixed(
-        self, scope: Definition, call: Call, params: Numbers, snippet: Snippet
-    ) -> Netlist | None:
-        """The netlist of a call, unless it is built in or a loop's variable sets its params."""
-        callee = self.find(scope, call, snippet)
-        if isinstance(callee, str):
-            return None
-        if isinstance(callee, Definition):
-            settings = (value for key, value, _ in call.keywords if key.name in callee.params)
-            if not all(is_constant(value, params) for value in settings):
-                return None
-        return self.called(callee, call, params, snippet)
+    @contextmanager
+    def _inside(self, definition: Definition) -> Iterator[None]:
+        if definition.outputs is None:
+            advice = "add inputs, outputs and gates, or bring this file into another with use:"
+            where = definition.source.at(definition.line)
+            raise GatesimError(f"'{definition.name}' has no outputs", where, advice)
+        self._open.append(definition)
+        try:
+            yield
+        finally:
+            self._open.pop()
 
-    def _make_callees(
-        self, scope: Definition, expressions: Iterable[Expression], params: Numbers
-    ) -> None:
+    def _make_callees(self, scope: Definition, params: Numbers) -> None:
         """Made from here, and not from deep in an expression, they need little of the stack."""
-        for expression in expressions:
-            for call in expression.calls:
-                self.fixed(scope, call, params, expression.snippet)
+        for _, snippet, calls in scope.expressions:
+            for call in calls:
+                callee = self.find(scope, call, snippet)
+                if isinstance(callee, Definition):
+                    settings = (
+                        value for key, value, _ in call.keywords if key.name in callee.params
+                    )
+                    if all(is_constant(value, params) for value in settings):
+                        self.called(callee, call, params, snippet)

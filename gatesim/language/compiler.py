@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import NoReturn
 
@@ -32,6 +33,8 @@ from gatesim.model.numbers import Number, format_number
 from gatesim.model.stock import add_constant, add_stock
 
 Value = Signal | Number | Sum
+
+MAX_WEIGHT_BYTES = 1 << 29
 
 _SUM_ADVICE = "write | for OR and & for AND, or compare a weighted sum, as in a + b >= 1"
 
@@ -74,6 +77,15 @@ class Compiler:
         ):
             size = Size(self._gates, self._wires, self._connections, 0)
             self.draft.check_size(size, self.snippet.line)
+
+    def spend_digits(self, numbers: Iterable[Number]) -> None:
+        """A short loop can ask for long numbers that fill the memory well within other limits."""
+        self.catalogue.weight_bits += sum(
+            [n.numerator.bit_length() + n.denominator.bit_length() for n in numbers]
+        )
+        if self.catalogue.weight_bits > MAX_WEIGHT_BYTES * 8:
+            message = f"the weights take more than {MAX_WEIGHT_BYTES >> 20} MiB"
+            self.snippet.fail(0, message, "that is gatesim's limit; use shorter numbers")
 
     def fresh(self) -> str:
         return self.draft.fresh(self.hint)
@@ -177,6 +189,7 @@ class Compiler:
 
     def _inequality(self, operator: str, difference: Sum, output: str) -> str:
         self.spend(1, len(difference.weights))
+        self.spend_digits((*difference.weights.values(), difference.constant))
         perceptron = comparing(operator, difference, self.draft.levels)
         return self.draft.gate(output, tuple(difference.weights), perceptron, "", self.snippet.line)
 
@@ -250,8 +263,10 @@ class Compiler:
         return self.sum(value, term) if isinstance(value, str | tuple) else value
 
     def _scale(self, total: Sum, factor: Number, term: Term) -> Sum:
-        largest = max(map(bit_size, [total.constant, *total.weights.values()]))
-        check_bits(largest + bit_size(factor), term, self.snippet)
+        size = bit_size(factor)
+        if size > 64:  # short factors add no more digits than they take to write
+            size += max(map(bit_size, [total.constant, *total.weights.values()]))
+            check_bits(size, term, self.snippet)
         return total.scaled(factor)
 
     def multiply(self, left: Sum, right: Sum, term: Term) -> Sum:

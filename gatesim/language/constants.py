@@ -5,8 +5,9 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 
-from gatesim.language.syntax import Chain, Literal, Prefix, Ref, Snippet, Term, boolean_gate, walk
+from gatesim.language.syntax import Chain, Literal, Prefix, Ref, Snippet, Term, walk
 from gatesim.model.errors import suggest
 from gatesim.model.limits import MAX_DIGITS
 from gatesim.model.numbers import Number, format_number, simplest
@@ -23,7 +24,7 @@ _OPERATIONS: dict[str, Callable[[Number, Number], Number]] = {
     "/": Fraction,
     "//": operator.floordiv,
     "%": operator.mod,
-    "**": lambda base, exponent: Fraction(base) ** int(exponent),
+    "**": lru_cache(maxsize=64)(lambda base, exponent: Fraction(base) ** int(exponent)),
 }
 
 
@@ -94,14 +95,12 @@ def full_name(ref: Ref, numbers: Numbers, snippet: Snippet) -> str:
 
 def is_constant(root: Term, numbers: Numbers) -> bool:
     """Whether a term is arithmetic on numbers alone."""
-    for term in walk(root):
-        if isinstance(term, Ref):
-            if term.indices or term.name not in numbers:
-                return False
-        elif (
-            boolean_gate(term)
-            or not isinstance(term, Literal | Chain | Prefix)
-            or (isinstance(term, Chain) and term.operators[0] not in _OPERATIONS)
-        ):
-            return False
-    return True
+    return all(_is_arithmetic(term, numbers) for term in walk(root))
+
+
+def _is_arithmetic(term: Term, numbers: Numbers) -> bool:
+    if isinstance(term, Ref):
+        return not term.indices and term.name in numbers
+    if isinstance(term, Chain):
+        return term.operators[0] in _OPERATIONS
+    return term.operator in _OPERATIONS if isinstance(term, Prefix) else isinstance(term, Literal)

@@ -20,6 +20,7 @@ LOOP_KEY = re.compile(r"for\s", re.IGNORECASE)
 # PyYAML has no C parser where it was built without libyaml.
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
+_TOO_DEEP = f"this file nests more than {MAX_NESTING} levels deep"
 _HINTS = (
     (r"^ *\t", "indent with spaces, not tabs"),
     (
@@ -137,8 +138,7 @@ def _build(source: Source, next_event: Callable[[], Any]) -> Node:
             if event.tag is not None:
                 _refuse_tag(source, event)
             if len(parents) >= MAX_NESTING:
-                message = f"this file nests more than {MAX_NESTING} levels deep"
-                raise GatesimError(message, _span(source, event), "that is gatesim's limit")
+                raise GatesimError(_TOO_DEEP, _span(source, event), "that is gatesim's limit")
             parents.append((event, children, size))
             children = []
             size += 1
@@ -219,11 +219,13 @@ def _refuse_tag(source: Source, event: Any) -> NoReturn:
 def _refuse_syntax(source: Source, error: yaml.MarkedYAMLError) -> NoReturn:
     marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
     marks = [mark for mark in marks if source.line(mark.line + 1).strip()] or marks
+    where = Location(source, marks[0].line + 1, marks[0].column + 1)
+    if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may find it first
+        raise GatesimError(_TOO_DEEP, where, "that is gatesim's limit") from None
     line = source.line(marks[0].line + 1)[:1000]
     if re.search(r"(^|\s)!(?!=)", line):
         advice = "YAML reads '!' as the start of a tag; for NOT, write ~a"
     else:
         hints = (hint for pattern, hint in _HINTS if re.search(pattern, line))
         advice = next(hints, "check the indentation, colons, brackets and quotes around here")
-    where = Location(source, marks[0].line + 1, marks[0].column + 1)
     raise GatesimError(f"this is not valid YAML: {error.problem}", where, advice) from None

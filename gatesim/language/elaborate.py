@@ -1,4 +1,4 @@
-"""From a definition and its params to a netlist: count, name the wires, then make the gates."""
+"""From a definition and its params to a netlist: name the wires, then make the gates."""
 
 from __future__ import annotations
 
@@ -12,7 +12,15 @@ from gatesim.language.definition import Definition
 from gatesim.language.naming import name_wires
 from gatesim.language.ports import Port, port_widths, port_wires
 from gatesim.language.sizing import Sizer
-from gatesim.language.statements import Amount, Assignment, Row, Training, unrolled
+from gatesim.language.statements import (
+    Amount,
+    Assignment,
+    Loop,
+    Row,
+    Training,
+    perceptrons_of,
+    unrolled,
+)
 from gatesim.language.sums import shared_perceptron
 from gatesim.language.syntax import Expression, Snippet
 from gatesim.language.wires import Bus, bits_of
@@ -24,8 +32,11 @@ from gatesim.model.numbers import Number
 
 def elaborate(scope: Definition, params: Numbers, catalogue: Catalogue) -> Netlist:
     draft = Draft(scope.name, scope.source, scope.levels)
-    declared = _declare_ports(draft, scope, params, catalogue)
+    declared = _declare_ports(draft, scope, params)
     wires, lines = name_wires(draft, scope, params, declared, catalogue)
+    # Inner buses have widths only now, and may show a loop to be larger than it looked.
+    loops = (statement for statement in scope.gates if isinstance(statement, Loop))
+    Sizer(scope, wires.width, catalogue).measure(loops, params, len(draft.inputs))
     buses = {**wires.inferred, **declared}
     compiler = Compiler(draft, wires, scope, catalogue)
     for (step, numbers), names in zip(unrolled(scope.gates, params), lines, strict=True):
@@ -45,28 +56,18 @@ def elaborate(scope: Definition, params: Numbers, catalogue: Catalogue) -> Netli
     return draft.finish(scope.description, named_ports=scope.named_ports)
 
 
-def _declare_ports(
-    draft: Draft, scope: Definition, params: Numbers, catalogue: Catalogue
-) -> dict[str, Bus]:
-    """Add the ports, if the whole circuit looks small enough, and return the buses among them."""
-    outputs = scope.outputs or []
-    input_widths = port_widths(scope.inputs, params)
-    ports = list(
-        zip([*scope.inputs, *outputs], input_widths + port_widths(outputs, params), strict=True)
-    )
-    sizer = Sizer(scope, params, {port.name: width for port, width in ports if width}, catalogue)
-    sizer.check(draft, scope.gates, sum(width or 1 for width in input_widths))
-    sizer.check(draft, scope.claims, 0)
+def _declare_ports(draft: Draft, scope: Definition, params: Numbers) -> dict[str, Bus]:
+    """Add the ports, and return the buses among them."""
     declared = {}
-    for position, ((name, _, snippet), width) in enumerate(ports):
-        if name in params and width is None:
-            snippet.fail(0, f"'{name}' is both a port and a param", "rename one of them")
-        wires = port_wires(name, width)
-        if width:
-            declared[name] = tuple(wires)
-        add = draft.input if position < len(scope.inputs) else draft.output
-        for wire in wires:
-            add(wire, snippet.line)
+    for ports, add in ((scope.inputs, draft.input), (scope.outputs or [], draft.output)):
+        for (name, _, snippet), width in zip(ports, port_widths(ports, params), strict=True):
+            if name in params and width is None:
+                snippet.fail(0, f"'{name}' is both a port and a param", "rename one of them")
+            wires = port_wires(name, width)
+            if width:
+                declared[name] = tuple(wires)
+            for wire in wires:
+                add(wire, snippet.line)
     return declared
 
 
@@ -81,7 +82,7 @@ def _check_outputs(compiler: Compiler, ports: Sequence[Port]) -> None:
 
 def _add_perceptrons(compiler: Compiler, driver: list[Row] | Training, outputs: list[str]) -> None:
     draft, line = compiler.draft, compiler.snippet.line
-    rows: Sequence[Row | Training] = [driver] if isinstance(driver, Training) else driver
+    rows = perceptrons_of(driver)
     if len(rows) != len(outputs):
         message = f"{counted(len(outputs), 'wire')} cannot take {counted(len(rows), 'perceptron')}"
         advice = "a layer has one row of weights for each wire, as in weights: [[1, 1], [1, -1]]"
@@ -96,6 +97,7 @@ def _add_perceptrons(compiler: Compiler, driver: list[Row] | Training, outputs: 
         elif len(row.weights) == len(inputs):
             weights = tuple([_amount(weight, compiler.numbers) for weight in row.weights])
             boundary = _amount(row.boundary, compiler.numbers)
+            compiler.spend_digits((*weights, boundary))
             perceptron = shared_perceptron(weights, boundary, row.is_threshold, draft.levels)
         else:
             amounts = f"{counted(len(inputs), 'input')} but {counted(len(row.weights), 'weight')}"

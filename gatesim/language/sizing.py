@@ -5,19 +5,22 @@ Every count is one that the real circuit reaches or passes.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 from gatesim.language.calls import stock_gate_count
-from gatesim.language.catalogue import Catalogue
+from gatesim.language.catalogue import Catalogue, Cost
 from gatesim.language.constants import Numbers
 from gatesim.language.definition import Definition
-from gatesim.language.statements import Assignment, Loop, Statement, Step, Training
+from gatesim.language.ports import port_widths
+from gatesim.language.statements import Assignment, Loop, Statement, Step, perceptrons_of
 from gatesim.language.syntax import (
     COMPARISONS,
     Call,
     Chain,
     Expression,
+    Literal,
+    Quoted,
     Ref,
     Snippet,
     Term,
@@ -25,142 +28,185 @@ from gatesim.language.syntax import (
     children,
     walk,
 )
-from gatesim.language.wires import port_groups
 from gatesim.model.draft import Draft
-from gatesim.model.limits import MAX_CONNECTIONS, MAX_GATES, MAX_WIRES
-from gatesim.model.netlist import Size
+from gatesim.model.netlist import Netlist, Size, default_inputs
 
-_WIDE = 1000  # with fewer bus wires than this, a line outside any loop costs about its own length
-
-
-class _Cost(NamedTuple):
-    gates: int = 0
-    wires: int = 0
-    connections: int = 0
-
-    def plus(self, other: _Cost, times: int = 1) -> _Cost:
-        gates, wires, connections = other
-        return _Cost(
-            self[0] + gates * times, self[1] + wires * times, self[2] + connections * times
-        )
-
-    def is_too_large(self) -> bool:
-        return self[0] > MAX_GATES or self[1] > MAX_WIRES or self[2] > MAX_CONNECTIONS
+_MANY = 1000
 
 
-class _Block(NamedTuple):
-    """Statements, as the cost of those that no loop of theirs repeats, and those loops."""
+def least_cost(scope: Definition, params: Numbers, catalogue: Catalogue) -> Cost:
+    """What each copy of a definition adds to a circuit. Too much is an error."""
+    ports = [*scope.inputs, *(scope.outputs or [])]
+    sizes = port_widths(scope.inputs, params) + port_widths(scope.outputs or [], params)
+    widths = {port.name: size or 1 for port, size in zip(ports, sizes, strict=True)}
+    input_count = sum(size or 1 for size in sizes[: len(scope.inputs)])
+    sizer = Sizer(scope, lambda name: widths.get(name, 1), catalogue)
+    sizer.check(Cost(0, sum(widths.values()), 0), ports[-1].snippet.line if ports else 0)
+    is_long = len(scope.gates) > _MANY > max(widths.values(), default=0)
+    statements = filter(sizer.may_be_large, scope.gates) if is_long else scope.gates
+    gates, wires, connections = sizer.measure(statements, params, input_count)
+    sizer.measure(scope.claims, params, 0)
+    return Cost(gates, max(0, wires - sum(size or 1 for size in sizes)), connections)
 
-    once: _Cost
-    loops: list[tuple[Loop, _Block]]
-    bounds_read: set[str]
+
+class _Block:
+    """Statements, as a cost that never changes, and the calls and loops that may."""
+
+    def __init__(self) -> None:
+        self.fixed = Cost()
+        self.calls: list[tuple[Definition, Call, Snippet]] = []
+        self.loops: list[tuple[Loop, _Block]] = []
+        self.reads: set[str] = set()  # the numbers on which the cost depends
+        self.is_linear = True  # in each of them
+
+    def least(self) -> Cost:
+        """The cost with each inner loop run once."""
+        cost = self.fixed
+        for _, body in self.loops:
+            cost = cost.plus(body.least())
+        return cost
 
 
 class Sizer:
     def __init__(
-        self, scope: Definition, params: Numbers, widths: Mapping[str, int], catalogue: Catalogue
+        self, scope: Definition, width: Callable[[str], int], catalogue: Catalogue
     ) -> None:
         self._scope = scope
-        self._params = params
-        self._widths = widths
+        self._width = width
         self._catalogue = catalogue
 
-    def check(self, draft: Draft, statements: Sequence[Statement], input_count: int) -> None:
-        is_wide = sum(self._widths.values()) >= _WIDE
-        total = _Cost(0, input_count, 0)
+    def check(self, cost: Cost, line: int) -> None:
+        if cost.is_too_large():
+            Draft(self._scope.name, self._scope.source).check_size(Size(*cost, 0), line)
+
+    def measure(self, statements: Iterable[Statement], params: Numbers, input_count: int) -> Cost:
+        total = Cost(0, input_count, 0)
         for statement in statements:
-            if is_wide or isinstance(statement, Loop):
-                total = _add(total, self._block([statement]), self._params)
-                line = (
-                    statement.line if isinstance(statement, Assignment) else statement.snippet.line
-                )
-                draft.check_size(Size(*total, 0), line)
+            total = self._add(total, self._block([statement]), params)
+            first = statement.targets[0] if isinstance(statement, Assignment) else statement
+            self.check(total, first.snippet.line)
+        return total
+
+    def may_be_large(self, statement: Statement) -> bool:
+        """With no wide bus about, any other line makes about as many parts as it has words."""
+        driver = statement.driver if isinstance(statement, Assignment) else statement
+        if isinstance(driver, Expression):
+            for call in driver.calls:
+                if not isinstance(self._catalogue.find(self._scope, call, driver.snippet), str):
+                    return True
+        return isinstance(driver, Loop)
 
     def _block(self, statements: Sequence[Statement]) -> _Block:
-        once, loops, bounds_read = _Cost(), [], set()
+        block = _Block()
         for statement in statements:
             if isinstance(statement, Loop):
-                body = self._block(statement.body)
-                loops.append((statement, body))
-                bounds = (*walk(statement.first), *walk(statement.last))
-                bounds_read |= body.bounds_read | {t.name for t in bounds if isinstance(t, Ref)}
+                body, bounds = self._block(statement.body), (statement.first, statement.last)
+                block.loops.append((statement, body))
+                block.reads |= body.reads | _names(bounds)
+                block.is_linear &= not body.reads and all(map(_is_linear, bounds))
             else:
-                once = once.plus(self._step(statement))
-        return _Block(once, loops, bounds_read)
+                cost = self._step(statement, block)
+                block.fixed = block.fixed.plus(cost)
+        return block
 
-    def _step(self, step: Step) -> _Cost:
-        if isinstance(step, Expression):
-            cost = self._term(step.root, step.snippet)[1]
-            return cost._replace(wires=max(1, cost.wires))
-        driver = step.driver
+    def _step(self, step: Step, block: _Block) -> Cost:
+        driver = step if isinstance(step, Expression) else step.driver
+        wires = 1 if isinstance(step, Expression) else len(step.targets)
         if isinstance(driver, Expression):
-            width, cost = self._term(driver.root, driver.snippet)
+            width, cost = self._term(driver.root, driver.snippet, block)
         else:
-            rows = [driver] if isinstance(driver, Training) else driver
-            connections = sum(self._widths.get(e.text, 1) for row in rows for e in row.inputs)
-            width, cost = len(rows), _Cost(len(rows), len(rows), connections)
-        return cost._replace(wires=max(cost.wires, width, len(step.targets)))
+            rows = perceptrons_of(driver)
+            connections = sum(self._width(entry.text) for row in rows for entry in row.inputs)
+            width, cost = len(rows), Cost(len(rows), 0, connections)
+        return Cost(cost.gates, max(cost.wires, width, wires), cost.connections)
 
-    def _term(self, term: Term, snippet: Snippet) -> tuple[int, _Cost]:
+    def _term(self, term: Term, snippet: Snippet, block: _Block) -> tuple[int, Cost]:
         """How many wires a term stands for or adds up, and what it costs."""
         if isinstance(term, Ref):
-            return (1 if term.indices else self._widths.get(term.name, 1)), _Cost()
-        widths, cost = [], _Cost()
+            return (1 if term.indices else self._width(term.name)), Cost()
+        widths, cost = [], Cost()
         for child in children(term):
-            width, inner = self._term(child, snippet)
+            width, inner = self._term(child, snippet, block)
             widths.append(width)
             cost = cost.plus(inner)
         widest = max(widths, default=0)
         if kind := boolean_gate(term):
             count = widest * max(1, len(widths) - 1) * stock_gate_count(kind, 2)
-            return widest, cost.plus(_Cost(count, count, count))
+            return widest, cost.plus(Cost(count, count, count))
         if isinstance(term, Chain) and term.operators[0] in COMPARISONS:
             count = 3 if term.operators[0] in ("==", "!=") else 1
-            return 1, cost.plus(_Cost(count, count, widest))
-        if isinstance(term, Call):
-            width, own = self._call(term, sum(widths), widest, snippet)
-            return width, cost.plus(own)
-        return widest, cost
-
-    def _call(self, call: Call, fan_in: int, widest: int, snippet: Snippet) -> tuple[int, _Cost]:
-        callee = self._catalogue.find(self._scope, call, snippet)
+            return 1, cost.plus(Cost(count, count, widest))
+        if not isinstance(term, Call):
+            return widest, cost
+        callee = self._catalogue.find(self._scope, term, snippet)
         if callee == "ONES":
-            return widest, _Cost()
-        if isinstance(callee, str) and callee != "TABLE":
-            count = stock_gate_count(callee, fan_in)
-            return 1, _Cost(count, count, fan_in)
-        netlist = self._catalogue.fixed(self._scope, call, self._params, snippet)
-        if netlist is None:
-            return 1, _Cost()
-        size, ports = netlist.size, netlist.outputs
-        wires = max(size.wires - len(netlist.inputs), len(ports))
-        width = len(ports) if len(port_groups(ports)) == 1 else 1
-        return width, _Cost(size.gates, wires, size.connections + len(netlist.inputs))
+            return widest, cost
+        if isinstance(callee, Definition):
+            block.calls.append((callee, term, snippet))
+            settings = [value for key, value, _ in term.keywords if key.name in callee.params]
+            block.reads |= _names(settings)
+            block.is_linear &= not settings
+            return 1, cost.plus(Cost(0, 0, sum(widths) - len(settings)))
+        if isinstance(callee, Netlist):
+            return 1, cost.plus(Cost(callee.size.gates, 0, callee.size.connections))
+        if callee == "TABLE":
+            return 1, cost.plus(_table_cost(term))
+        count = stock_gate_count(callee, sum(widths))
+        return 1, cost.plus(Cost(count, count, sum(widths)))
+
+    def _add(self, total: Cost, block: _Block, numbers: Numbers) -> Cost:
+        """Add a block's cost, but stop once the total is too large."""
+        total = total.plus(block.fixed)
+        for callee, call, snippet in block.calls:
+            params = self._catalogue.params(callee, call, numbers, snippet)
+            total = total.plus(self._catalogue.cost(callee, params))
+        for loop, body in block.loops:
+            values, name = loop.values(numbers), loop.variable.name
+            count = values.stop - values.start
+            if name not in body.reads:
+                total = total.plus(self._add(Cost(), body, {**numbers, name: values[0]}), count)
+            elif body.is_linear:
+                first = self._add(Cost(), body, {**numbers, name: values[0]})
+                ends = self._add(first, body, {**numbers, name: values[-1]})
+                total = total.plus(Cost(*(amount * count // 2 for amount in ends)))
+            else:
+                least = body.least()
+                total = total.plus(least, count)
+                for value in _from_both_ends(values):
+                    if total.is_too_large():
+                        return total
+                    total = self._add(total.plus(least, -1), body, {**numbers, name: value})
+        return total
 
 
-def _add(total: _Cost, block: _Block, numbers: Numbers) -> _Cost:
-    """Add a block's cost, but stop once the total is too large."""
-    total = total.plus(block.once)
-    for loop, body in block.loops:
-        values, variable = loop.values(numbers), loop.variable.name
-        count = values.stop - values.start
-        if variable not in body.bounds_read:
-            total = total.plus(_add(_Cost(), body, {**numbers, variable: values.start}), count)
-            continue
-        # Every turn costs at least the body with each inner loop run once.
-        least = _least(body)
-        total = total.plus(least, count)
-        # Inner ranges are mostly longest at one end of the outer one, so start at both.
-        for turn in range(count):
-            if total.is_too_large():
-                return total
-            value = values[-1 - turn // 2] if turn % 2 else values[turn // 2]
-            total = _add(total.plus(least, -1), body, {**numbers, variable: value})
-    return total
+def _table_cost(call: Call) -> Cost:
+    """A small table is built to see. Don't-cares could only add to it."""
+    from gatesim.model.covers import add_table
+
+    bits = call.arguments[0].text if call.arguments and type(call.arguments[0]) is Quoted else ""
+    if len(bits) not in (2, 4, 8, 16, 32, 64, 128, 256) or bits.strip("01-xX"):
+        return Cost()
+    draft = Draft("TABLE")
+    inputs = [draft.input(name) for name in default_inputs(len(bits).bit_length() - 1)]
+    add_table(draft, "y", inputs, re.sub("[-xX]", "0", bits))
+    gates, _, connections, _ = draft.finish().size
+    return Cost(gates, gates, connections)
 
 
-def _least(block: _Block) -> _Cost:
-    cost = block.once
-    for _, body in block.loops:
-        cost = cost.plus(_least(body))
-    return cost
+def _from_both_ends(values: range) -> Iterable[int]:
+    """A loop's costliest turns are mostly at one end of it."""
+    for turn in range(values.stop - values.start):
+        yield values[-1 - turn // 2] if turn % 2 else values[turn // 2]
+
+
+def _names(terms: Iterable[Term]) -> set[str]:
+    return {part.name for term in terms for part in walk(term) if isinstance(part, Ref)}
+
+
+def _is_linear(bound: Term) -> bool:
+    for term in walk(bound):
+        if isinstance(term, Chain) and term.operators[0] not in ("+", "-"):
+            variable = [operand for operand in term.operands if not isinstance(operand, Literal)]
+            if set(term.operators) != {"*"} or len(variable) > 1:
+                return False
+    return True

@@ -34,14 +34,13 @@ def expression_netlist(
         read = _names_read(expression, params)
         unnamed = _unnamed_inputs(inputs or 0)
         inputs = unnamed if set(unnamed).issuperset(read) else read
-    widths = {name: len(positions) for name, positions in port_groups(tuple(inputs))}
-    Sizer(scope, params, widths, catalogue).check(draft, [expression], len(inputs))
+    wires.add(inputs)
+    Sizer(scope, wires.width, catalogue).measure([expression], params, len(inputs))
     for name in inputs:
         draft.input(name)
-    wires.add(inputs)
     compiler = Compiler(draft, wires, scope, catalogue)
     compiler.start(snippet, params, "y")
-    taken = {*inputs, *widths}
+    taken = {*inputs, *(bit[0] for name in inputs if (bit := split_bit(name)))}
     outputs = _output_names(compiler, expression)
     for position, (name, width) in enumerate(outputs):
         while name in taken:
@@ -62,10 +61,11 @@ def _output_names(compiler: Compiler, expression: Expression) -> list[tuple[str,
     if isinstance(term, Ref) and isinstance(signal := compiler.read(term), tuple):
         return [("y", len(signal))]
     if isinstance(term, Call):
-        netlist = compiler.catalogue.fixed(compiler.scope, term, compiler.numbers, compiler.snippet)
-        groups = [(name, len(at)) for name, at in port_groups(netlist.outputs)] if netlist else []
-        if groups:
-            return groups if len(groups) > 1 else [("y", groups[0][1])]
+        callee = compiler.catalogue.find(compiler.scope, term, expression.snippet)
+        if not isinstance(callee, str):
+            netlist = compiler.catalogue.called(callee, term, compiler.numbers, expression.snippet)
+            groups = [(name, len(at)) for name, at in port_groups(netlist.outputs)]
+            return groups if len(groups) > 1 else [("y", len(netlist.outputs))]
     return [("y", 1)]
 
 

@@ -86,6 +86,10 @@ def steps(statements: Sequence[Statement]) -> Iterator[Step]:
             yield statement
 
 
+def perceptrons_of(driver: list[Row] | Training) -> Sequence[Row | Training]:
+    return [driver] if isinstance(driver, Training) else driver
+
+
 def snippet_of(source: Source, node: Scalar) -> Snippet:
     return Snippet(node.text, source, node.line, node.column)
 

@@ -168,4 +168,8 @@ def spelled(name: str) -> str:
     plain = _PLAIN_NAME.fullmatch(name)
     if plain and plain[1].lower() not in KEYWORDS:
         return name
+    return in_backticks(name)
+
+
+def in_backticks(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"

@@ -47,6 +47,9 @@ class Wires:
             self.signals[name] = tuple(wire for _, wire in bits)
         return self.signals[name]
 
+    def width(self, name: str) -> int:
+        return len(bits_of(self.find(name) or name))
+
     def _bits_by_bus(self) -> dict[str, list[tuple[int, str]]]:
         if self._bits is None:
             self._bits = {}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from gatesim.language.catalogue import BUILT_IN
 from gatesim.language.parser import parse_expression
 from gatesim.language.spelling import Folder, entry, flow_scalar, quoted, scalar, target
-from gatesim.language.syntax import Call, Snippet, spelled
+from gatesim.language.syntax import IDENTIFIER, Call, Snippet, in_backticks, spelled
 from gatesim.language.wires import Bus, port_groups
 from gatesim.model.errors import GatesimError, Source
 from gatesim.model.netlist import Alias, Expectation, Gate, Instance, Netlist
@@ -157,7 +157,11 @@ class _Writer:
             return f"{definition.name}({self._folder.arguments(instance.inputs)})"
         arguments = self._by_port(definition.inputs, instance.inputs)
         listed = ", ".join(name if is_bus else spelled(name) for name, is_bus in arguments)
-        return f"{spelled(self._circuits.key(definition))}({listed})"
+        return f"{self._callee(definition)}({listed})"
+
+    def _callee(self, definition: Netlist) -> str:
+        key = self._circuits.key(definition)
+        return key if IDENTIFIER.fullmatch(key) else in_backticks(key)
 
     def _targets(self, instance: Instance) -> str:
         ports = instance.definition.outputs
@@ -204,10 +208,7 @@ class _Writer:
         self, snippet: Snippet, call: Call, callee: Netlist | None
     ) -> Iterator[tuple[int, int, str]]:
         """Give a call its key in this file, and drop the params that its callee no longer has."""
-        if callee is None:
-            name = call.name.upper().replace("ONES", "ones")
-        else:
-            name = spelled(self._circuits.key(callee))
+        name = self._callee(callee) if callee else call.name.upper().replace("ONES", "ones")
         start, end = snippet.spans()[call.at]
         yield call.at, call.at, name + "(" * (snippet.text[start:end] == "not(")
         if callee is None:

@@ -1,0 +1,155 @@
+import random
+from dataclasses import replace
+
+import pytest
+import yaml
+
+from gatesim.language.writer import write_yaml
+from gatesim.library import bundled_names
+from gatesim.loader import load_netlist, load_spec
+from gatesim.model.draft import Draft
+from gatesim.model.netlist import Instance
+from gatesim.model.perceptron import BINARY, BIPOLAR
+from gatesim.model.stock import STOCK_GATES, add_constant, add_stock, usual_fan_in
+from tests.language.support import claim_results, load, write
+from tests.support import SHARED, needs_shared, random_perceptron
+
+AWKWARD = [
+    *["on", "null", "1", "0", "0110", "1e3", "a b", " a", "a ", "`", "`a`", "a``b", "</script>"],
+    *["and", "NOT", "not", "for i in 0..3", "a, b", "a: b", "a #b", "-a", "~", "!a", "*a", "&a"],
+    *["'", '"', "\\", "a\nb", "a\tb", "\x1b[0m", "é", "²", "−", "\u2028", "😀", "", "a.b", "?"],
+    *["a", "a[0]", "a[1]", "b[0]", "b[1]", "b[2]", "c[1]", "c[2]", "d[0]", "d[n]", "e[01]", "]"],
+    *["p[0][0]", "p[0][1]", "or[0]", "or[1]", "{x}", "x" * 2000, "ones", "XOR", "y_1", "<<", "---"],
+]
+BUSES = [f"{bus}[{index}]" for bus in "stuv" for index in (2, 1, 0)]
+
+
+def reloaded(folder, netlist):
+    text = write_yaml(netlist)
+    yaml.load(text, yaml.BaseLoader)
+    path = folder / "saved.yaml"
+    path.write_text(text, encoding="utf-8")
+    return load_netlist(path)
+
+
+def structure(netlist):
+    """All that a netlist says, less its line numbers."""
+    parts = [
+        (structure(part.definition), *part[1:3]) if isinstance(part, Instance) else part[:-1]
+        for part in netlist.parts
+    ]
+    heading = netlist.name, netlist.description, netlist.levels, netlist.named_ports
+    return heading, netlist.inputs, netlist.outputs, parts, dict(netlist.dont_cares)
+
+
+def awkward_netlist(rng, depth):
+    names = rng.sample(AWKWARD, len(AWKWARD)) + (BUSES[::-1] if rng.random() < 0.6 else [])
+    draft = Draft(
+        rng.choice(["f", "XOR", "ones", "not", "a b", "c[7]", "Not"]),
+        levels=rng.choice([BINARY, BIPOLAR]),
+    )
+    wires = [draft.input(names.pop()) for _ in range(rng.choice([1, 3, 3, 6]))]
+
+    def some(count):
+        start = rng.randrange(len(wires))
+        run = wires[start - start % 3 :][:count]
+        return run if len(run) == count and rng.random() < 0.6 else rng.choices(wires, k=count)
+
+    for _ in range(rng.randint(0, 6)):
+        choice = rng.randrange(5 if depth else 4)
+        if choice == 0:
+            reads = some(rng.randint(0, 4))
+            gate = random_perceptron(rng, len(reads), draft.levels)
+            wires.append(draft.gate(names.pop(), reads, gate))
+        elif choice == 1:
+            kind = rng.choice(STOCK_GATES)
+            wires.append(add_stock(draft, kind, names.pop(), some(usual_fan_in(kind))))
+        elif choice == 2:
+            wires.append(draft.alias(names.pop(), rng.choice(wires)))
+        elif choice == 3:
+            wires.append(add_constant(draft, names.pop(), rng.randrange(2)))
+        else:
+            inner = awkward_netlist(rng, depth - 1)
+            outputs = [names.pop() for _ in inner.outputs]
+            draft.instance(inner, some(len(inner.inputs)), outputs)
+            wires += outputs
+    for output in some(rng.choice([1, 3, 4])):
+        draft.output(output)
+        if rng.random() < 0.2:
+            draft.dont_care(output, rng.choice(wires))
+    return draft.finish(rng.choice(AWKWARD), named_ports=rng.random() < 0.5)
+
+
+def test_any_netlist_reads_back_as_it_was(tmp_path):
+    rng = random.Random(0)
+    for _ in range(150):
+        netlist = awkward_netlist(rng, 2)
+        assert structure(reloaded(tmp_path, netlist)) == structure(netlist), write_yaml(netlist)
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_the_library_reads_back_with_its_claims(tmp_path, name):
+    netlist = load_netlist(name)
+    again = reloaded(tmp_path, netlist)
+    assert structure(again) == structure(netlist)
+    assert [c.text for c in again.expectations] == [c.text for c in netlist.expectations]
+    assert "train" not in yaml.safe_load(write_yaml(netlist))["gates"].get("y", "")
+
+
+@needs_shared
+@pytest.mark.parametrize("suffix", ["aag", "bench", "blif", "pla", "v"])
+def test_imported_netlists_read_back(tmp_path, suffix):
+    paths = sorted((SHARED / "cases").glob(f"*.{suffix}"))
+    assert paths
+    for path in paths:
+        netlist = load_netlist(path)
+        assert structure(reloaded(tmp_path, netlist)) == structure(netlist)
+
+
+def test_a_saved_file_is_one_that_a_person_would_write(tmp_path):
+    text = """\
+name: c
+inputs: a[2], b[2], cin
+outputs: [y, z]
+gates:
+  big: a > b
+  few: ones(a) + 0.5*cin <= 1/3
+  all: AND(a, cin)
+  y: XOR(big, few, all)
+  z: 1
+expect:
+  - z == 1
+"""
+    assert write_yaml(load(tmp_path, text)) == text
+
+
+def test_what_a_claim_calls_is_saved_with_it(tmp_path):
+    write(tmp_path, "name: xor\ninputs: [a, b]\noutputs: [a]", "first.yaml")
+    text = """
+        use: first.yaml
+        params: {k: 2}
+        inputs: a[k], b
+        outputs: b
+        circuits:
+          same: {params: {n: 1}, inputs: 'x[n]', outputs: y, gates: {y: x == 1}}
+        expect:
+          - same(a, n=k) == same(n=1, x=xor(b, a[0]))
+          - for i in 0..1:
+            - Xor(b, a[i]) | not(majority(xor(b, b), c=same(b), b=a[i]))
+    """
+    netlist = load(tmp_path, text)
+    again = reloaded(tmp_path, netlist)
+    assert claim_results(again) == claim_results(netlist)
+    assert again.expectations[0].text.replace(" ", "") == "same(a)==same_3(x=xor(b,a[0]))"
+
+
+def test_a_claim_in_words_is_saved_as_its_checker(tmp_path):
+    netlist = load_netlist("xor")
+    wordy = replace(netlist, expectations=(netlist.expectations[0]._replace(text="it is odd"),))
+    assert claim_results(reloaded(tmp_path, wordy)) == ["1111"]
+
+
+@pytest.mark.parametrize("spec", ["XOR", "01-0", "a & b"])
+def test_a_spec_reads_back(tmp_path, spec):
+    netlist = load_spec(spec)
+    assert structure(reloaded(tmp_path, netlist)) == structure(netlist)
