@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from gatesim.api.building import Builder, from_graph, from_layers
     from gatesim.api.checking import Verdict, check, equivalent
     from gatesim.api.circuit import Circuit, load, parse
+    from gatesim.api.fit import Fit, Fits
     from gatesim.api.synthesis import synthesize
     from gatesim.api.table import TruthTable
     from gatesim.api.training import train
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Builder",
     "Circuit",
+    "Fit",
+    "Fits",
     "GatesimError",
     "GatesimWarning",
     "Perceptron",
@@ -37,6 +40,7 @@ _MODULES = {
     "api.building": ("Builder", "from_graph", "from_layers"),
     "api.checking": ("Verdict", "check", "equivalent"),
     "api.circuit": ("Circuit", "load", "parse"),
+    "api.fit": ("Fit", "Fits"),
     "api.synthesis": ("synthesize",),
     "api.table": ("TruthTable",),
     "api.training": ("train",),

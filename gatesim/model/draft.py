@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import NoReturn
 
 from gatesim.model.errors import GatesimError, Source, counted, suggest
@@ -82,6 +84,8 @@ class Draft:
                 self.fail(message, line, definition.name, f"connect one wire to each {noun}")
         for output in outputs:
             self._drive(output, line)
+        if definition.dont_cares:
+            definition = _with_zeros_for_dont_cares(definition)
         self.parts.append(Instance(definition, tuple(inputs), tuple(outputs), line))
 
     def fresh(self, hint: str) -> str:
@@ -164,6 +168,21 @@ class Draft:
             last_number[stem] = number
             names[stand_in] = f"{stem}_{number}"
         return names
+
+
+@lru_cache(maxsize=64)
+def _with_zeros_for_dont_cares(definition: Netlist) -> Netlist:
+    """A caller gets 0 where an output does not matter, which takes one more gate for each."""
+    unless = Perceptron([1, -1], threshold=1).restated(definition.levels)
+    gates: dict[str, Gate] = {}
+    for number, (output, excuse) in enumerate(definition.dont_cares.items()):
+        name = f"cared{number}"
+        while name in definition.wires:
+            name += "_"
+        gates[output] = Gate(name, (output, excuse), unless)
+    outputs = tuple(gates[wire].output if wire in gates else wire for wire in definition.outputs)
+    parts = (*definition.parts, *gates.values())
+    return replace(definition, outputs=outputs, parts=parts, dont_cares={})
 
 
 def _renamed(parts: Iterable[Part], names: dict[str, str]) -> Iterable[Part]:

@@ -143,6 +143,7 @@ class Wiring:
             outputs={wire: names[self.node(wire)] for wire in top.outputs},
             dont_cares={output: names[self.node(w)] for output, w in top.dont_cares.items()},
             levels=top.levels,
+            named_ports=top.named_ports,
         )
         graph.add_nodes_from(top.inputs)
         gates = zip(names[self.input_count :], self.perceptrons, self.fan_ins, strict=True)

@@ -87,3 +87,13 @@ def test_doubling_sub_circuits_are_refused_unexpanded():
             draft.instance(netlist, ["m"], ["y"])
             draft.output("y")
             netlist = draft.finish()
+
+
+def test_a_call_gives_zero_where_an_output_does_not_matter():
+    inner = Draft("either")
+    inner.output(add_stock(inner, "OR", "y", [inner.input("a"), inner.input("b")]))
+    inner.dont_care("y", "a")
+    outer = Draft("outer")
+    outer.instance(inner.finish(), [outer.input("p"), outer.input("q")], ["z"])
+    outer.output("z")
+    assert table(flatten(outer.finish())) == [[0], [1], [0], [0]]
