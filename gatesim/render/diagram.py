@@ -108,7 +108,7 @@ def _drawable_view(
     drawn = f", even with {selection}" if selection != Selection() else ""
     raise GatesimError(
         f"'{wiring.netlist.name}' ({size}) is {problem}{drawn}",
-        help=f"{advice}--cone takes any wire, and a .dot file may be of any size",
+        help=f"{advice}--cone takes any wire and --depth any number; a .dot file has no limit",
     )
 
 

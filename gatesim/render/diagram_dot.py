@@ -40,8 +40,10 @@ class _Writer:
         self.shapes = {shape.id: shape for shape in view.shapes}
         self.top = Digraph(node_attr=NODE_DEFAULTS | {"id": r"\N"}, edge_attr=EDGE_DEFAULTS)
         self.graphs = {view.wiring.scopes[0]: self.top}
-        self.widths = column_widths(view)
+        self.widths = column_widths(view, ports_at_edges=True)
         self.is_polished = sum(self.widths) <= _MOST_PIECES_TO_POLISH
+        if not self.is_polished:
+            self.widths = column_widths(view)
         self.tagged: dict[str, list[Link]] = defaultdict(list)
         for link in filter(view.has_tag, view.links):
             self.tagged[link.head.shape].append(link)
@@ -53,7 +55,7 @@ class _Writer:
         columns: dict[tuple[Scope, Role], list[str]] = defaultdict(list)
         for shape in self.view.shapes:
             self._add_shape(shape.id)
-            if shape.role in _RANKS:
+            if shape.role == "port" or (self.is_polished and shape.role in _RANKS):
                 columns[shape.scope, shape.role].append(shape.id)
         for (scope, role), shape_ids in columns.items():
             self._add_column(scope, role, shape_ids)

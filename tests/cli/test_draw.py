@@ -45,7 +45,7 @@ def test_bad_input(arguments, message):
     assert message in result.stderr
 
 
-@pytest.mark.parametrize(("width", "file"), [(34, "a.svg"), (3000, "a.svg"), (8, "a.html")])
+@pytest.mark.parametrize(("width", "file"), [(300, "a.svg"), (8, "a.html")])
 def test_the_advice_for_a_large_circuit_works(width, file, tmp_path):
     command = ["draw", "adder4", "--param", f"n={width}", "-o", tmp_path / file]
     advice = advised_options(run(*command))

@@ -206,13 +206,13 @@ def test_a_huge_png_is_shrunk_with_a_note(tmp_path):
 
 
 def test_only_a_layout_has_a_size_limit(tmp_path):
-    wiring = chain(6_500)
+    wiring = chain(3_100)
     kept = tmp_path / "kept.svg"
     kept.write_text("before")
     with pytest.raises(GatesimError, match="too large to lay out"):
         draw(wiring, kept)
     assert kept.read_text() == "before"
-    assert draw(wiring).count("NOT") == 6_500
+    assert draw(wiring).count("NOT") == 3_100
 
 
 def test_a_negative_depth_is_refused():
