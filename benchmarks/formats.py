@@ -31,7 +31,7 @@ def measure(bench: Bench) -> None:
             _growth(bench, suffix, _network, 1000 if suffix == ".graphml" else 4000)
         _growth(bench, ".pla", _cover, 300)
         _growth(bench, ".truth", _tables, 4)
-        _growth(bench, ".csv", _tables, 4)
+        _growth(bench, ".csv", _adder, 16000)
 
 
 def _against_yosys(bench: Bench) -> None:
@@ -51,7 +51,7 @@ def _against_yosys(bench: Bench) -> None:
 
 
 def _growth(bench: Bench, suffix: str, make: Callable[[int], Netlist], size: int) -> None:
-    """Write and read a circuit, then one ten times as large."""
+    """Write and read a circuit, then one about ten times as large."""
     sizes: list[int] = []
     times: dict[str, list[float]] = {}
     for scale in (1, 10):
@@ -89,6 +89,10 @@ def _cover(cube_count: int) -> Netlist:
     cubes = ["".join(rng.choices("01------", k=100)) for _ in range(cube_count)]
     draft.output(Covers(draft).add_cover("y", inputs, cubes))
     return draft.finish()
+
+
+def _adder(row_count: int) -> Netlist:
+    return load_netlist("adder4", {"n": row_count.bit_length() // 2})
 
 
 def _tables(output_count: int) -> Netlist:

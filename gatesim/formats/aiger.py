@@ -5,6 +5,7 @@ A literal is twice a variable, plus 1 if it is inverted. Variable 0 is the const
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Sequence
 from itertools import repeat
@@ -45,7 +46,7 @@ class _Reader:
             draft.fail("this is not an AIGER header", 1, help=advice)
         self.binary = header[1] == b"aig"
         self.line = header[0].rstrip().count(b"\n") + 1
-        self.rest = data[header.end() :]
+        self.rest = io.BytesIO(data[header.end() :])
         numbers = [int(word) for word in header[2].split()]
         self.largest, self.input_count, latches, self.output_count, self.and_count = numbers[:5]
         self._check_header(latches, numbers[5:])
@@ -62,7 +63,7 @@ class _Reader:
             message = f"the header has {counted(self.largest, 'variable')} but defines {defined:,}"
             draft.fail(message, self.line, help="its first number counts the inputs and the ANDs")
         lines = self.output_count + (0 if self.binary else self.input_count)
-        if 2 * (lines + self.and_count) > len(self.rest) + 1:
+        if 2 * (lines + self.and_count) > len(self.rest.getvalue()) + 1:
             self._ends_early()
         draft.check_size(Size(self.and_count, max(defined, self.output_count), 0, 0), self.line)
 
@@ -104,27 +105,24 @@ class _Reader:
         """The numbers on the next `count` lines that are not blank, and where those lines are."""
         numbers: list[int] = []
         places: list[int] = []
-        while missing := count - len(places):
-            if not self.rest:
-                self._ends_early()
-            lines = self.rest.split(b"\n", missing)
-            self.rest = lines.pop() if len(lines) > missing else b""
-            for place, line in enumerate(lines, self.line + 1):
-                if words := line.split():
-                    if len(words) != width or len(line) > 200 or not b"".join(words).isdigit():
-                        wanted = "an AND: three literals" if width == 3 else "one literal"
-                        advice = "check the counts in the header"
-                        self.draft.fail(f"expected {wanted}", place, help=advice)
-                    numbers += map(int, words)
-                    places.append(place)
-            self.line += len(lines)
+        while len(places) < count:
+            line = self.rest.readline() or self._ends_early()
+            self.line += 1
+            if words := line.split():
+                digits = b"".join(words)
+                if len(words) != width or len(digits) > 60 or not digits.isdigit():
+                    wanted = "an AND: three literals" if width == 3 else "one literal"
+                    advice = "check the counts in the header"
+                    self.draft.fail(f"expected {wanted}", self.line, help=advice)
+                numbers += map(int, words)
+                places.append(self.line)
         return numbers, places
 
     def _deltas(self) -> tuple[list[int], list[int]]:
         """What the ANDs read. Each is stored as two differences, seven bits to a byte."""
         deltas: list[int] = []
         wanted = 2 * self.and_count
-        stream = iter(self.rest)
+        stream = iter(self.rest.read())
         try:
             for _ in range(wanted):
                 delta = next(stream)
@@ -138,7 +136,7 @@ class _Reader:
                 deltas.append(delta)
         except StopIteration:
             self._ends_early()
-        self.rest = bytes(stream)
+        self.rest = io.BytesIO(bytes(stream))
         ands = range(2 * self.input_count + 2, 2 * self.largest + 1, 2)
         left = [literal - delta for literal, delta in zip(ands, deltas[::2], strict=True)]
         right = [literal - delta for literal, delta in zip(left, deltas[1::2], strict=True)]
@@ -172,8 +170,8 @@ class _Reader:
         """The name of each input, then of each output, where the file gives one."""
         symbols: list[str | None] = [None] * (self.input_count + self.output_count)
         ports = {"i": (0, self.input_count), "o": (self.input_count, self.output_count)}
-        for number, raw in enumerate(self.rest.split(b"\n"), self.line + 1):
-            line = raw.decode(errors="replace").strip(" \t\r")
+        for number, raw in enumerate(self.rest, self.line + 1):
+            line = raw.decode(errors="replace").strip(" \t\r\n")
             if line.startswith("c"):
                 break
             if not line:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -68,12 +69,42 @@ def _buffers(copies: Sequence[tuple[str, str]]) -> Iterator[str]:
     return (f".names {wire} {name}\n1 1" for name, wire in copies)
 
 
-def _gates(module: Module, nodes: Sequence[int] | None) -> Iterator[str]:
+def _narrowed(
+    module: Module, nodes: Sequence[int] | None
+) -> Iterator[tuple[str, list[str], IntegerRule]]:
+    """The gates, with each wide AND or OR of literals split into as few covers as will do."""
     for output, inputs, perceptron in module.gates(nodes):
-        if rows := _rows(perceptron.rule):
+        rule = perceptron.rule
+        is_wide = len(inputs) > _WIDEST_COVER and set(rule.weights) <= {-1, 1}
+        join = (
+            next((j for j in (_all_of, _any_of) if j(rule.weights) == rule), None)
+            if is_wide
+            else None
+        )
+        if join:
+            terms = deque(zip(inputs, rule.weights, strict=True))
+            while len(terms) > _WIDEST_COVER:
+                wires, weights = zip(*(terms.popleft() for _ in range(_WIDEST_COVER)), strict=True)
+                terms.append((module.names.new(output), 1))
+                yield terms[-1][0], list(wires), join(weights)
+            inputs, rule = [wire for wire, _ in terms], join(tuple(weight for _, weight in terms))
+        yield output, inputs, rule
+
+
+def _all_of(signs: tuple[int, ...]) -> IntegerRule:
+    return IntegerRule(signs, signs.count(1))
+
+
+def _any_of(signs: tuple[int, ...]) -> IntegerRule:
+    return IntegerRule(signs, 1 - signs.count(-1))
+
+
+def _gates(module: Module, nodes: Sequence[int] | None) -> Iterator[str]:
+    for output, inputs, rule in _narrowed(module, nodes):
+        if rows := _rows(rule):
             yield f".names {' '.join(inputs)} {output}\n{rows}"
             continue
-        logic, root = lowered(perceptron.rule)
+        logic, root = lowered(rule)
         wires = dict(enumerate(inputs, 1))
         if root < 2:
             yield f".names {output}" + "\n1" * root
@@ -92,8 +123,10 @@ def _gates(module: Module, nodes: Sequence[int] | None) -> Iterator[str]:
 def _rows(rule: IntegerRule) -> str:
     """A perceptron's cover, or nothing if it is constant or has no small one."""
     width = len(rule.weights)
+    if width > _WIDEST_COVER:
+        return ""
     logic, root = lowered(rule)
-    if width > _WIDEST_COVER or root < 2:
+    if root < 2:
         return ""
     everything = all_ones(width)
     table = logic.simulate(input_tables(width), everything)[root >> 1] ^ everything * (root & 1)

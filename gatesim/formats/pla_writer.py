@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from gatesim.formats.collapse import Collapser, TooLargeError
+from gatesim.formats.tabulate import tables
 from gatesim.formats.writing import Style, has_default_ports
 from gatesim.logic.graph import FALSE, Logic
 from gatesim.logic.lower import lower
@@ -14,8 +15,6 @@ from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.recognition import MOST_TABULATED_INPUTS
 from gatesim.model.truth import prime_cover
-from gatesim.simulate.rows import AllRows
-from gatesim.simulate.sweep import columns
 
 _STYLE = Style("PLA", r"[^!-~]|[#|]")  # ABC reads only ASCII here
 _MOST_TABULATED_AT_NEED = 20
@@ -71,9 +70,9 @@ def _covers(logic: Logic, values: Sequence[int], excuses: Sequence[int]) -> tupl
 
 def _tabulated(logic: Logic, values: Sequence[int], excuses: Sequence[int]) -> _Covers:
     width, allowance = logic.input_count, _MOST_CUBES
-    tables = columns(logic, [*values, *excuses], AllRows(width))
+    columns = tables(logic, [*values, *excuses])
     covers: list[dict[str, Iterable[str]]] = []
-    for on, free in zip(tables[: len(values)], tables[len(values) :], strict=True):
+    for on, free in zip(columns[: len(values)], columns[len(values) :], strict=True):
         covers.append({})
         for value, table in (("1", on & ~free), ("-", free)):
             cubes = prime_cover(table, width, allowance)

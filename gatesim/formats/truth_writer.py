@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import warnings
 
+from gatesim.formats.tabulate import tables
 from gatesim.formats.writing import Style, has_default_ports
 from gatesim.logic.graph import Logic
 from gatesim.logic.lower import lower
 from gatesim.model.errors import GatesimError, GatesimWarning, counted
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
-from gatesim.simulate.rows import AllRows
-from gatesim.simulate.sweep import columns
 
 _MOST_INPUTS = 24
 _MOST_BITS = 1 << 29
@@ -32,5 +31,5 @@ def truth_text(netlist: Netlist) -> str:
         warnings.warn(message, GatesimWarning, stacklevel=2)
     logic = Logic(width)
     literals = lower(wiring, logic, logic.inputs[::-1])
-    tables = columns(logic, [literals[node] for node in wiring.outputs], AllRows(width))
-    return "".join(f"{table:0{1 << width}b}\n" for table in tables)
+    columns = tables(logic, [literals[node] for node in wiring.outputs])
+    return "".join(f"{table:0{1 << width}b}\n" for table in columns)

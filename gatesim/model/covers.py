@@ -13,11 +13,12 @@ from gatesim.model.errors import counted
 from gatesim.model.perceptron import IntegerRule, Perceptron
 from gatesim.model.recognition import rule_of_cover, rule_of_table
 from gatesim.model.stock import cube_perceptron, stock_perceptron
-from gatesim.model.truth import all_ones, halves, prime_cover
+from gatesim.model.truth import all_ones, cover_table, halves, prime_cover
 
 Literal = tuple[str, int]
 """A wire, and the value that it must have."""
 
+_MOST_KEPT_CUBES = 2048
 _ON_ROWS = str.maketrans("-xX", "000")
 _FREE_ROWS = str.maketrans("01-xX", "00111")
 
@@ -107,6 +108,10 @@ class Covers:
         line: int = 0,
     ) -> str:
         """One perceptron if that will do, and otherwise one for each cube and an OR."""
+        if len(cubes) > max(_MOST_KEPT_CUBES, 1 << len(inputs) >> 5):
+            # So many cubes are a truth table in all but name.
+            table = cover_table(cubes, len(inputs)) ^ all_ones(len(inputs)) * inverted
+            return self.add_function(output, inputs, table, line)
         if shape := cover_shape(tuple(cubes), len(inputs), inverted):
             return shape.add(self.draft, output, inputs, line)
         return self._add_terms(output, inputs, cubes, inverted, line)

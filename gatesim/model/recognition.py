@@ -11,15 +11,18 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import groupby
+from itertools import accumulate, groupby
 from math import gcd
-from operator import and_, mul, or_
+from operator import add, and_, mul, neg, or_
 
 from gatesim.model.perceptron import IntegerRule
 from gatesim.model.truth import cover_table, cube_masks, input_tables, set_bits
 
 MOST_TABULATED_INPUTS = 16
 _MOST_DISTINCT_WEIGHTS = 128
+_MOST_CUBES = 20_000
+
+_Tree = dict[int, "_Tree"]
 
 
 def rule_of_table(table: int, width: int) -> IntegerRule | None:
@@ -41,12 +44,13 @@ def rule_of_table(table: int, width: int) -> IntegerRule | None:
 def rule_of_cover(cubes: Sequence[str], width: int) -> IntegerRule | None:
     """The same for an OR of cubes.
 
-    A cover that uses some input both on and off has to be tabulated, so a wide one gives None.
+    A cover that is very long, or that uses some input both on and off, has to be tabulated, so
+    it gives None if it is also wide.
     """
     masks = [cube_masks(cube) for cube in cubes]
     rising = reduce(or_, (on for on, _ in masks), 0)
     falling = reduce(or_, (off for _, off in masks), 0)
-    if not rising & falling:
+    if not rising & falling and len(cubes) <= _MOST_CUBES:
         return _rule(_smallest_sets({on | off for on, off in masks}), falling, width)
     used = [width - 1 - bit for bit in set_bits(rising | falling)]
     if len(used) > MOST_TABULATED_INPUTS:
@@ -116,30 +120,32 @@ def _demands(primes: Iterable[list[int]], group_at: Sequence[int]) -> list[tuple
     exists, the inputs that can follow a beginning are the very next in rank, with no gap. Any
     set that is off leaves the tree by skipping all of those, and at best has every later input.
     """
-    group_count = group_at[-1] + 1
-    demands: set[tuple[int, ...]] = set()
-    branches: list[dict[int, int]] = [{}]
-    beginnings: list[tuple[int, tuple[int, ...]]] = [(-1, (0,) * group_count)]
+    root: _Tree = {}
     for prime in primes:
-        node, counts = 0, [0] * group_count
+        node = root
         for place in prime:
-            counts[group_at[place]] += 1
-            if place not in branches[node]:
-                branches[node][place] = len(branches)
-                branches.append({})
-                beginnings.append((place, tuple(counts)))
-            node = branches[node][place]
-        demands.add((*counts, -1, 0))
-    tails = [[0] * group_count]  # how many of each group are among the last 0, 1, 2 … inputs
-    for group in reversed(group_at):
-        tails.append([count + (number == group) for number, count in enumerate(tails[-1])])
-    for following, (last, held) in zip(branches, beginnings, strict=True):
-        if following:
-            if max(following) != last + len(following):
-                return None
-            tail = tails[len(group_at) - 1 - max(following)]
-            demands.add((*(-a - b for a, b in zip(held, tail, strict=True)), 1, -1))
-    return sorted(demands)
+            node = node.setdefault(place, {})
+    beginnings = [(-1, root, 0)]  # each with its last input, and the beginning that it extends
+    for index, (last, node, _) in enumerate(beginnings):
+        if node and max(node) != last + len(node):
+            return None
+        beginnings += [(place, child, index) for place, child in node.items()]
+
+    def one_more(counts: tuple[int, ...], group: int) -> tuple[int, ...]:
+        return (*counts[:group], counts[group] + 1, *counts[group + 1 :])
+
+    nothing = (0,) * (group_at[-1] + 1)
+    tails = list(accumulate(reversed(group_at), one_more, initial=nothing))[::-1]
+    held: list[tuple[int, ...]] = []  # how many inputs of each group a beginning has
+    on, off = set(), set()
+    for last, node, parent in beginnings:
+        held.append(one_more(held[parent], group_at[last]) if held else nothing)
+        if node:
+            off.add(tuple(map(add, held[-1], tails[max(node) + 1])))
+        else:
+            on.add(held[-1])
+    demands = [(*counts, -1, 0) for counts in on]
+    return sorted(demands + [(*map(neg, counts), 1, -1) for counts in off])
 
 
 def _least_solution(demands: Sequence[Sequence[int]], size: int) -> list[int] | None:

@@ -9,6 +9,8 @@ from gatesim.model.flatten import flatten
 from tests.formats.helpers import read
 from tests.support import oracle, oracle_table
 
+pytestmark = pytest.mark.filterwarnings("ignore:took column")
+
 PORTS = ".model m\n.inputs a b\n.outputs y\n"
 INNER = ".model inner\n.inputs p q\n.outputs r s\n.names p q r\n10 1\n.names s\n"
 TWO = "INPUT(a)\nINPUT(b)\nOUTPUT(y)\n"

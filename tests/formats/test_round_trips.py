@@ -86,6 +86,19 @@ def test_a_wide_perceptron_is_lowered(suffix, tmp_path):
     )
 
 
+@pytest.mark.parametrize("operator", ["&", "|"])
+def test_blif_splits_a_wide_gate_into_few_covers(operator, tmp_path):
+    names, deciding = [f"x{k}" for k in range(30)], int(operator == "|")
+    literals = [f"~{name}" if k % 3 else name for k, name in enumerate(names)]
+    text = f"module m(input {', '.join(names)}, output y); assign y = {operator.join(literals)}; endmodule"
+    back = load_netlist(save_quietly(read(tmp_path, "m.v", text), tmp_path / "c.blif"))
+    assert back.size.gates == 3
+    neutral = [deciding ^ (k % 3 == 0) for k in range(30)]
+    assert oracle(back, neutral) == [1 - deciding]
+    for k in range(30):
+        assert oracle(back, [bit ^ (at == k) for at, bit in enumerate(neutral)]) == [deciding]
+
+
 @pytest.mark.parametrize("suffix", [".blif", ".v"])
 def test_sub_circuits_stay_sub_circuits(suffix, tmp_path):
     back = load_netlist(save_quietly(load_netlist("adder4"), tmp_path / f"c{suffix}"))

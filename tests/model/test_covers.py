@@ -96,6 +96,13 @@ def test_parity_stays_small():
         assert oracle(netlist, row) == [sum(row) & 1]
 
 
+def test_a_cover_that_lists_most_rows_is_taken_as_a_table():
+    cubes = [f"{row:013b}" for row in range(1 << 13) if row.bit_count() & 1]
+    netlist = build(13, add_cover, cubes, True)
+    assert netlist.size.gates <= 26
+    assert [oracle(netlist, [1] * ones + [0] * (13 - ones)) for ones in (4, 5)] == [[1], [0]]
+
+
 def test_outputs_share_cubes():
     draft = Draft("f")
     inputs = [draft.input(name) for name in "abcd"]

@@ -118,26 +118,31 @@ class Formulas:
         if term.op == "xor" or not all(operand.term.wire for operand in operands):
             leaves = self._leaves(term)
             if shape := _recognised(bit, leaves):
-                return shape.add(draft, output, leaves, line)
+                return shape.add(draft, output, list(leaves), line)
         wires = [self.settled(operand).term.wire for operand in operands]
         if term.op == "xor":
             return add_stock(draft, "XNOR" if inverted else "XOR", output, wires, line)
         cube = "".join(["0" if operand.inverted else "1" for operand in operands])
         return cube_shape(cube, inverted).add(draft, output, wires, line)
 
-    def _leaves(self, root: Term) -> list[str]:
-        """The wires that a formula reads, from left to right."""
-        wires: dict[str, None] = {}
-        seen: set[Term] = set()
-        pending = [root]
+    def _leaves(self, root: Term) -> dict[str, set[bool]]:
+        """The wires that a formula reads, from left to right, and whether it inverts them."""
+        wires: dict[str, set[bool]] = {}
+        seen: set[tuple[Term, bool]] = set()
+        pending = [(root, False)]
         while pending:
-            term = pending.pop()
+            term, inverted = use = pending.pop()
             if term.wire or term.op == "sum":
-                wires[self.settled(Bit(term)).term.wire] = None
-            elif term not in seen:
-                seen.add(term)
-                pending += [operand.term for operand in reversed(term.operands)]
-        return list(wires)
+                wires.setdefault(term.wire or self.settled(Bit(term)).term.wire, set()).add(
+                    inverted
+                )
+            elif use not in seen:
+                seen.add(use)
+                for operand, flipped in reversed(term.operands):
+                    pending.append((operand, inverted ^ flipped))
+                    if term.op == "xor":
+                        pending.append((operand, inverted == flipped))
+        return wires
 
 
 def _sum_perceptron(term: Term, inverted: bool) -> Perceptron:
@@ -159,10 +164,11 @@ def _spread(term: Term) -> list[Bit]:
     return operands
 
 
-def _recognised(bit: Bit, leaves: Sequence[str]) -> Shape | None:
+def _recognised(bit: Bit, leaves: dict[str, set[bool]]) -> Shape | None:
     """The one perceptron over `leaves` that computes a formula, if it is found to have one."""
     width = len(leaves)
-    if width > _WIDEST_RECOGNISED:
+    is_mixed = any(len(uses) == 2 for uses in leaves.values())
+    if width > (MOST_TABULATED_INPUTS if is_mixed else _WIDEST_RECOGNISED):
         return None
     logic = Logic(width)
     literals: dict[str | Term, int] = dict(zip(leaves, logic.inputs, strict=True))

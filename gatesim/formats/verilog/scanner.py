@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from itertools import accumulate
 from typing import NoReturn
 
 from gatesim.formats.reading import yosys_advice
@@ -29,7 +31,7 @@ class Scanner:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text = source.text
-        self._counted = (0, 1)
+        self._line_ends = list(accumulate(len(line) + 1 for line in source.lines))
         self.seek(0)
 
     def seek(self, position: int) -> None:
@@ -65,11 +67,7 @@ class Scanner:
         return self.advance().removeprefix("\\")
 
     def line(self, position: int) -> int:
-        """The line of a position. It counts on from the last call, so near ones are cheap."""
-        last, line = self._counted
-        line += self.text.count("\n", last, position) - self.text.count("\n", position, last)
-        self._counted = position, line
-        return line
+        return bisect_right(self._line_ends, position) + 1
 
     def fail(self, message: str, position: int, help: str, length: int = 1) -> NoReturn:
         column = position - self.text.rfind("\n", 0, position)
