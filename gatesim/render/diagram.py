@@ -54,9 +54,11 @@ def draw(
         write_file(path, _dot(wiring, selection, row))
     elif suffix == ".html":
         write_file(path, _page(wiring, selection, row))
+    elif suffix == ".svg":
+        write_file(path, _svg(_drawable_view(wiring, selection), _values(wiring, row)))
     else:
-        view, values = _drawable_view(wiring, selection), _values(wiring, row)
-        write_file(path, {".svg": _svg, ".png": _png, ".pdf": _pdf}[suffix](view, values))
+        picture = _png if suffix == ".png" else _pdf
+        write_file(path, picture(_drawable_view(wiring, selection), _values(wiring, row)))
     return None
 
 
@@ -118,19 +120,16 @@ def _dot(wiring: Wiring, selection: Selection, row: Sequence[int] | None) -> str
     return dot_source(view, _values(wiring, row))
 
 
-def _lay_out(view: View, values: list[int] | None, file_format: str, **attributes: str) -> bytes:
-    return render(dot_source(view, values, **attributes), file_format)
-
-
 def _svg(view: View, values: list[int] | None) -> str:
     """Graphviz titles each shape with its generated id, which a browser would show on hover."""
-    document = _GRAPHVIZ_NOTES.sub("", _lay_out(view, values, "svg").decode())
+    document = _GRAPHVIZ_NOTES.sub("", render(dot_source(view, values), "svg").decode())
     opening, _, rest = document[document.index("<svg") :].partition(">")
     return f"{opening}>\n<title>{html.escape(printable(view.wiring.netlist.name))}</title>{rest}"
 
 
 def _png(view: View, values: list[int] | None) -> bytes:
-    image = _lay_out(view, values, "png", dpi=str(_PNG_DPI), size=str(_LONGEST_PNG_SIDE / _PNG_DPI))
+    inches = str(_LONGEST_PNG_SIDE / _PNG_DPI)
+    image = render(dot_source(view, values, dpi=str(_PNG_DPI), size=inches), "png")
     if max(struct.unpack(">II", image[16:24])) >= _LONGEST_PNG_SIDE - 1:
         note = f"the picture was shrunk to {_LONGEST_PNG_SIDE:,} pixels; .svg keeps every detail"
         warnings.warn(note, GatesimWarning, stacklevel=3)
@@ -138,7 +137,7 @@ def _png(view: View, values: list[int] | None) -> bytes:
 
 
 def _pdf(view: View, values: list[int] | None) -> bytes:
-    return _lay_out(view, values, "pdf", size=str(_LONGEST_PDF_SIDE), margin="0")
+    return render(dot_source(view, values, size=str(_LONGEST_PDF_SIDE), margin="0"), "pdf")
 
 
 def _page(wiring: Wiring, selection: Selection, row: Sequence[int] | None) -> str:

@@ -10,9 +10,10 @@ from gatesim.model.wiring import Wiring
 from gatesim.render.diagram_view import Link, Selection, View, Viewer
 
 # Graphviz sets shapes in columns, and cuts each wire into one piece per column that it crosses.
-# Its time follows the number of pieces, and the pairs of them that could cross.
+# Its time follows the pieces, the pairs of them that could cross, and the pairs of clusters.
 MOST_PIECES = 6_000
 _MOST_PAIRS = 8_000_000
+_MOST_CLUSTERS = 250
 _MOST_GATES_BACK = 6
 
 Fits = Callable[[View], bool]
@@ -72,7 +73,9 @@ def _move_up_to_readers(view: View, columns: dict[str, int]) -> None:
 
 def lays_out_quickly(view: View) -> bool:
     widths = column_widths(view)
-    return sum(widths) / MOST_PIECES + sum(width * width for width in widths) / _MOST_PAIRS <= 1
+    pairs = sum(width * width for width in widths)
+    clusters = len({shape.scope for shape in view.shapes if shape.role != "box"})
+    return sum(widths) / MOST_PIECES + pairs / _MOST_PAIRS + (clusters / _MOST_CLUSTERS) ** 2 <= 1
 
 
 def smaller_selections(viewer: Viewer, refused: Selection, fits: Fits) -> Iterator[Selection]:
