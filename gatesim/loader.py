@@ -56,7 +56,9 @@ def load_netlist(
             _checked_params(params, circuit.name, ())
             return circuit
         numbers = _checked_params(params, circuit.name, circuit.params)
-        return loading.catalogue.netlist(circuit, numbers)
+        netlist = loading.catalogue.netlist(circuit, numbers)
+        loading.catalogue.check_uncalled(circuit)
+        return netlist
 
 
 def load_expression(text: str, inputs: int | str | None = None, params: Params = None) -> Netlist:

@@ -47,8 +47,14 @@ def compile_call(compiler: Compiler, call: Call, into: Bus) -> Signal | Sum:
     params = callee.params if isinstance(callee, Definition) else ()
     inputs = _arguments(compiler, call, netlist, params)
     ports, groups = netlist.outputs, port_groups(netlist.outputs)
-    if len(into) != len(ports) and len(groups) != 1:
+    if len(groups) != 1 and (len(into) != len(ports) or not ports):
         _refuse_outputs(compiler, call, netlist, len(into) or 1)
+    if len(compiler.targets) == len(groups) > 1:
+        for bus, (name, positions) in zip(compiler.targets, groups, strict=True):
+            if len(bus) != len(positions):
+                message = f"'{name}' of '{call.name}' gives {counted(len(positions), 'wire')}"
+                advice = f"its outputs are {describe_ports(ports)}, in that order"
+                compiler.fail(call, f"{message}, not {len(bus):,}", advice)
     size = netlist.size
     compiler.spend(size.gates, size.connections, max(0, size.wires - len(inputs) - len(ports)))
     results = compiler.outputs(into, len(ports))

@@ -137,6 +137,16 @@ class Catalogue:
                 self._made[key] = self._elaborate(definition, numbers, self)
         return self._made[key]
 
+    def check_uncalled(self, scope: Definition) -> None:
+        """A mistake is one even in a definition that nothing calls yet."""
+        made = {definition for definition, _ in self._made}
+        pending = list(scope.circuits.values())
+        while pending:
+            definition = pending.pop()
+            pending += definition.circuits.values()
+            if definition not in made:
+                self.netlist(definition, {})
+
     @contextmanager
     def _inside(self, definition: Definition) -> Iterator[None]:
         if definition.outputs is None:

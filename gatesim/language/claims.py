@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.compiler import Compiler, Value
@@ -29,24 +28,6 @@ from gatesim.model.numbers import format_number
 _MOST_WIRES_AT_ONCE = 256
 
 
-class _Deferred(Expectation):
-    """A claim whose checker is built on first use: most commands never look at it."""
-
-    build: Callable[[], Expectation]
-
-    @cached_property
-    def _built(self) -> Expectation:
-        return self.build()
-
-    @property
-    def checker(self) -> Netlist:
-        return self._built.checker
-
-    @property
-    def sides(self) -> tuple[Side, ...]:
-        return self._built.sides
-
-
 def compile_claims(
     scope: Definition, params: Numbers, wires: Wires, catalogue: Catalogue
 ) -> list[Expectation]:
@@ -57,12 +38,9 @@ def compile_claims(
         assert isinstance(claim, Expression)
         text, read = _resolved(claim, numbers, wires, scope, catalogue)
         build = partial(_compile, claim, text, numbers, wires, scope, catalogue)
+        expectations.append(Expectation(text, build, claim.snippet.line))
         if id(claim) not in seen and read <= _MOST_WIRES_AT_ONCE:
-            expectations.append(build())
-        else:
-            deferred = _Deferred(text, Netlist("", (), (), ()), (), claim.snippet.line)
-            deferred.build = build
-            expectations.append(deferred)
+            _ = expectations[-1].built
         seen.add(id(claim))
     return expectations
 
@@ -98,7 +76,7 @@ def _compile(
     wires: Wires,
     scope: Definition,
     catalogue: Catalogue,
-) -> Expectation:
+) -> tuple[Netlist, tuple[Side, ...]]:
     compiler = _ClaimCompiler(Draft("expect", scope.source), wires, scope, catalogue)
     compiler.start(claim.snippet, numbers, "")
     root = claim.root
@@ -119,7 +97,7 @@ def _compile(
     if compiler.excuses:
         holds = (compiler.stock("OR", compiler.fresh(), (*holds, *compiler.excuses)),)
     compiler.draft.output(holds[0])
-    return Expectation(text, compiler.draft.finish(), sides, claim.snippet.line)
+    return compiler.draft.finish(), sides
 
 
 def _split_at_comparison(text: str, origin: Snippet) -> tuple[str, str]:

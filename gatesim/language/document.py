@@ -22,6 +22,7 @@ _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _TOO_DEEP = f"this file nests more than {MAX_NESTING} levels deep"
 _HINTS = (
+    (r"^ *```", "remove the ``` lines: they belong to Markdown"),
     (r"^ *\t", "indent with spaces, not tabs"),
     (
         r"[{\[].*\w\[",
@@ -109,7 +110,8 @@ def fields(source: Source, node: Node, known: Sequence[str], example: str) -> di
 
 def read_document(source: Source) -> Node:
     try:
-        return _build(source, _Parser(source.text).get_event)
+        # Text pasted from a web page has no-break spaces, which YAML takes for letters.
+        return _build(source, _Parser(source.text.replace("\xa0", " ")).get_event)
     except yaml.MarkedYAMLError as error:
         _refuse_syntax(source, error)
     except yaml.reader.ReaderError as error:

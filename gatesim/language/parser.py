@@ -65,7 +65,7 @@ _ADVICE = {
     "'": "for NOT, write ~a",
     "&&": "for AND, write a & b",
     "||": "for OR, write a | b",
-    "=": "to compare, write ==",
+    "=": "to compare, write ==; to name the result, write y: before it in a file",
     "=>": "write >=",
     "=<": "write <=",
     "<>": "write !=",

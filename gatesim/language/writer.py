@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from gatesim.language.catalogue import BUILT_IN
 from gatesim.language.parser import parse_expression
@@ -183,26 +184,14 @@ class _Writer:
         return [named[position] for position in sorted(named)]
 
     def _claim(self, claim: Expectation) -> str:
-        """The claim's own text if its calls can be told apart, and else a call of its checker."""
+        """The claim's own text if that will read back, and else a call of its checker."""
         checker = claim.checker
-        try:
+        with suppress(GatesimError):
             _, snippet, calls = parse_expression(Snippet(claim.text, Source("expect")))
-        except GatesimError:
-            return self._call(Instance(checker, checker.inputs, ()))
-        copies = [part.definition for part in checker.parts if isinstance(part, Instance)]
-        pending = [definition for definition in reversed(copies) if not _is_stock(definition)]
-        callees: list[Netlist | None] = []
-        for call in calls:
-            is_own = call.name.upper() not in BUILT_IN or (
-                pending and pending[-1].name == call.name
-            )
-            if is_own and not pending:
-                return self._call(Instance(checker, checker.inputs, ()))
-            callees.append(pending.pop() if is_own else None)
-        if pending:
-            return self._call(Instance(checker, checker.inputs, ()))
-        pairs = zip(calls, callees, strict=True)
-        return snippet.edited(edit for pair in pairs for edit in self._call_edits(snippet, *pair))
+            if (callees := _callees(calls, checker)) is not None:
+                pairs = zip(calls, callees, strict=True)
+                return snippet.edited(e for pair in pairs for e in self._call_edits(snippet, *pair))
+        return self._call(Instance(checker, checker.inputs, ()))
 
     def _call_edits(
         self, snippet: Snippet, call: Call, callee: Netlist | None
@@ -222,6 +211,19 @@ class _Writer:
                 yield key.at, last + (position < len(call.keywords)), ""
             else:
                 yield key.at - 1, last, ""
+
+
+def _callees(calls: list[Call], checker: Netlist) -> list[Netlist | None] | None:
+    """The definition behind each call of a claim, in order, with None for one that is built in."""
+    copies = [part.definition for part in checker.parts if isinstance(part, Instance)]
+    pending = [definition for definition in reversed(copies) if not _is_stock(definition)]
+    callees: list[Netlist | None] = []
+    for call in calls:
+        is_own = call.name.upper() not in BUILT_IN or (pending and pending[-1].name == call.name)
+        if is_own and (not pending or len(port_groups(pending[-1].outputs)) != 1):
+            return None
+        callees.append(pending.pop() if is_own else None)
+    return None if pending else callees
 
 
 def _has_long_decimals(perceptron: Perceptron) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -50,17 +50,30 @@ class Side(NamedTuple):
     constant: Number = 0
 
 
-class Expectation(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Expectation:
     """A claim about every row, as a circuit of its own whose one output is 1 where it holds.
 
     The inputs of `checker` are named after the wires that it reads. If the claim is a
     comparison, `sides` gives its two sides over the checker's wires, to explain a failure.
+    `build` makes both on first use, since most commands never look at them.
     """
 
     text: str
-    checker: Netlist
-    sides: tuple[Side, ...] = ()
+    build: Callable[[], tuple[Netlist, tuple[Side, ...]]] = field(repr=False)
     line: int = 0
+
+    @cached_property
+    def built(self) -> tuple[Netlist, tuple[Side, ...]]:
+        return self.build()
+
+    @property
+    def checker(self) -> Netlist:
+        return self.built[0]
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return self.built[1]
 
 
 class Size(NamedTuple):

@@ -1,9 +1,14 @@
+import random
+import re
+
 import pytest
 
-from gatesim.library import bundled_names
+from gatesim.library import bundled_names, bundled_path
 from gatesim.loader import load_netlist
 from gatesim.loading import Loading
 from gatesim.model.draft import Draft
+from gatesim.model.errors import GatesimError
+from gatesim.model.flatten import flatten
 from tests.language.support import load, refusal, write
 from tests.support import run
 
@@ -29,6 +34,7 @@ def test_an_error_shows_the_place_and_the_nearest_name(tmp_path):
     [
         ("", 0, "empty"),
         ("# nothing\n", 0, "empty"),
+        ("```yaml\nname: a\n```", 1, "Markdown"),
         ("- a\n", 1, "expected keys with values"),
         ("inputs: [a]\noutptus: [y]", 2, "did you mean 'outputs'"),
         ("inputs: [a]\ngates: {y: a}", 1, "has no outputs"),
@@ -96,6 +102,9 @@ def test_an_error_shows_the_place_and_the_nearest_name(tmp_path):
         (GATES + "y: a\nuse: [c.yaml]", 5, "uses itself"),
         (GATES + "y: a\nuse: [absent.yaml]", 5, "there is no file"),
         (GATES + "y: f(a)\ncircuits:\n  f: {inputs: a, outputs: y, gates: {y: f(a)}}", 6, "itself"),
+        (GATES + "y: a\ncircuits:\n  f: {inputs: a, outputs: y, gates: {y: b}}", 6, "wire 'b'"),
+        (GATES + "y: a\nexpect: f()\ncircuits: {f: {inputs: [], outputs: []}}", 5, "0 outputs"),
+        ("inputs: a[4]\noutputs: s[4], c\ngates:\n  c, s: adder4(a, a, 0)", 4, "s[4], cout"),
         (BUSES + "y: a[4]", 4, "from a[0] to a[3]"),
         (BUSES + "y: a", 4, "gives 4 wires"),
         (BUSES + "y: OR(a & b)", 4, "widths of 4 and 3"),
@@ -110,6 +119,20 @@ def test_refusals(tmp_path, text, line, said):
     error = refusal(tmp_path, text)
     assert said in str(error)
     assert error.location.line == line
+
+
+def test_a_damaged_file_is_loaded_or_refused(tmp_path):
+    rng = random.Random(0)
+    texts = [bundled_path(name).read_text() for name in bundled_names() if "train" not in name]
+    words = [re.findall(r"\w+|\s+|.", re.sub("#.*", "", text)) for text in texts]
+    for _ in range(600):
+        damaged = list(rng.choice(words))
+        for _ in range(rng.randint(1, 2)):
+            damaged[rng.randrange(len(damaged))] = rng.choice(["", *damaged, *"[]{}`:,0"])
+        try:
+            flatten(load(tmp_path, "".join(damaged)))
+        except GatesimError as error:
+            assert error.location, str(error)
 
 
 def doubling(levels, params=""):

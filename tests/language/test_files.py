@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 from gatesim.loader import load_netlist
@@ -192,6 +194,11 @@ def test_claims_are_circuits_that_fire_where_they_hold(tmp_path):
     assert netlist.expectations[4].text == "a[1] <= majority(y, y, a[0])"
 
 
+def test_a_netlist_pickles_before_its_claims_are_built():
+    netlist = pickle.loads(pickle.dumps(load_netlist("decoder")))
+    assert claim_results(netlist) == ["1111"] * 4
+
+
 def test_a_claims_sides_give_its_two_values():
     (claim,) = load_netlist("multiplier4", {"n": 2}).expectations
     wiring = flatten(claim.checker)
@@ -220,6 +227,10 @@ def test_a_trained_gate_learns_its_target(tmp_path, train):
     circuits = "circuits: {only_a: {inputs: [p, q], outputs: [r], gates: {r: p > q}}}\n"
     netlist = load(tmp_path, f"{AB}{circuits}gates:\n  y: {{inputs: [a, b], train: {train}}}")
     assert (bits(netlist), netlist.size.gates) == ("0010", 1)
+
+
+def test_a_file_pasted_from_a_web_page(tmp_path):
+    assert bits(load(tmp_path, (AB + "gates:\n  y: a − b ≥ 1").replace(" ", "\xa0"))) == "0010"
 
 
 def test_a_file_as_windows_saves_it(tmp_path):

@@ -143,9 +143,20 @@ def test_what_a_claim_calls_is_saved_with_it(tmp_path):
     assert again.expectations[0].text.replace(" ", "") == "same(a)==same_3(x=xor(b,a[0]))"
 
 
+def test_a_claim_may_call_a_circuit_with_dont_cares(tmp_path):
+    text = """
+        inputs: a[2]
+        outputs: a[2]
+        circuits:
+          f: {inputs: 'x[2]', outputs: 'x[2]', dont_care: {x: x == 3}}
+        expect: [a == f(a)]
+    """
+    assert claim_results(reloaded(tmp_path, load(tmp_path, text))) == ["1110"]
+
+
 def test_a_claim_in_words_is_saved_as_its_checker(tmp_path):
     netlist = load_netlist("xor")
-    wordy = replace(netlist, expectations=(netlist.expectations[0]._replace(text="it is odd"),))
+    wordy = replace(netlist, expectations=(replace(netlist.expectations[0], text="it is odd"),))
     assert claim_results(reloaded(tmp_path, wordy)) == ["1111"]
 
 
