@@ -19,6 +19,8 @@ def bench_text(netlist: Netlist) -> str:
     writer = _Writer(module)
     for output, inputs, perceptron in module.gates():
         writer.add(output, inputs, perceptron.rule)
+    if not module.wires:
+        writer.lines.append("unused = gnd")  # a file of comments is no circuit
     lines = [
         f"# {_STYLE.names().new(netlist.name)}",
         *(f"INPUT({name})" for name in module.inputs),

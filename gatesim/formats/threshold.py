@@ -23,6 +23,7 @@ def read_threshold(path: PathLike) -> Netlist:
     statements = _statements(text)
     perceptrons: dict[tuple[str, ...], Perceptron] = {}
     gates: list[tuple[list[str], Perceptron, int]] = []
+    line = 0
     for line, (word, *names) in statements:
         keyword = word.lower()
         if keyword == ".threshold" and names:
@@ -47,7 +48,7 @@ def read_threshold(path: PathLike) -> Netlist:
                 word, set(_KEYWORDS) - {keyword}, "a gate is '.threshold a b y', then '1 1 2'"
             )
             draft.fail(f"unexpected '{word}'", line, word, advice)
-    if not (gates or draft.inputs or draft.outputs):
+    if not line:
         draft.fail("the file holds no circuit", 1, help="list .input, .output and .threshold lines")
     _add_gates(draft, gates)
     return draft.finish()

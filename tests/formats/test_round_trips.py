@@ -7,6 +7,7 @@ from fractions import Fraction
 import networkx as nx
 import pytest
 
+from gatesim.formats.csv_table import read_csv_netlist
 from gatesim.loader import load_expression, load_netlist, save_netlist
 from gatesim.model.draft import Draft
 from gatesim.model.errors import GatesimError, GatesimWarning
@@ -46,12 +47,18 @@ def test_awkward_circuits_keep_their_function(suffix, tmp_path):
 
 
 def test_awkward_circuits_keep_their_function_in_csv(tmp_path):
-    from gatesim.formats.csv_table import read_csv_netlist
-
     for seed in range(60):
         netlist = awkward_netlist(random.Random(seed), dont_cares=seed % 3 == 0)
         back = read_csv_netlist(save_quietly(netlist, tmp_path / "c.csv"), len(netlist.inputs))
         assert oracle_table(back) == oracle_table(netlist), seed
+
+
+@pytest.mark.parametrize("suffix", NETLISTS)
+@pytest.mark.parametrize("text", ["0 0 0 0 0", "0 0 0 2 0\n0\n1", "1 1 0 0 0\n2"])
+def test_circuits_without_inputs_or_outputs(suffix, text, tmp_path):
+    netlist = read(tmp_path, "a.aag", f"aag {text}\n")
+    back = load_netlist(save_quietly(netlist, tmp_path / f"c{suffix}"))
+    assert oracle_table(back) == oracle_table(netlist)
 
 
 @pytest.mark.parametrize("suffix", NETLISTS)
@@ -90,7 +97,8 @@ def test_a_wide_perceptron_is_lowered(suffix, tmp_path):
 def test_blif_splits_a_wide_gate_into_few_covers(operator, tmp_path):
     names, deciding = [f"x{k}" for k in range(30)], int(operator == "|")
     literals = [f"~{name}" if k % 3 else name for k, name in enumerate(names)]
-    text = f"module m(input {', '.join(names)}, output y); assign y = {operator.join(literals)}; endmodule"
+    head = f"module m(input {', '.join(names)}, output y);"
+    text = f"{head} assign y = {operator.join(literals)}; endmodule"
     back = load_netlist(save_quietly(read(tmp_path, "m.v", text), tmp_path / "c.blif"))
     assert back.size.gates == 3
     neutral = [deciding ^ (k % 3 == 0) for k in range(30)]
