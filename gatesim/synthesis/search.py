@@ -93,11 +93,10 @@ class _Job:
         self._seconds_left = TABLE_SECONDS * max(1, effort) if timeout is None else timeout
         table = _table_of(specification)
         if table is not None:
-            self.table = table
-            self.used = sorted({at for target in table.targets for at in table.support(target)})
-            essential = table.restricted(self.used).essential()
+            self.table, essential = table, table.essential()
+            self.used = sorted({at for target in essential.targets for at in table.support(target)})
             budget = Budget(effort, progress=progress)
-            self.search = TableSearch(essential, limits, budget, self._keep)
+            self.search = TableSearch(essential.restricted(self.used), limits, budget, self._keep)
         elif limits.layered:
             raise GatesimError(
                 f"'{specification.netlist.name}' is too large for --layered, which takes up to "
@@ -122,7 +121,7 @@ class _Job:
     @contextmanager
     def _table_clock(self, search: TableSearch) -> Iterator[None]:
         """The table's time stands still while the netlist is mapped."""
-        search.budget.deadline = self.deadline.sooner(self._seconds_left)
+        search.budget.deadline = Deadline(min(self._seconds_left, self.deadline.remaining))
         try:
             yield
         except OutOfTime:

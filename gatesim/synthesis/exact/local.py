@@ -12,12 +12,12 @@ import numpy as np
 from gatesim.jit import compiled
 from gatesim.synthesis.exact.budget import Budget
 from gatesim.synthesis.exact.fitting import bit_matrix
-from gatesim.synthesis.exact.kernel import Array, repair
+from gatesim.synthesis.exact.kernel import BASE_PENALTY, Array, Board, repair
 from gatesim.synthesis.exact.network import Network, Unit
 from gatesim.synthesis.exact.table import Table
 from gatesim.synthesis.limits import Limits
 
-_WORK_PER_UNIT = 9e8
+_WORK_PER_UNIT = 1.4e9
 _MOST_GATES = 400
 # Margins have 16 bits, which must hold twice the product of these.
 _MOST_FAN_IN, _LARGEST_WEIGHT = 48, 255
@@ -224,22 +224,37 @@ class LocalSearch:
         return wrong
 
     def _repair(self, state: _State, steps: int) -> Array:
-        levels = state.levels
-        first = np.where(self.layered & (levels > 1), self.table.width, 0)
-        wrong, work = compiled(repair)(
+        """Take so many steps, and return how many rows of each output are still wrong."""
+        levels, (width, row_count) = state.levels, self.inputs.shape
+        first = np.where(self.layered & (levels > 1), width, 0)
+        wanted = self.wanted * state.signs[:, None]
+        values, margins, flips, flipped = np.zeros((4, len(levels), row_count), np.int16)
+        values[:width] = self.inputs
+        board = Board(
             state.weights,
             state.thresholds,
             np.column_stack([first, np.searchsorted(levels, levels)]),
-            self.inputs,
             state.outputs,
-            self.wanted * state.signs[:, None],
-            self.max_fan_in,
-            state.largest_weight,
-            steps,
-            self.random.getrandbits(31),
+            wanted,
+            values,
+            margins,
+            flips,
+            flipped,
+            penalties=BASE_PENALTY * wanted.astype(np.int32),
+            wrong=np.zeros(len(wanted), np.int64),
+            marks=np.zeros(len(levels), np.bool_),
+            saved_weights=np.zeros(len(levels), np.int16),
+            gains=np.zeros(row_count, np.int32),
+            changed=np.zeros(row_count, np.int16),
+            rows=np.zeros(row_count, np.uint32),
+            row_gains=np.zeros(row_count, np.int32),
+            row_margins=np.zeros(row_count, np.int32),
+            scores=np.zeros((2, 2 * state.largest_weight + 2), np.int32),
+            seed=np.array([self.random.getrandbits(32)], np.int64),
         )
-        self.budget.spend((work + 2e5 + len(levels) * self.inputs.size // 8) / _WORK_PER_UNIT)
-        return wrong
+        work = compiled(repair, lean=True)(board, width, self.max_fan_in, steps)
+        self.budget.spend((work + 2e5 + width * values.size // 8) / _WORK_PER_UNIT)
+        return board.wrong
 
     def _network(self, state: _State) -> Network:
         width, size = self.table.width, len(state.levels)

@@ -54,7 +54,9 @@ def test_constructions_are_right_and_keep_the_limits(limits):
     for _ in range(12):
         outputs = [rng.choices((0, 1, 0, 1, None), k=16) for _ in range(rng.randint(1, 3))]
         table = table_of(4, *(output.__getitem__ for output in outputs)).essential()
-        for network in filter(None, [from_covers(table, limits), *from_sums(fitter(table, limits))]):
+        for network in filter(
+            None, [from_covers(table, limits), *from_sums(fitter(table, limits))]
+        ):
             assert computes(network, table) and network.keeps(limits)
             built += 1
     assert built >= 12

@@ -1,0 +1,86 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import gatesim
+from tests.support import CORPUS, needs_shared, needs_tool, run
+
+
+def test_yaml_goes_to_standard_output_and_the_report_to_standard_error():
+    result = run("synth", "full_adder")
+    assert result.stdout.endswith("  cout: a + b + cin >= 2\n  sum: a + b + cin - 2*cout >= 1\n")
+    assert result.stderr.startswith("2 gates, depth 2, fan-in 4, largest weight 2\n")
+    assert "proved minimal" in result.stderr
+
+
+@pytest.mark.parametrize("suffix", [".yaml", ".th", ".blif"])
+def test_the_file_loads_as_the_same_function(tmp_path, suffix):
+    path = tmp_path / f"mux{suffix}"
+    result = run("synth", "-e", "a & s | b & ~s", "-o", path)
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert gatesim.equivalent(gatesim.load(path), "a & s | b & ~s")
+
+
+def test_json_report():
+    report = json.loads(run("synth", "0110", "--layered", "--format", "json").stdout)
+    assert (report["gates"], report["minimal"], report["limits"]["layered"]) == (3, True, True)
+    assert "gates:" in report["circuit"]
+
+
+def test_no_circuit_leaves_the_file_alone(tmp_path):
+    path = tmp_path / "kept.yaml"
+    path.write_text("before")
+    result = run("synth", "XOR", "--inputs", 3, "--layered", "--max-fan-in", 2, "-o", path)
+    assert (result.exit_code, path.read_text()) == (1, "before")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["011"],
+        ["0110", "-e", "a"],
+        ["0110", "--max-fan-in", "1"],
+        ["0110", "-o", "picture.svg"],
+        ["0110", "-o", "no/such/folder.yaml"],
+    ],
+)
+def test_bad_usage_is_explained(arguments):
+    result = run("synth", *arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert result.stderr.startswith("error: ")
+
+
+def in_a_new_process(code, hash_seed=0):
+    environment = {**os.environ, "PYTHONHASHSEED": str(hash_seed)}
+    command = [
+        sys.executable,
+        "-c",
+        f"import gatesim, sys\nfrom gatesim.cli.main import cli\n{code}",
+    ]
+    return subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+
+
+def test_a_small_function_loads_no_heavy_library():
+    code = "cli(['synth', '0110100110010110'], standalone_mode=False); print(*sys.modules)"
+    assert not {b"numpy", b"numba", b"highspy", b"networkx"} & set(in_a_new_process(code).split())
+
+
+def test_every_process_gives_the_same_circuit():
+    code = "cli(['synth', '01101011100101101110001011010100'])"
+    assert in_a_new_process(code, 1) == in_a_new_process(code, 2)
+
+
+@needs_shared
+@needs_tool("yosys-abc")
+@pytest.mark.parametrize("name", ["rd53", "rd84", "9sym", "con1"])
+def test_abc_confirms_the_result(tmp_path, name):
+    source, result = CORPUS / "mcnc" / f"{name}.pla", tmp_path / "result.blif"
+    assert run("synth", source, "--effort", 0.2, "-o", result).exit_code == 0
+    command = ["yosys-abc", "-q", f"cec -n {source} {result}"]
+    assert (
+        "Networks are equivalent" in subprocess.run(command, capture_output=True, text=True).stdout
+    )

@@ -1,0 +1,167 @@
+import random
+
+import pytest
+
+import gatesim
+from gatesim.model.draft import Draft
+from gatesim.model.flatten import flatten
+from gatesim.model.perceptron import Perceptron
+from gatesim.model.stock import add_stock
+from gatesim.synthesis.cost import cost_of
+from gatesim.synthesis.keeper import Keeper
+from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.search import NoCircuitError
+from tests.support import CORPUS, needs_shared, oracle_table, random_netlist
+
+
+def agrees(circuit, specification):
+    rows = zip(oracle_table(circuit.netlist), oracle_table(specification), strict=True)
+    return all(
+        wanted in (bit, None)
+        for ours, theirs in rows
+        for bit, wanted in zip(ours, theirs, strict=True)
+    )
+
+
+def random_bits(width, seed=0):
+    return "".join(random.Random(seed).choices("01", k=1 << width))
+
+
+@pytest.mark.parametrize(
+    ("spec", "settings", "gates"),
+    [
+        ("0110", {}, 2),
+        ("0110", {"layered": True}, 3),
+        ("0110", {"max_fan_in": 2}, 3),
+        ("0110", {"max_weight": 1}, 3),
+        ("011-", {}, 1),
+        ("AND", {"layered": True}, 1),
+        ("AND", {"inputs": 7, "max_fan_in": 3}, 3),
+        ("MUX", {}, 2),
+        ("full_adder", {}, 2),
+        ("full_adder", {"layered": True}, 4),
+        ("XOR", {"inputs": 8}, 4),
+        ("adder4", {}, 5),
+        ("a >= b", {"inputs": "a[6], b[6]"}, 1),
+        ("a == b", {"inputs": "a[6], b[6]"}, 2),
+        ("0000", {}, 1),
+        ("0011", {}, 0),
+        ("1100", {}, 0),
+        ("----", {}, 0),
+    ],
+)
+def test_known_minima_are_reached_and_proved(spec, settings, gates):
+    report = gatesim.synthesize(spec, **settings).report
+    assert (report.gates, report.lower_bound, report.minimal) == (gates, gates, True)
+
+
+def test_of_equal_counts_the_shallower_and_lighter_wins():
+    report = gatesim.synthesize("XOR", inputs=4).report
+    assert (report.gates, report.depth, report.largest_weight) == (3, 2, 2)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_random_circuits_keep_their_ports_function_and_limits(seed):
+    rng = random.Random(seed)
+    specification = random_netlist(rng, inputs=rng.randint(1, 4), outputs=rng.randint(1, 3))
+    limits = rng.choice([Limits(), Limits(layered=True), Limits(4, 2)])
+    circuit = gatesim.synthesize(specification, **limits._asdict(), effort=0.3)
+    assert (circuit.inputs, circuit.outputs) == (specification.inputs, specification.outputs)
+    assert agrees(circuit, specification)
+    assert circuit.wiring.largest_fan_in <= limits.max_fan_in
+    assert circuit.wiring.largest_weight <= limits.max_weight
+    assert circuit.report.lower_bound <= circuit.report.gates
+
+
+def test_layered_outputs_read_only_hidden_gates():
+    wiring = gatesim.synthesize("full_adder", layered=True).wiring
+    for node, fan_in in enumerate(wiring.fan_ins, wiring.input_count):
+        assert {wiring.depths[source] for source in fan_in} == {int(node in wiring.outputs)}
+
+
+def test_outputs_that_are_wires_copies_or_inverses_cost_nothing():
+    draft = Draft("odd")
+    a, b = draft.input("a"), draft.input("h1")
+    draft.input("unused")
+    for kind in "XOR", "XNOR":
+        draft.output(add_stock(draft, kind, kind, [a, b]))
+    for name in a, draft.alias("copy", "XOR"), "XOR", add_stock(draft, "NOT", "not_a", [a]):
+        draft.output(name)
+    specification = draft.finish()
+    circuit = gatesim.synthesize(specification)
+    assert agrees(circuit, specification)
+    assert circuit.report.gates == 2
+
+
+def test_a_buffer_counts_once_a_gate_reads_it():
+    draft = Draft("chain")
+    draft.output(add_stock(draft, "NOT", "b", [draft.input("a")]))
+    draft.output(add_stock(draft, "NOT", "c", ["b"]))
+    draft.output(draft.gate("never", ["a"], Perceptron([1], threshold=2)))
+    assert cost_of(flatten(draft.finish())).gates == 2
+
+
+def test_a_wide_circuit_is_mapped_and_bounded():
+    circuit = gatesim.synthesize(gatesim.load("adder4", n=10), timeout=0)
+    assert circuit(a=1000, b=23, cin=1) == {"s": 0, "cout": 1}
+    assert circuit.report.lower_bound == 11
+
+
+def test_at_the_timeout_a_proved_circuit_and_a_bound_come_back():
+    bits = random_bits(7)
+    circuit = gatesim.synthesize(bits, timeout=0)
+    assert "".join(str(row[0]) for row in oracle_table(circuit.netlist)) == bits
+    assert circuit.report.stopped_by == "timeout"
+    assert not circuit.report.minimal
+    assert "minimal" not in str(circuit.report)
+
+
+def test_an_interrupt_keeps_the_best_so_far():
+    calls = []
+
+    def interrupt(done, total):
+        calls.append(done)
+        if len(calls) == 20:
+            raise KeyboardInterrupt
+
+    bits = random_bits(7)
+    circuit = gatesim.synthesize(bits, progress=interrupt)
+    assert "".join(str(row[0]) for row in oracle_table(circuit.netlist)) == bits
+    assert circuit.report.stopped_by == "interrupt"
+
+
+def test_a_wrong_circuit_is_never_handed_over():
+    keeper = Keeper(gatesim.parse("a ^ b").wiring, Limits())
+    with pytest.raises(RuntimeError):
+        keeper.offer(gatesim.parse("a | b").netlist)
+    assert keeper.proved is None
+
+
+def test_two_layers_can_be_proved_too_few():
+    with pytest.raises(NoCircuitError) as caught:
+        gatesim.synthesize("XOR", inputs=3, layered=True, max_fan_in=2)
+    assert caught.value.proved
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"max_fan_in": 1},
+        {"max_weight": 0},
+        {"max_weight": 1.5},
+        {"timeout": -1},
+        {"timeout": float("nan")},
+        {"effort": 0},
+        {"inputs": 30, "layered": True},
+    ],
+)
+def test_bad_settings_are_refused(settings):
+    with pytest.raises(gatesim.GatesimError):
+        gatesim.synthesize("XOR", **settings)
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["rd53", "rd73", "rd84", "xor5", "9sym"])
+def test_symmetric_benchmarks_take_at_most_four_gates(name):
+    report = gatesim.synthesize(CORPUS / "mcnc" / f"{name}.pla", effort=0.2).report
+    assert report.gates <= 4
