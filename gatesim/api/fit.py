@@ -71,14 +71,14 @@ class _Trained:
     @cached_property
     def netlist(self) -> Netlist:
         first = self.lessons[0]
-        draft = Draft(self.name, levels=first.result.gate.levels)
+        draft = Draft(self.name, levels=first.gate.levels)
         for name in self.inputs:
             draft.input(name)
         for lesson in self.lessons:
             output = lesson.output
             while output in draft.driven:
                 output += "_out"
-            draft.output(draft.gate(output, self.inputs, lesson.result.gate))
+            draft.output(draft.gate(output, self.inputs, lesson.gate))
         outcome = f"wrong on {counted(self.errors, 'row')}" if self.errors else "right on every row"
         description = f"Trained by the {self.method} method; {outcome} of its target."
         return draft.finish(description, named_ports=first.samples.named_ports)
@@ -130,7 +130,7 @@ class Fit(_Trained):
 
     @property
     def perceptron(self) -> Perceptron:
-        return self._lesson.result.gate
+        return self._lesson.gate
 
     @property
     def weights(self) -> tuple[Number, ...]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gatesim.learn.signed import Block, Floats, signed_blocks
+from gatesim.learn.signed import Block, Floats, bit_fields, signed_blocks
 from gatesim.model.errors import GatesimError
 from gatesim.model.numbers import Number, exact
 from gatesim.model.perceptron import BINARY, Levels, Perceptron
@@ -73,6 +73,12 @@ class Dataset:
     @cached_property
     def blocks(self) -> list[tuple[slice, Block]]:
         return list(signed_blocks(self.floats, self.signs, self.levels and self.levels[0]))
+
+    @cached_property
+    def row_numbers(self) -> NDArray[np.int64]:
+        """The place of each row in the truth table, for up to `MAX_TABLE_INPUTS` bits."""
+        numbers: NDArray[np.int64] = bit_fields(self.points, [0], self.width)[0]
+        return numbers
 
     @cached_property
     def scale(self) -> int:

@@ -33,7 +33,7 @@ def train_gate(bits: str, settings: Mapping[str, str], levels: Levels) -> Percep
     data = Dataset.of_bits(points, labels, BIPOLAR if chosen.bipolar else levels)
     training = Training(Task(data, chosen))
     if training.is_right:
-        return training.result.gate.restated(levels)
+        return training.gate.restated(levels)
 
     def spelt(rows: list[int]) -> str:
         return listed(format(row, f"0{data.width}b") for row in rows)

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from gatesim.learn.dataset import Integers, as_floats
+from gatesim.learn.dataset import as_floats
 from gatesim.learn.task import Task
 
 _MOST_SUMS = 100_000_000
 _SUMS_AT_ONCE = 1 << 18
 
 
-def best_weights(task: Task, seen: Integers) -> list[int]:
+def best_weights(task: Task, seen: list[list[int]]) -> list[int]:
     """The weights with the fewest wrong rows, and the latest of those.
 
     If there are too many to try on every row, an even sample of them is tried, with the last.
     """
     data, fires_on_tie = task.data, task.settings.ties == "on"
     step = 1 + len(seen) // max(32, _MOST_SUMS // data.count)
-    candidates = list(dict.fromkeys(map(tuple, seen[::-step].tolist())))
+    candidates = list(dict.fromkeys(map(tuple, seen[::-step])))
     rough = np.array([as_floats(weights) for weights in candidates])
     doubt = np.array([data.doubt(reach) for reach in np.abs(rough) @ data.sizes])
     surely_wrong = np.zeros(len(rough), np.int64)

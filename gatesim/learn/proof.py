@@ -65,7 +65,7 @@ def two_way_input(data: Dataset) -> Proof | None:
     """Four rows of bits where one input turns the output on in one place and off in another."""
     if data.width > MAX_TABLE_INPUTS:
         return None
-    numbers = row_numbers(data)
+    numbers = data.row_numbers
     table = np.zeros(1 << data.width, np.int8)
     table[numbers] = data.signs
     for bit in range(data.width):
@@ -77,10 +77,3 @@ def two_way_input(data: Dataset) -> Proof | None:
             matches = ((numbers == at) & (data.signs == table[at]) for at in corners)
             return _proof_of(*(int(match.argmax()) for match in matches))
     return None
-
-
-def row_numbers(data: Dataset) -> np.typing.NDArray[np.int64]:
-    """The place of each row of up to 62 bits in the truth table."""
-    packed = np.zeros((data.count, 8), np.uint8)
-    packed[:, : -(-data.width // 8)] = np.packbits(data.points > 0, axis=1)
-    return (packed.view(">u8")[:, 0] >> np.uint64(64 - data.width)).astype(np.int64)

@@ -14,6 +14,7 @@ from gatesim.learn.dataset import ROUNDING, WHOLE_FLOATS, Integers, Rows, as_flo
 from gatesim.learn.pocket import best_weights
 from gatesim.learn.task import Ending, Epoch, Result, Task, Update, epochs_to_next_record
 from gatesim.model.numbers import Number, simplest
+from gatesim.model.perceptron import Perceptron
 
 _OUTPUT_ON_TIE = {"wrong": 0, "off": -1, "on": 1}
 
@@ -23,6 +24,7 @@ _WORK_BEFORE_ASKING = 5e7
 _MOST_WORK = 1e10
 _EPOCHS_BEFORE_ASKING = 100
 _MOST_CELLS_LOGGED = 2_000_000
+_WHOLE_SINGLES = 2**23
 
 
 def visit_rows(
@@ -79,13 +81,16 @@ def learn(task: Task) -> Result:
                 ending = reason
                 break
             seen.add(tuple(run.weights))
-    visits = np.concatenate(run.logs)
-    gate = task.gate(run.numbers(run.weights))
-    if ending is not Ending.DONE and len(data.missed_by(gate)) and not task.is_separable:
-        later = [run.whole(record.weights) for record in history if record.score >= len(visits)]
-        seen_weights = np.array([run.start, *run.trail(visits).tolist(), *later], object)
-        gate = task.gate(run.numbers(best_weights(task, seen_weights)))
+    gate, visits = task.gate(run.numbers(run.weights)), np.concatenate(run.logs)
     return Result(gate, ending, history[-1].number, run.updates, history=history, visits=visits)
+
+
+def best_gate(task: Task, result: Result) -> Perceptron:
+    """The gate with the fewest wrong rows among those that a run went through."""
+    run, logged = _Run(task), len(result.visits)
+    later = [run.whole(epoch.weights) for epoch in result.history if epoch.score >= logged]
+    seen = [run.start, *run.trail(result.visits).tolist(), *later]
+    return task.gate(run.numbers(best_weights(task, seen)))
 
 
 def _reason_to_stop(task: Task, epoch: int, work: int, repeats: bool) -> Ending | None:
@@ -184,7 +189,9 @@ class _Run:
         reach = float((np.abs(weights) + len(log) * rate * data.sizes) @ data.sizes)
         is_exact = data.scale == 1 and reach < WHOLE_FLOATS / 2
         doubt = 0.0 if is_exact else data.doubt(reach) + 2 * len(log) * ROUNDING * reach
-        rates = (rate, bias_rate, 1.0, doubt)
+        if is_exact and data.levels and reach < _WHOLE_SINGLES:
+            weights = weights.astype(np.float32)
+        rates = tuple(np.array([rate, bias_rate, 1, doubt], weights.dtype))
         visit, updates = _visit_quickly(
             data.floats, data.signs, weights, rates, self._tie, self.visit, stop, log
         )

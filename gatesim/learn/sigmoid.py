@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gatesim.learn.dataset import MAX_SIZE, Dataset
-from gatesim.learn.proof import row_numbers
+from gatesim.learn.dataset import MAX_SIZE, MAX_TABLE_INPUTS, Dataset
 from gatesim.learn.signed import Floats
 from gatesim.learn.task import Ending, Epoch, Result, Task, epochs_to_next_record
 from gatesim.model.errors import GatesimError
@@ -17,10 +16,11 @@ from gatesim.model.numbers import exact
 
 # Work is counted, not timed, so that a slow machine stops no sooner. The unit is about 1 ns.
 _WORK_BEFORE_ASKING = 1e8
-_MOST_WORK = 6e9
+_MOST_WORK = 4e9
 _EPOCHS_BEFORE_ASKING = 30
 _EPOCHS_COMPARED = 10
 _LEAST_FALL = 1e-10
+_MOST_POWER = 500.0
 
 
 class _Point(NamedTuple):
@@ -95,12 +95,12 @@ class _Loss:
     """The mean log loss and its gradient, `(A − Y)Xᵀ/m`.
 
     With the label as ±1 and `t = y·(w·x + b)`, a row's loss is `log(1 + e^−t)` and its `A − Y` is
-    `−y·σ(−t)`. Only `e^−|t|` is ever computed, so nothing overflows.
+    `−y·σ(−t)`. Long before `e^−t` could overflow, those are `−t` and `−y` to the last digit.
     """
 
     def __init__(self, task: Task) -> None:
         self._rows = task.data.count
-        self._data, self._copies = _distinct_rows(task.data)
+        self._data, self._copies = _distinct_rows(task.data, task.settings.epochs)
         self._is_bias_fixed = task.settings.fixed_bias
         self._most_weight = MAX_SIZE / max(1.0, float(task.data.sizes.max()) ** 0.5)
         self.work = 0.0
@@ -109,35 +109,43 @@ class _Loss:
         if not np.abs(weights).max() < self._most_weight:
             advice = "use a smaller rate or smaller starting weights"
             raise GatesimError("the weights grew too large for floating point", help=advice)
-        loss, gradient, is_right = 0.0, np.zeros_like(weights), True
+        loss, gradient, is_right = 0.0, np.zeros(len(weights)), True
+        opposite = -weights
         for part, block in self._data.blocks:
-            margins = block.margins(weights)
-            is_right = is_right and margins.min() > 0
-            shortfall = np.minimum(margins, 0)
-            small = np.exp(2 * shortfall - margins)
-            losses = np.log1p(small) - shortfall
-            misses = np.maximum(small, margins < 0) / (1 + small)
-            if self._copies is not None:
-                losses *= self._copies[part]
+            against = block.margins(opposite)
+            worst = against.max()
+            is_right = is_right and worst < 0
+            odds = np.exp(np.minimum(against, _MOST_POWER) if worst > _MOST_POWER else against)
+            losses = np.log1p(odds)
+            if worst > _MOST_POWER:
+                losses = np.maximum(losses, against)
+            misses = np.divide(odds, np.add(odds, 1, out=against), out=odds)
+            if self._copies is None:
+                loss += losses.sum()
+            else:
+                loss += np.einsum("i,i", losses, self._copies[part])
                 misses *= self._copies[part]
-            loss += losses.sum()
             gradient -= block.weighted_sum(misses)
         if self._is_bias_fixed:
             gradient[-1] = 0
-        self.work += 25_000 + self._data.count * (6 + self._data.width / 3)
+        self.work += 25_000 + self._data.count * (4 + self._data.width / 4)
         return _Point(weights, float(loss) / self._rows, gradient / self._rows, bool(is_right))
 
 
-def _distinct_rows(data: Dataset) -> tuple[Dataset, Floats | None]:
+def _distinct_rows(data: Dataset, epochs: int | None) -> tuple[Dataset, Floats | None]:
     """A long table of few bits repeats itself: each different row, and its number of copies."""
-    if not data.levels or data.count < 4096 or data.count < 2 << data.width:
+    rows_per_point = data.count / 2.0 ** min(data.width, 64)
+    is_worth_it = data.count >= 4096 and rows_per_point * (100 if epochs is None else epochs) > 16
+    if not (
+        data.levels and data.width <= MAX_TABLE_INPUTS and rows_per_point > 0.5 and is_worth_it
+    ):
         return data, None
-    codes = 2 * row_numbers(data) + data.labels
-    copies = np.bincount(codes)
-    example = np.zeros(len(copies), np.intp)
-    example[codes] = np.arange(data.count)
-    rows = example[copies > 0]
-    return Dataset(data.points[rows], data.labels[rows], data.levels), copies[copies > 0] * 1.0
+    codes = 2 * data.row_numbers + data.labels
+    distinct, copies = np.unique(codes.astype(np.int32), return_counts=True)
+    if len(distinct) > 0.8 * data.count:
+        return data, None
+    bits = np.unpackbits(distinct.astype(">u4").view(np.uint8)).reshape(-1, 32)
+    return Dataset.of_bits(bits[:, -1 - data.width : -1], bits[:, -1], data.levels), copies * 1.0
 
 
 class _RateChooser:

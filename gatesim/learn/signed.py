@@ -5,7 +5,7 @@ Rows are kept in blocks that fit the processor's cache. Weights end with the bia
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,43 +40,41 @@ class PlainBlock:
 class PackedBlock:
     """Rows of bits. A few inputs and the label make one code, and sums are looked up by code."""
 
-    def __init__(self, points: NDArray[Any], signs: NDArray[np.int8], codebook: _Codebook) -> None:
-        self._codebook = codebook
-        self._codes = codebook.encode(points, signs)
+    def __init__(self, codes: NDArray[np.int64], codebook: _Codebook) -> None:
+        self._codes, self._codebook = list(codes), codebook
 
     def margins(self, weights: Floats) -> Floats:
         tables = self._codebook.tables(weights)
-        sums = tables[0].take(self._codes[0], mode="clip")
+        sums: Floats = tables[0].take(self._codes[0])
         for table, codes in zip(tables[1:], self._codes[1:], strict=True):
-            sums += table.take(codes, mode="clip")
+            sums += table.take(codes)
         return sums
 
     def weighted_sum(self, amounts: Floats) -> Floats:
-        size = len(self._codebook.patterns)
-        return self._codebook.decode(np.array([np.bincount(c, amounts, size) for c in self._codes]))
+        totals = np.zeros((len(self._codes), len(self._codebook.patterns)))
+        for by_code, codes in zip(totals, self._codes, strict=True):
+            np.add.at(by_code, codes, amounts)
+        return self._codebook.decode(totals)
 
 
 class _Codebook:
-    """`patterns[code]` is `y·x` for one group of inputs. The constant 1 is the last group's."""
+    """`patterns[code]` is `y·(x, 1)` for a group of inputs. Only the last group weighs the 1."""
 
     def __init__(self, width: int, low: int) -> None:
-        self._width, self._low = width, low
+        self._width = width
         self._groups = -(-width // _BITS_PER_CODE)
         self._bits = -(-width // self._groups)
-        digits = np.arange(2 << self._bits)[:, None] >> np.arange(self._bits + 1) & 1
+        digits = np.arange(2 << self._bits)[:, None] >> np.arange(self._bits, -1, -1) & 1
         values = np.where(digits, 1.0, low)
         values[:, -1] = 1
         self.patterns = values * (2 * digits[:, -1:] - 1)
-        self._weights, self._tables = b"", np.empty(0)
+        self._weights, self._tables = b"", np.empty((0, 0))
 
-    def encode(self, points: NDArray[Any], signs: NDArray[np.int8]) -> NDArray[np.intp]:
-        bits = (points > 0 if self._low else points).astype(np.float32)
-        powers = 2 ** np.arange(self._bits, dtype=np.float32)
-        label = (signs > 0) * np.float32(1 << self._bits)
-        codes = np.empty((self._groups, len(bits)), np.intp)
-        for group, start in enumerate(range(0, self._width, self._bits)):
-            columns = bits[:, start : start + self._bits]
-            codes[group] = columns @ powers[: columns.shape[1]] + label
+    def encode(self, points: NDArray[Any], signs: NDArray[np.int8]) -> NDArray[np.int64]:
+        # The last group may run on into the next row; those bits get a weight of 0.
+        codes = bit_fields(points, range(0, self._width, self._bits), self._bits)
+        codes <<= 1
+        codes |= signs > 0
         return codes
 
     def tables(self, weights: Floats) -> Floats:
@@ -93,6 +91,20 @@ class _Codebook:
         return np.append(grouped[:, :-1].ravel()[: self._width], grouped[-1, -1])
 
 
+def bit_fields(points: NDArray[Any], starts: Sequence[int], length: int) -> NDArray[np.int64]:
+    """For each start and row, the number spelt by `length` inputs from there, at most 25."""
+    rows, width = points.shape
+    packed = np.append(np.packbits(points > 0, axis=None), np.zeros(width + 8, np.uint8))
+    fields = np.empty((len(starts), rows), np.int64)
+    # Every eighth row starts at the same place within a byte.
+    for phase in range(8):
+        for field, start in zip(fields[:, phase::8], starts, strict=True):
+            byte, bit = divmod(phase * width + start, 8)
+            words = np.ndarray(field.shape, ">u4", packed, byte, (width,))
+            field[:] = words >> (32 - length - bit) & (1 << length) - 1
+    return fields
+
+
 Block = PlainBlock | PackedBlock
 
 
@@ -101,12 +113,15 @@ def signed_blocks(
 ) -> Iterator[tuple[slice, Block]]:
     """Each block with its rows. `low` is the value of an input that is off, if inputs are bits."""
     rows, width = points.shape
-    is_packed = low is not None and rows >= _LEAST_ROWS_TO_PACK and width > 0
-    codebook = _Codebook(width, low or 0) if is_packed else None
-    step = _PACKED_ROWS_PER_BLOCK if codebook else max(1024, _CELLS_PER_BLOCK // (width + 1))
-    for start in range(0, rows, step):
-        part = slice(start, start + step)
-        if codebook:
-            yield part, PackedBlock(points[part], signs[part], codebook)
-        else:
+    if low is not None and rows >= _LEAST_ROWS_TO_PACK:
+        codebook = _Codebook(width, low)
+        codes = codebook.encode(points, signs)
+        for part in _slices(rows, _PACKED_ROWS_PER_BLOCK):
+            yield part, PackedBlock(codes[:, part], codebook)
+    else:
+        for part in _slices(rows, max(1024, _CELLS_PER_BLOCK // (width + 1))):
             yield part, PlainBlock(points[part], signs[part])
+
+
+def _slices(rows: int, step: int) -> Iterator[slice]:
+    return (slice(start, start + step) for start in range(0, rows, step))

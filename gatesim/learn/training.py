@@ -8,7 +8,8 @@ from functools import cached_property
 from gatesim.learn import exact, margin, rule, sigmoid
 from gatesim.learn.dataset import Rows
 from gatesim.learn.settings import Settings
-from gatesim.learn.task import Ending, Result, Task
+from gatesim.learn.task import Result, Task
+from gatesim.model.perceptron import Perceptron
 from gatesim.model.progress import ignore_progress
 
 _METHODS = {
@@ -36,14 +37,34 @@ class Training:
     def result(self) -> Result:
         if self._found:
             return self._found
-        attempt = Task(self.task.data, Settings())
-        attempt.separation = self.task.separation
-        tried = rule.learn(attempt)
-        return replace(tried, ending=Ending.NOT_SEPARABLE, epochs=None, updates=None)
+        return replace(rule.learn(self.stepped_task), epochs=None, updates=None)
 
     @cached_property
+    def stepped_task(self) -> Task:
+        """The task that the steps in `result` belong to."""
+        if self._found:
+            return self.task
+        attempt = Task(self.task.data, Settings())
+        attempt.separation = self.task.separation
+        return attempt
+
+    @cached_property
+    def _checked(self) -> tuple[Perceptron, Rows]:
+        task, result = self.task, self.result
+        gate, wrong = result.gate, task.data.missed_by(result.gate)
+        if len(wrong) and len(result.visits) and not task.is_separable:
+            gate = rule.best_gate(self.stepped_task, result)
+            wrong = task.data.missed_by(gate)
+        return gate, wrong
+
+    @property
+    def gate(self) -> Perceptron:
+        """The method's last gate or, where the perceptron rule cannot succeed, its best one."""
+        return self._checked[0]
+
+    @property
     def wrong(self) -> Rows:
-        return self.task.data.missed_by(self.result.gate)
+        return self._checked[1]
 
     @property
     def is_right(self) -> bool:

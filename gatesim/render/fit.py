@@ -45,8 +45,8 @@ def _report(lesson: Lesson) -> Iterator[str]:
     for line, weight in zip(lines, lesson.weights, strict=True):
         if lesson.settings.method == "margin" and "/" in shown(weight):
             line.append(f"(exactly {shown(weight)})")
-    if lesson.result.gate.threshold is not None:
-        lines[-1].append(f"(a threshold of {shown(lesson.result.gate.threshold)})")
+    if lesson.gate.threshold is not None:
+        lines[-1].append(f"(a threshold of {shown(lesson.gate.threshold)})")
     yield table(lines)
     yield _rule(lesson)
     if data.count <= _MOST_ROWS_CHECKED:
@@ -87,7 +87,7 @@ def _how(lesson: Lesson) -> str:
 
 
 def _rule(lesson: Lesson) -> str:
-    gate, inputs = lesson.result.gate, [printable(name) for name in lesson.samples.inputs]
+    gate, inputs = lesson.gate, [printable(name) for name in lesson.samples.inputs]
     is_short = len(inputs) <= _MOST_INPUTS_IN_RULE
     if gate.threshold is None:
         rule = f"{lesson.added(lesson.weights, [*inputs, '']) if is_short else 'w·x + bias'} > 0"

@@ -55,7 +55,7 @@ def _gate_record(lesson: Lesson, steps: bool) -> dict[str, Any]:
     }
     is_margin = lesson.settings.method == "margin"
     optional = {
-        "threshold": None if result.gate.threshold is None else _number(result.gate.threshold),
+        "threshold": None if lesson.gate.threshold is None else _number(lesson.gate.threshold),
         "levels": lesson.data.levels and list(lesson.data.levels),
         "unseen": None if lesson.unseen is None else _number(lesson.unseen),
         "updates": result.updates,
@@ -88,7 +88,7 @@ def _steps(lesson: Lesson) -> list[dict[str, Any]]:
             for epoch in lesson.result.history[1:]
             if epoch.number <= MAX_RECORDED_STEPS
         ]
-    updates = replay(lesson.training.task, lesson.result.visits[:MAX_RECORDED_STEPS])
+    updates = replay(lesson.training.stepped_task, lesson.result.visits[:MAX_RECORDED_STEPS])
     return [
         {
             "epoch": update.epoch,

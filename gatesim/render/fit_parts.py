@@ -10,14 +10,14 @@ from functools import cached_property
 import numpy as np
 
 from gatesim.formats.samples import Samples
-from gatesim.learn.dataset import Dataset, Rows
+from gatesim.learn.dataset import MAX_TABLE_INPUTS, Dataset, Rows
 from gatesim.learn.proof import Proof
 from gatesim.learn.settings import Settings
 from gatesim.learn.task import Result
 from gatesim.learn.training import Training
 from gatesim.model.errors import counted, printable
 from gatesim.model.numbers import Number
-from gatesim.model.perceptron import BIPOLAR
+from gatesim.model.perceptron import BIPOLAR, Perceptron
 from gatesim.render.text import aligned, shown
 
 _DIGITS = 6
@@ -50,13 +50,17 @@ class Lesson:
         return self.training.result
 
     @property
+    def gate(self) -> Perceptron:
+        return self.training.gate
+
+    @property
     def proof(self) -> Proof | None:
         return None if self.training.is_right else self.training.task.proof
 
     @property
     def weights(self) -> list[Number]:
         """The gate's weights and bias."""
-        return [*self.result.gate.weights, -self.result.gate.boundary]
+        return [*self.gate.weights, -self.gate.boundary]
 
     @cached_property
     def weight_names(self) -> list[str]:
@@ -76,6 +80,10 @@ class Lesson:
             return None
         if not self.is_sampled:
             return (1 << data.width) - data.count
+        if data.width <= MAX_TABLE_INPUTS:
+            is_seen = np.zeros(1 << data.width, bool)
+            is_seen[data.row_numbers] = True
+            return len(is_seen) - int(np.count_nonzero(is_seen))
         packed = np.packbits(data.points > 0, axis=1)
         words = np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64)
         ordered = np.sort(words, axis=0) if data.width <= 64 else words[np.lexsort(words.T)]

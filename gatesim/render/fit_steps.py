@@ -77,7 +77,7 @@ def _updates(lesson: Lesson) -> Iterator[str]:
     head = ["update", "epoch", *lesson.row_heads(), "t", "sum", "add" * is_worked]
     rows = [[*head, *lesson.weight_names]]
     for number, update in enumerate(
-        replay(lesson.training.task, result.visits[:MAX_RECORDED_STEPS]), 1
+        replay(lesson.training.stepped_task, result.visits[:MAX_RECORDED_STEPS]), 1
     ):
         values = [shown(x) for x in data.point(update.row)]
         sign = "+" if data.labels[update.row] else "−"

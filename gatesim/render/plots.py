@@ -147,7 +147,9 @@ def _moments(lesson: Lesson) -> list[_Moment]:
     """Each update if there are few, otherwise some epochs, and last the gate itself."""
     result, moments = lesson.result, []
     if result.history and result.loss is None and result.history[-1].score <= 20 * _MOST_FRAMES:
-        updates = zip(result.visits, replay(lesson.training.task, result.visits), strict=True)
+        updates = zip(
+            result.visits, replay(lesson.training.stepped_task, result.visits), strict=True
+        )
         moments.append(_Moment("start", 0, list(map(exact, result.history[0].weights))))
         for number, (visit, update) in enumerate(updates, 1):
             caption = f"update {number}, epoch {update.epoch}"
@@ -157,7 +159,7 @@ def _moments(lesson: Lesson) -> list[_Moment]:
         for at in _spread(len(result.history), _MOST_FRAMES):
             number, weights = result.history[at][:2]
             moments.append(_Moment(f"epoch {number:,}", number, list(map(exact, weights))))
-    return [*moments, _Moment("result", moments[-1].epoch if moments else 0, lesson.weights)]
+    return [*moments, _Moment("result", result.epochs or 0, lesson.weights)]
 
 
 def _write_film(lessons: Sequence[Lesson], stream: io.BytesIO) -> None:
@@ -179,7 +181,7 @@ def _write_film(lessons: Sequence[Lesson], stream: io.BytesIO) -> None:
             if len(film) > 1:
                 corner = {"transform": scene.curve.transAxes, "ha": "right", "va": "top"}
                 artists.append(scene.curve.axvline(moment.epoch, color=INK, linewidth=1))
-                artists.append(scene.curve.text(0.98, 0.98, moment.caption, **corner))
+                artists.append(scene.curve.text(0.93, 0.98, moment.caption, **corner))
             for artist in sorted(artists, key=lambda artist: artist.get_zorder()):
                 getattr(artist, "do_3d_projection", lambda: None)()
                 figure.draw_artist(artist)

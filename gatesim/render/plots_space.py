@@ -24,7 +24,8 @@ ON, OFF, INK, WRONG = "#1f6fc5", "#d9701a", "#22262b", "#d0021b"
 Painter = Callable[[Sequence[Number], bool], list[Any]]
 """Draws these weights, which may be the final ones, and returns what it drew."""
 
-_SHADES = LinearSegmentedColormap.from_list("shades", ["#f3c08f", "#ffffff", "#9cc4ee"])
+_SHADES = LinearSegmentedColormap.from_list("shades", ["#f7d2ae", "#ffffff", "#b3d2f2"])
+_ELEVATION, _AZIMUTHS = 18, (-62, -72, -28, -18, -118, -108, -152, -162)
 _MOST_POINTS = 2000
 _MOST_NAMED_BARS = 32
 
@@ -60,6 +61,9 @@ class _Space:
             ticks.append((0, 1))
         span = np.where(high > low, high - low, np.abs(high) + 1)
         pad = span * (0.1 if not data.levels or data.width == 3 else 0.3)
+        is_square = data.width == 2 and 1 / 3 < span[0] / span[1] < 3
+        if is_square:
+            pad = pad.max() + (span.max() - (high - low)) / 2
         self._low, self._high = low - pad, high + pad
         for at, axis in enumerate("xyz"[: len(names)]):
             limits = self._low[at], self._high[at]
@@ -68,14 +72,15 @@ class _Space:
                 axes.set(**{f"{axis}ticks": ticks[at]})
         if data.width == 3:
             self._draw_cube(low, high)
-        elif data.width == 2 and 1 / 3 < span[0] / span[1] < 3:
+        elif is_square:
             axes.set_aspect("equal")
         self._add_legend()
 
     def _draw_cube(self, low: Floats, high: Floats) -> None:
         axes = self._axes
         axes.set_box_aspect((1, 1, 1), zoom=0.95)
-        axes.view_init(elev=18, azim=-62)
+        normal = as_floats(as_integers(self._lesson.weights))[:3] * (self._high - self._low)
+        axes.view_init(_ELEVATION, min(_AZIMUTHS, key=lambda a: abs(_facing(normal, a) - 0.3)))
         axes.computed_zorder = False
         if self._lesson.data.levels:
             axes.grid(False)
@@ -83,6 +88,8 @@ class _Space:
                 axis.pane.set_visible(False)
             for edge in _edges(low, high):
                 axes.plot(*np.transpose(edge), color="#9aa3ad", linewidth=1, zorder=1)
+        else:
+            axes.locator_params(nbins=4)
 
     def _add_legend(self) -> None:
         lesson, output = self._lesson, label(self._lesson.output)
@@ -140,7 +147,7 @@ class _Space:
             plane = np.insert(plane, 1, 0)
         xs, ys = np.linspace(low, high, 600).T
         sums = plane[0] * xs + plane[1] * ys[:, None] + plane[2]
-        shade = activation(sums) if self._is_sigmoid else np.where(sums > 0, 0.7, 0.3)
+        shade = activation(sums) if self._is_sigmoid else np.where(sums > 0, 0.8, 0.2)
         extent = low[0], high[0], low[1], high[1]
         looks = {"cmap": _SHADES, "vmin": 0, "vmax": 1, "interpolation": "nearest"}
         artists = [
@@ -167,6 +174,13 @@ class _Space:
         sheet = Poly3DCollection([outline], facecolor=(INK, 0.18), edgecolor=INK, zorder=2)
         self._axes.add_collection3d(sheet, autolim=False)
         return [sheet]
+
+
+def _facing(normal: Floats, azimuth: float) -> float:
+    """1 if a plane faces the eye and 0 if it is seen edge on. A little shows both its sides."""
+    up, around = np.radians([_ELEVATION, azimuth])
+    eye = np.array([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)])
+    return float(abs(eye @ normal) / (np.linalg.norm(normal) or 1))
 
 
 def _edges(low: Floats, high: Floats) -> list[tuple[Floats, Floats]]:
