@@ -24,7 +24,15 @@ from gatesim.prove.deadline import Deadline
 from gatesim.prove.findings import Findings, Rules
 from gatesim.prove.ports import port_counts
 from gatesim.render.verdict_failure import at_line
-from gatesim.render.verdict_table import ERROR, FAILS, UNDECIDED, Summary, error_reason, summarise
+from gatesim.render.verdict_table import (
+    ERROR,
+    FAILS,
+    NO_PROOF,
+    UNDECIDED,
+    Summary,
+    error_reason,
+    summarise,
+)
 
 MOST_CONNECTIONS_IN_A_CLASS = 1_000_000
 
@@ -77,14 +85,18 @@ class Assignment:
     def examine(self, file: str | Netlist, progress: Progress = ignore_progress) -> Findings:
         """Raises `Unchecked` if the circuit is too slow to load, or far over the limit on gates."""
         deadline = Deadline(self.timeout)
-        slow = Unchecked(UNDECIDED, f"it could not be loaded and checked in {self.timeout:g} s")
+        slow = Unchecked(UNDECIDED, f"it did not load within {self.timeout:g} s")
         with _alarm(self.timeout + _GRACE_SECONDS, slow):
             netlist, broken = self._load(file) if isinstance(file, str) else (file, [])
             self._refuse_huge(netlist)
+            slow.gates = netlist.size.gates
             wiring = flatten(netlist)
+            slow.reason = NO_PROOF
             if isinstance(file, str) and not self.trusted:
                 self._refuse_borrowed(file, wiring)
             broken += self.rules.broken_by(wiring)
+            if broken:
+                slow.verdict, slow.reason = FAILS, "; ".join(broken)
             specification = self.specification
             if specification and len(self.files) <= 1:
                 specification = with_buses_of(netlist, specification, self.specification_params)

@@ -15,17 +15,20 @@ class Deadline:
 
     def __init__(self, seconds: float | None = None) -> None:
         self._end = time.monotonic() + (math.inf if seconds is None else seconds)
+        self._end_of_work = math.inf
 
     @property
     def remaining(self) -> float:
         return self._end - time.monotonic()
 
-    def sooner(self, seconds: float) -> Deadline:
-        """This deadline, or `seconds` from now if that comes first."""
-        return Deadline(min(seconds, self.remaining))
+    def or_after_work(self, seconds: float) -> Deadline:
+        """This deadline, or sooner once the processor has worked that long, however busy it is."""
+        sooner = Deadline(self.remaining)
+        sooner._end_of_work = time.process_time() + seconds
+        return sooner
 
     def check(self) -> None:
-        if time.monotonic() >= self._end:
+        if time.monotonic() >= self._end or time.process_time() >= self._end_of_work:
             raise OutOfTime
 
 

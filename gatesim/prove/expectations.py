@@ -16,7 +16,9 @@ from gatesim.prove.miter import Miter
 from gatesim.prove.search import find_fault
 from gatesim.simulate.sums import node_values
 
-_checker = lru_cache(maxsize=256)(flatten)
+_SOLVING_SECONDS = 1.0
+
+_checker = lru_cache(maxsize=64)(flatten)
 
 
 class Expectations:
@@ -81,6 +83,7 @@ class Reading:
         unknowns = dict(zip(free, logic.inputs, strict=True))
         inputs = [unknowns.get(wire) or self.bit(wire) for wire in checker.netlist.inputs]
         holds = lower(checker, logic, inputs)[checker.outputs[0]]
+        deadline = deadline.or_after_work(_SOLVING_SECONDS)
         bits = find_fault(logic, [holds], (), deadline).row
         if bits is None:
             return {}

@@ -95,7 +95,7 @@ def examine(
         outcome = miter.decide(deadline, progress)
         if not outcome.holds:
             # A row of the whole circuit is the better evidence, since it can be traced.
-            if (shown := whole.decide(deadline.sooner(_COUNTING_SECONDS))).holds is False:
+            if (shown := whole.decide(deadline.or_after_work(_COUNTING_SECONDS))).holds is False:
                 return Findings(whole, whole, shown, broken_rules, deadline)
             return Findings(whole, miter, outcome, broken_rules, deadline)
     return Findings(whole, whole, whole.decide(deadline, progress), broken_rules, deadline)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
@@ -16,6 +17,7 @@ from gatesim.simulate.sums import node_values
 
 _SIMPLIFYING_NODES = 500_000
 _MOST_TRIALS = 2048
+_WIDEST_UNSORTED = 16
 
 
 class Goal(Protocol):
@@ -44,7 +46,7 @@ class Miter:
 
     def add(self, wiring: Wiring, inputs: Sequence[int]) -> list[int]:
         """Lower one more circuit on the given literals, and return its nodes' literals."""
-        literals = lower(wiring, self.logic, inputs)
+        literals = lower(_in_standard_order(wiring, inputs), self.logic, inputs)
         self._wires += literals
         return literals
 
@@ -77,3 +79,19 @@ class Miter:
                 row[position] = 0
             del pending[: min(cleared + 1, len(trials))]
         return row
+
+
+def _in_standard_order(wiring: Wiring, inputs: Sequence[int]) -> Wiring:
+    """Wide gates with their wires sorted: sums taken in different orders are hard for SAT."""
+    if wiring.largest_fan_in <= _WIDEST_UNSORTED:
+        return wiring
+    perceptrons, fan_ins = list(wiring.perceptrons), list(wiring.fan_ins)
+    first_gate = max(inputs, default=0) + 1
+    ranks = [*inputs, *range(first_gate, first_gate + len(fan_ins))]
+    for k, fan_in in enumerate(fan_ins):
+        if len(fan_in) > _WIDEST_UNSORTED:
+            terms = zip(fan_in, perceptrons[k].weights, strict=True)
+            fan_ins[k], weights = zip(*sorted(terms, key=lambda term: ranks[term[0]]), strict=True)
+            if weights != perceptrons[k].weights:
+                perceptrons[k] = perceptrons[k].with_weights(weights)
+    return replace(wiring, perceptrons=perceptrons, fan_ins=fan_ins)

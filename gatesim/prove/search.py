@@ -19,7 +19,10 @@ from gatesim.simulate.sweep import estimated_seconds, first_one
 RANDOM, SWEEP, SAT = "random", "sweep", "sat"
 
 _INSTANT_SECONDS = 0.02
+_LEAST_SAT_SECONDS = 0.15
 _WIDEST_SWEEP = 48
+_MOST_SWEEPS = 64
+_MOST_INPUTS_TO_PLAN = 2048
 _CONFLICTS_BY_PASS = (300, 3_000, 30_000)
 _RANDOM_NODE_ROWS_PER_CONFLICT = 10**8
 
@@ -73,9 +76,10 @@ class Search:
         if seconds > self._deadline.remaining:
             return self.prove(self._deadline)
         # A sweep is sure to end, and a proof is either far quicker or far slower.
-        share = seconds * min(0.3, 0.05 + seconds / 50)
+        share = min(seconds, _LEAST_SAT_SECONDS) + seconds * min(0.3, seconds / 50)
+        in_time_to_sweep = Deadline(self._deadline.remaining - seconds)
         with suppress(OutOfTime):
-            return self.prove(Deadline(min(share, self._deadline.remaining - 1.5 * seconds)))
+            return self.prove(in_time_to_sweep.or_after_work(share))
         groups, seconds = self._plan_sweeps()
         return self._sweep(groups)
 
@@ -86,7 +90,7 @@ class Search:
             if outcome:
                 return outcome
             groups, seconds = self._plan_sweeps()
-            if seconds < conflicts / 100:
+            if seconds < min(conflicts / 100, self._deadline.remaining):
                 return self._sweep(groups)
             count = _RANDOM_NODE_ROWS_PER_CONFLICT * conflicts // len(self._logic)
             rows = RandomRows(self._logic.input_count, count, seed=conflicts)
@@ -129,6 +133,8 @@ class Search:
     def _plan_sweeps(self) -> tuple[dict[int, list[int]], float]:
         """The faults grouped by the inputs they depend on, a bit each, and the time to sweep."""
         logic = self._logic
+        if logic.input_count > _MOST_INPUTS_TO_PLAN:
+            return {}, math.inf
         supports = [0, *(1 << position for position in range(logic.input_count))]
         supports += [0] * (len(logic) - len(supports))
         nodes = logic.cone(self._faults)
@@ -141,6 +147,8 @@ class Search:
             support = supports[fault >> 1]
             wider = next((group for group in groups if support | group == group), support)
             groups.setdefault(wider, []).append(fault)
+            if len(groups) > _MOST_SWEEPS:
+                return {}, math.inf
         seconds = sum(sweep_seconds(support.bit_count(), len(nodes) + 1) for support in groups)
         return groups, seconds
 

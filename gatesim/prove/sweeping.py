@@ -11,7 +11,7 @@ from gatesim.prove.cnf import Formula
 from gatesim.prove.deadline import NEVER, Deadline
 from gatesim.prove.window import Window
 
-_WINDOW_GROWTH = (100, 500)
+_WINDOW_GROWTH = (20, 120, 600)
 _NEARBY_EFFORT = 10  # a pair that is left unmerged makes every later one harder
 _CALLS_PER_SOLVER = 200
 _MOST_UNSETTLED = 32

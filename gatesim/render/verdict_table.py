@@ -17,6 +17,7 @@ from gatesim.render.verdict import WORDS, notes
 from gatesim.render.verdict_failure import bits_of, inputs_text, numbers_of, wrong_values
 
 HOLDS, FAILS, UNDECIDED, ERROR = WORDS[True], WORDS[False], WORDS[None], "error"
+NO_PROOF = "no proof within the time limit"
 
 _NUMBERS = ("rows_wrong", "rows", "gates", "depth", "largest_weight")
 _LONGEST_CELL = 30_000  # spreadsheets hold no more
@@ -55,7 +56,7 @@ def summarise(file: str, findings: Findings) -> Summary:
         outcome.method,
         notes=notes(findings),
     )
-    reasons = ["no proof within the time limit"] if outcome.holds is None else []
+    reasons = [NO_PROOF] if outcome.holds is None else []
     if outcome.row is not None:
         breach = replay(findings.decided, outcome.row, findings.deadline)
         reading, netlist = breach.reading, findings.decided.wiring.netlist

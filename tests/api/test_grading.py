@@ -1,0 +1,164 @@
+"""`gatesim check` on a class: rules, one line each, and submissions that misbehave."""
+
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gatesim.api import grading
+from tests.support import ROOT, run
+
+HEAD = "inputs: [a, b]\noutputs: [y]\n"
+RIGHT = HEAD + "gates:\n  both: a + b >= 2\n  y: a + b - 2*both >= 1\n"
+WRONG = HEAD + "gates:\n  y: a + b >= 1\n"
+ENDLESS = HEAD + "gates:\n  y: a\n  for i in 0..900000:\n    w[i]: i*a + b >= 1\n"
+
+
+@pytest.fixture(autouse=True)
+def a_class_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("class").mkdir()
+    Path("spec.yaml").write_text(RIGHT + "description: the secret\n")
+
+
+def using(file, name):
+    return f"{HEAD}use: [{file}]\ngates:\n  y: {name}(a, b)\n"
+
+
+def grade(submissions, *options, spec="spec.yaml"):
+    """The exit status, and each submission's line by its name. None is a file that exists."""
+    for name, text in submissions.items():
+        if text is not None:
+            Path(f"class/{name}.yaml").write_text(text)
+    files = [f"class/{name}.yaml" for name in submissions]
+    result = run("check", *files, "--against", spec, "--format", "csv", *options)
+    lines = list(csv.DictReader(result.stdout.splitlines()))
+    assert [line["file"] for line in lines] == files
+    return result.exit_code, dict(zip(submissions, lines, strict=True))
+
+
+def verdicts(lines):
+    return [line["verdict"] for line in lines.values()]
+
+
+def test_each_file_gets_a_line_whatever_is_in_it():
+    loop = HEAD + "gates:\n  y: y & a\n"
+    other_ports = RIGHT.replace("[y]", "[y, both]")
+    status, lines = grade(
+        {"yaml": "a: [", "right": RIGHT, "wrong": WRONG, "empty": "", "missing": None}
+        | {"loop": loop, "ports": other_ports}
+    )
+    assert status == 1
+    assert verdicts(lines) == ["error", "holds", "fails", "error", "error", "error", "error"]
+    columns = ("rows_wrong", "rows", "gates", "depth", "largest_weight")
+    assert [lines["right"][column] for column in columns] == ["0", "4", "2", "2", "2"]
+    assert [lines["wrong"][column] for column in columns] == ["1", "4", "1", "1", "1"]
+    assert lines["wrong"]["reason"] == "y: expected 0, got 1 on a=1 b=1"
+    assert grade({"one": RIGHT, "two": RIGHT})[0] == 0
+
+
+@pytest.mark.parametrize("option", ["--max-gates", "--max-depth", "--max-weight"])
+def test_a_limit_allows_exactly_what_it_says(option):
+    assert grade({"one": RIGHT}, option, 2)[0] == 0
+    status, lines = grade({"one": RIGHT}, option, 1)
+    assert (status, lines["one"]["rows_wrong"]) == (1, "0")
+    assert lines["one"]["reason"].endswith("and the limit is 1")
+
+
+def test_from_scratch_fails_ready_made_gates_but_not_own_definitions():
+    drivers = ["XOR(a, b)", "a ^ b", 'TABLE("0110", a, b)', "xor_two(a, b)"]
+    submissions = {f"n{k}": f"{HEAD}gates:\n  y: {text}\n" for k, text in enumerate(drivers)}
+    Path("class/part.yaml").write_text(RIGHT)
+    submissions |= {"own": using("part.yaml", "part"), "broken": HEAD + "gates:\n  y: a & c\n"}
+    _, lines = grade(submissions, "--from-scratch")
+    assert verdicts(lines) == ["fails"] * 4 + ["holds", "error"]
+    assert "from scratch" in lines["n0"]["reason"]
+
+
+def test_a_slow_submission_costs_only_its_own_line():
+    status, lines = grade({"slow": ENDLESS, "right": RIGHT}, "--timeout", 0.3)
+    assert (status, verdicts(lines)) == (3, ["undecided", "holds"])
+    assert "did not load" in lines["slow"]["reason"]
+
+
+def test_a_huge_submission_is_not_expanded():
+    levels = [
+        f"  c{k}: {{inputs: [a], outputs: [y], gates: {{y: c{k - 1}(c{k - 1}(a))}}}}\n"
+        for k in range(1, 20)
+    ]
+    first = "  c0: {inputs: [a], outputs: [y], gates: {y: a >= 1}}\n"
+    huge = f"{HEAD}circuits:\n{first}{''.join(levels)}gates:\n  y: c19(a)\n"
+    _, lines = grade({"huge": huge, "right": RIGHT})
+    assert (verdicts(lines), lines["huge"]["gates"]) == (["error", "holds"], str(2**19))
+    assert verdicts(grade({"huge": huge}, "--max-gates", 5)[1]) == ["fails"]
+
+
+def test_a_crash_on_one_file_does_not_stop_the_rest(monkeypatch):
+    real = grading.flatten
+
+    def flatten(netlist):
+        if netlist.name == "greedy":
+            raise MemoryError
+        return real(netlist)
+
+    monkeypatch.setattr(grading, "flatten", flatten)
+    assert verdicts(grade({"greedy": RIGHT, "right": RIGHT})[1]) == ["error", "holds"]
+
+
+def test_a_submission_cannot_reach_the_solution_or_leave_its_folder():
+    Path("copy.yaml").write_text(RIGHT)
+    os.symlink("../spec.yaml", "class/link.yaml")
+    os.link("spec.yaml", "class/hard.yaml")
+    cheats = {"up": using("../spec.yaml", "spec"), "copy": using("../copy.yaml", "copy")}
+    cheats |= {"link": None, "hard": None, "through": using("link.yaml", "link")}
+    _, lines = grade(cheats)
+    assert set(verdicts(lines)) == {"error"}
+    assert "secret" not in str(lines)
+    assert set(verdicts(grade(cheats, "--trusted")[1])) == {"holds"}
+    assert run("check", "class/up.yaml", "--against", "spec.yaml").exit_code == 2
+
+
+def test_the_solution_is_out_of_reach_in_the_same_folder_too():
+    Path("class/core.yaml").write_text(RIGHT)
+    submissions = {"spec": using("core.yaml", "core"), "cheat": using("spec.yaml", "spec")}
+    submissions["sly"] = using("core.yaml", "core")
+    _, lines = grade(submissions, spec="class/spec.yaml")
+    assert verdicts(lines) == ["holds", "error", "error"]
+
+
+def test_a_classmate_may_lend_a_part_but_not_the_answer():
+    half = "inputs: [a, b]\noutputs: [s, c]\ngates:\n  c: a & b\n  s: a ^ b\n"
+    builder = f"{HEAD}use: [half.yaml]\ngates:\n  y, carry: half(a, b)\n"
+    os.symlink("ann.yaml", "class/link.yaml")
+    _, lines = grade(
+        {"ann": RIGHT, "bob": using("ann.yaml", "ann"), "link": None, "cy": builder, "half": half}
+    )
+    assert verdicts(lines) == ["holds", "error", "error", "holds", "error"]
+    assert "takes its answer from 'ann.yaml'" in lines["bob"]["reason"]
+    assert "half.yaml" in lines["cy"]["notes"]
+
+
+def test_names_never_become_formulas_or_terminal_codes():
+    hostile = 'inputs: [a, b]\noutputs: ["=cmd()\\e[2J"]\ngates:\n  "`=cmd()\\e[2J`": a\n'
+    Path("=1+1.yaml").write_text(hostile)
+    Path("@sum.yaml").write_text(WRONG)
+    words = ("check", "=1+1.yaml", "@sum.yaml", "--against", "0110")
+    table = run(*words, "--format", "csv").stdout
+    cells = [cell for line in csv.reader(table.splitlines()) for cell in line]
+    assert any("=cmd()" in cell for cell in cells)
+    assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
+    assert "\x1b" not in table + run(*words).output + run(*words[:2], *words[3:]).output
+
+
+def test_small_submissions_load_no_heavy_library():
+    grade({"right": RIGHT, "wrong": WRONG, "broken": "a: ["})
+    words = ["check", *map(str, Path("class").iterdir()), "--against", "spec.yaml"]
+    command = [sys.executable, "-X", "importtime", "-m", "gatesim", *words]
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
+    assert "3 circuits: holds 1, fails 1, error 1." in done.stdout
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert imported.isdisjoint({"numpy", "pysat", "llvmlite", "highspy", "networkx"})

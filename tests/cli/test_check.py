@@ -1,0 +1,221 @@
+"""`gatesim check` on one circuit: the verdict and its explanation."""
+
+import json
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import CORPUS, ROOT, needs_shared, needs_tool, run
+
+ADDER = (ROOT / "circuits" / "adder4.yaml").read_text()
+XOR = """\
+inputs: [a, b]
+outputs: [y]
+gates:
+  either: {weights: {a: 1, b: 1}, bias: -0.5}
+  not_both: {weights: {a: -1, b: -1}, bias: 1.5}
+  y: {weights: {either: 1, not_both: 1}, bias: -1.5}
+expect:
+  - y == a ^ b
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def check(text, *options, name="mine.yaml"):
+    Path(name).write_text(text)
+    return run("check", *options, "--", name)
+
+
+def circuit(gates, inputs="a, b", outputs="y", rest=""):
+    lines = "".join(f"  {line}\n" for line in gates)
+    return f"inputs: {inputs}\noutputs: {outputs}\ngates:\n{lines}{rest}"
+
+
+def offered_commands(result):
+    return [shlex.split(line)[1:] for line in result.stdout.splitlines() if "  gatesim " in line]
+
+
+def test_the_verdict_says_how_it_was_proved():
+    assert "holds: it keeps its expect on all 4 rows, proved by a full sweep" in check(XOR).stdout
+    result = run("check", "adder4", "--param", "n=64")
+    assert result.exit_code == 0
+    assert "all 2^129 rows, proved by merging equal wires and SAT" in result.stdout
+
+
+def test_a_failure_shows_the_row_the_sums_and_a_repair():
+    result = check(XOR.replace("bias: 1.5", "bias: 2.5"))
+    assert result.exit_code == 1
+    assert "on 1 of 4 rows" in result.stdout
+    assert "On the row a=1 b=1:\n  y: expected 0, got 1" in result.stdout
+    assert "−1·1 − 1·1 + 2.5 = 0.5 > 0" in result.stdout
+    assert "in gate not_both (line 5), change the bias from 2.5 to 1.5" in result.stdout
+
+
+def test_a_fault_on_one_row_of_a_wide_adder_is_found():
+    fault = "cout: c[n] ^ ((a == 12345678901234567) & (b == 42) & cin)"
+    result = check(ADDER.replace("cout: c[n]", fault), "--param", "n=64")
+    assert result.exit_code == 1
+    assert "a=12345678901234567 b=42 cin=1:\n  cout: expected 0, got 1" in result.stdout
+
+
+@pytest.mark.parametrize("options", [(), ("--against", "adder4")])
+def test_a_broken_sub_circuit_comes_first_and_is_repaired_at_any_width(options):
+    result = check(ADDER.replace("cin >= 2", "cin >= 3"), "--param", "n=32", *options)
+    assert result.stdout.split("\n\n")[1].startswith("The sub-circuit full_adder breaks its own")
+    assert "cout of full_adder (line 13), change the threshold from 3 to 2" in result.stdout
+
+
+def test_a_sub_circuit_is_checked_on_rows_that_its_user_never_gives_it():
+    part = "{inputs: [p, q], outputs: [r], gates: {r: p | q}, expect: [r == p & q]}"
+    result = check(circuit(["y: both(a, a)"], rest=f"circuits:\n  both: {part}\nexpect: [y == a]"))
+    assert result.exit_code == 1
+    assert "its sub-circuit both breaks its own expect" in result.stdout
+    assert offered_commands(result) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "against", "hint"),
+    [
+        (circuit(["y: AND(a, b)"]), "a | b", "use OR in place of AND"),
+        (circuit(["y: a + b >= 1"]), "~a & ~b", "use weights {a: -1, b: -1} and threshold 0"),
+        (circuit(["y: 2*a + b + c >= 2"], "a, b, c"), "MAJ(a, b, c)", "weight of a from 2 to 1"),
+        (
+            circuit(["for i in 0..2:", "  y[i]: a[i] + b[i] >= 1"], "a[3], b[3]", "y[3]"),
+            "a & b",
+            "in gates y[0], y[1], y[2] (line 5), change the threshold from 1 to 2",
+        ),
+    ],
+)
+def test_repairs_are_worded_as_the_gate_was_written(text, against, hint):
+    assert hint in check(text, "--against", against).stdout
+
+
+def test_no_repair_is_offered_where_none_exists():
+    result = check(circuit(["y: a + b >= 1"]), "--against", "0110")
+    assert result.exit_code == 1
+    assert "One change" not in result.stdout
+
+
+def test_other_conventions_are_recognised():
+    ties = check(circuit(["y: {weights: {a: 1, b: 1}, bias: -2}"]), "--against", "AND").stdout
+    assert "right if a sum of exactly 0 fired" in ties
+    assert "note: gate y (line 4) can never change: it never fires" in ties
+    assert "'threshold: 2'" in ties
+    levels = check(circuit(["y: {weights: {a: 1, b: 1}, bias: 1}"]), "--against", "OR").stdout
+    assert "right if wires carried −1 and +1" in levels
+    assert "it always fires" in levels
+
+
+def test_only_the_first_of_a_chain_of_stuck_gates_gets_a_note():
+    result = check(circuit(["n: ~a", "never: a & n", "y: never & b"]), "--against", "0000")
+    assert result.exit_code == 0
+    assert result.stdout.count("note:") == 1
+    assert "gate never" in result.stdout
+
+
+@pytest.mark.parametrize("name", ["it's mine.yaml", "-x.yaml"])
+def test_the_offered_commands_can_be_pasted(name):
+    text = circuit(["y: '`-p` & `q $r` & a[0]'"], '["-p", "q $r", "a[n]"]', rest="params: {n: 1}")
+    result = check(text, "--param", "n=2", "--against", "0" * 16, name=name)
+    trace, draw = offered_commands(result)
+    assert "outputs: y=1" in run(*trace).stdout
+    assert run(*draw).exit_code == 0
+    assert Path("counterexample.svg").exists()
+
+
+def test_the_commands_for_an_expression_can_be_pasted():
+    trace, _ = offered_commands(run("check", "-e", "a | b", "--against", "XOR"))
+    assert "outputs: y=1" in run(*trace).stdout
+
+
+def test_ports_match_by_name_or_by_position():
+    Path("spec.yaml").write_text(circuit(["p: a & ~b", "q: b"], "a, b", "p, q"))
+    swapped = circuit(["p: a & ~b", "q: b"], "b, a", "q, p")
+    assert check(swapped, "--against", "spec.yaml").exit_code == 0
+    assert check(swapped, "--against", "spec.yaml", "--by-position").exit_code == 1
+    renamed = circuit(["p: u & ~v", "r: v"], "u, v", "p, r")
+    assert check(renamed, "--against", "spec.yaml", "--by-position").exit_code == 0
+    result = check(renamed, "--against", "spec.yaml")
+    assert result.exit_code == 2
+    for words in ("(u, v)", "(p, r)", "(a, b)", "(p, q)", "--by-position"):
+        assert words in result.stderr
+
+
+def test_an_expression_takes_the_widths_of_the_circuit_and_any_output():
+    text = circuit(["less: b > a"], "a[3], b[3]", "less")
+    assert check(text, "--against", "a < b").exit_code == 0
+    assert check(text, "--against", "a <= b").exit_code == 1
+
+
+def test_a_table_with_dont_cares_is_a_specification():
+    Path("spec.csv").write_text("b,a,y\n0,0,0\n0,1,1\n1,0,1\n1,1,-\n")
+    assert check(circuit(["y: a | b"]), "--against", "spec.csv").exit_code == 0
+    assert check(circuit(["y: a"]), "--against", "spec.csv").exit_code == 1
+
+
+def test_a_dont_care_gives_0_to_an_expect():
+    gates = ['y: TABLE("011-", a, b)']
+    assert check(circuit(gates, rest="expect: [y == a ^ b]")).exit_code == 0
+    assert check(circuit(gates, rest="expect: [y == a | b]")).exit_code == 1
+
+
+def test_a_param_goes_to_whichever_side_has_it():
+    fixed = ADDER.replace("params: {n: 4}", "params: {m: 6}").replace("[n]", "[m]")
+    fixed = fixed.replace("n-1", "m-1").replace("**n", "**m")
+    assert check(fixed, "--against", "adder4", "--param", "n=6").exit_code == 0
+    assert "no param 'k'" in check(fixed, "--against", "adder4", "--param", "k=6").stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--max-gates", "9")])
+def test_nothing_to_check_is_an_error(options):
+    result = check(circuit(["y, carry: half_adder(a, b)"]), *options)
+    assert result.exit_code == 2
+    assert "nothing to check" in result.stderr
+
+
+def test_time_running_out_is_undecided():
+    result = run("check", "multiplier4", "--param", "n=26", "--timeout", "0.3")
+    assert result.exit_code == 3
+    assert "undecided" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        (),
+        ("xor", "-e", "a"),
+        ("xor", "--timeout", "nan"),
+        ("xor", "--max-weight", "-1"),
+        ("no.yaml",),
+    ],
+)
+def test_bad_usage(words):
+    assert run("check", *words).exit_code == 2
+
+
+def test_json_gives_the_counterexample():
+    (record,) = json.loads(check(ADDER.replace(">= 2", ">= 3"), "--format", "json").stdout)
+    row, wanted = record["counterexample"]["inputs"], record["counterexample"]["expected"]
+    assert wanted["s"] + 16 * wanted["cout"] == sum(row.values())
+    assert record["counterexample"]["actual"] != wanted
+
+
+@needs_shared
+@needs_tool("yosys-abc")
+@pytest.mark.parametrize("name", ["c432", "c1908", "c3540", "c6288", "c7552"])
+def test_netlists_equal_their_optimised_versions_and_not_their_mutants(name):
+    source = CORPUS / "iscas85" / f"{name}.bench"
+    script = f"read {source}; strash; dc2; dc2; write_aiger -s optimised.aig"
+    subprocess.run(["yosys-abc", "-q", script], check=True, capture_output=True)
+    assert run("check", "optimised.aig", "--against", source).exit_code == 0
+    before, _, after = source.read_text().rpartition("NOR(")
+    Path("mutant.bench").write_text(f"{before}AND({after}")
+    abc = ["yosys-abc", "-q", "cec mutant.bench optimised.aig"]
+    assert "NOT EQUIVALENT" in subprocess.run(abc, capture_output=True, text=True).stdout
+    assert run("check", "mutant.bench", "--against", "optimised.aig").exit_code == 1
