@@ -35,7 +35,7 @@ def _measure_refusals(bench: Bench) -> None:
 
 
 def _measure_dot(bench: Bench) -> None:
-    """Yosys writes one node per gate and no weights, so its file holds far less."""
+    """Yosys writes one node per gate and no weights, so its file is about half the size."""
     for name in ("sin", "mem_ctrl"):
         path = CORPUS / "epfl" / f"{name}.aig"
         ours = bench.gatesim("draw", path, "-o", "ours.dot")

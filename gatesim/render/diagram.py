@@ -137,7 +137,8 @@ def _png(view: View, values: list[int] | None) -> bytes:
 
 
 def _pdf(view: View, values: list[int] | None) -> bytes:
-    return render(dot_source(view, values, size=str(_LONGEST_PDF_SIDE), margin="0"), "pdf")
+    # Graphviz would take a plain 0 as the gap between clusters too.
+    return render(dot_source(view, values, size=str(_LONGEST_PDF_SIDE), margin=".0"), "pdf")
 
 
 def _page(wiring: Wiring, selection: Selection, row: Sequence[int] | None) -> str:

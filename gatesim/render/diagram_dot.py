@@ -34,16 +34,23 @@ def link_id(link: Link) -> str:
     return f"{link.head.shape}_{link.head.pin or link.position or int(link.dont_care)}"
 
 
+def _add(graph: Digraph, subject: str, look: Attributes) -> None:
+    """Add a node or an edge, far faster than `Digraph` would: only a label holds users' text."""
+    pairs = [f"{key}={text}" if key == "label" else f'{key}="{text}"' for key, text in look.items()]
+    graph.body.append(f"\t{subject} [{' '.join(pairs)}]\n")
+
+
 class _Writer:
     def __init__(self, view: View, look: Look) -> None:
         self.view, self.look = view, look
         self.shapes = {shape.id: shape for shape in view.shapes}
         self.top = Digraph(node_attr=NODE_DEFAULTS | {"id": r"\N"}, edge_attr=EDGE_DEFAULTS)
         self.graphs = {view.wiring.scopes[0]: self.top}
-        self.widths = column_widths(view, ports_at_edges=True)
-        self.is_polished = sum(self.widths) <= _MOST_PIECES_TO_POLISH
-        if not self.is_polished:
-            self.widths = column_widths(view)
+        self.is_polished = (
+            len(view.links) <= _MOST_PIECES_TO_POLISH
+            and sum(column_widths(view, ports_at_edges=True)) <= _MOST_PIECES_TO_POLISH
+        )
+        self.widths = column_widths(view, ports_at_edges=self.is_polished)
         self.tagged: dict[str, list[Link]] = defaultdict(list)
         for link in filter(view.has_tag, view.links):
             self.tagged[link.head.shape].append(link)
@@ -51,7 +58,7 @@ class _Writer:
         self.crowded = {scope for scope, count in tags.items() if count > _MOST_LOOSE_TAGS}
 
     def write(self, attributes: Attributes) -> Digraph:
-        self.top.attr(**self._settings(), **attributes)
+        self.top.attr(**self._settings())
         columns: dict[tuple[Scope, Role], list[str]] = defaultdict(list)
         for shape in self.view.shapes:
             self._add_shape(shape.id)
@@ -64,8 +71,8 @@ class _Writer:
                 self.graphs[scope.parent].subgraph(self.graphs[scope])
         for link in self.view.links:
             self._add_edges(link)
-        # This comes last, or every cluster would inherit it.
-        self.top.attr(**self.look.caption())
+        # These come last, or every cluster would inherit them.
+        self.top.attr(**self.look.caption(), **attributes)
         return self.top
 
     def _settings(self) -> Attributes:
@@ -95,9 +102,9 @@ class _Writer:
         if self.is_polished and shape.role == "gate" and shape.scope in self.crowded:
             unseen = {"style": "invis", "label": "", "margin": "2"}
             graph = Digraph(f"cluster_{shape_id}", graph_attr=unseen)
-        graph.node(shape_id, **self.look.shape(shape))
+        _add(graph, shape_id, self.look.shape(shape))
         for link in tagged:
-            graph.node(f"{link_id(link)}_tag", **self.look.tag(link))
+            _add(graph, f"{link_id(link)}_tag", self.look.tag(link))
         if graph is not home:
             home.subgraph(graph)
 
@@ -126,11 +133,11 @@ class _Writer:
             # A wire that must leave and arrive level bends, which is too much in a crowd.
             start = tail if link.tail.pin is not None else source.id
             end = f"{name}_tag" if target.scope in self.crowded else f"{name}_tag:w"
-            self.top.edge(start, end, id=f"{name}_in", arrowhead="none", **look)
+            _add(self.top, f"{start} -> {end}", look | {"id": f"{name}_in", "arrowhead": "none"})
             tail, look["weight"] = f"{name}_tag:e", "4"
         if target.role in ("port", "name"):
             look["arrowhead"] = "none"
-        self.top.edge(tail, head, id=name, **look)
+        _add(self.top, f"{tail} -> {head}", look | {"id": name})
 
     def _anchor(self, end: End, pins: str, side: str) -> str:
         if end.pin is not None:

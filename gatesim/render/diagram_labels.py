@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import hypot
 from typing import NamedTuple
 
@@ -97,6 +98,7 @@ def _width(line: Line) -> float:
     return sum(map(_ems, line.text)) * line.size * (1.08 if line.bold else 1)
 
 
+@cache
 def _ems(character: str) -> float:
     """About how wide a character is in Helvetica, erring on the wide side."""
     if character in " .,:/[]()iljtf":

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from gatesim.model.errors import counted
+from gatesim.model.numbers import Number
 from gatesim.model.perceptron import BINARY
 from gatesim.model.wiring import Scope
 from gatesim.render.diagram_labels import (
@@ -107,10 +109,8 @@ class Look:
         return look | {"shape": "circle", "fixedsize": "shape", "width": f"{self.circle / 72:.2f}"}
 
     def tag(self, link: Link) -> Attributes:
-        text = "don't care" if link.weight is None else signed(link.weight)
         color = self._color(link)
-        ink = COLORS["plain"] if color == COLORS["idle"] else color
-        return {"label": label(lines(text, 10, self._is_on(link.node), ink)), "color": color}
+        return {"label": _tag_label(link.weight, color, self._is_on(link.node)), "color": color}
 
     def wire(self, link: Link) -> Attributes:
         look = {"color": self._color(link)}
@@ -159,6 +159,12 @@ class Look:
             result = level_label(self.values[shape.node], perceptron.levels)
             content += lines(f"Σ = {shown(total)} → {result}", 10, bold=True)
         return content
+
+
+@lru_cache(maxsize=256)
+def _tag_label(weight: Number | None, color: str, bold: bool) -> str:
+    text = "don't care" if weight is None else signed(weight)
+    return label(lines(text, 10, bold, COLORS["plain"] if color == COLORS["idle"] else color))
 
 
 def _closed_box(scope: Scope) -> Attributes:

@@ -6,9 +6,14 @@ libraries print stays out of the user's sight.
 
 from __future__ import annotations
 
+import html
+import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gatesim.model.errors import GatesimError
 
@@ -25,6 +30,11 @@ except ImportError as error:
 graph = AGraph(string=sys.stdin.buffer.read().decode())
 sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot"))
 """
+_FONTS = """<fontconfig>
+<include ignore_missing="yes">{}</include>
+<dir>{}</dir>
+<alias><family>sans-serif</family><default><family>DejaVu Sans</family></default></alias>
+</fontconfig>"""
 
 
 def render(source: str, file_format: str) -> bytes:
@@ -50,14 +60,30 @@ def render(source: str, file_format: str) -> bytes:
 
 def _run(command: list[str], source: str) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run(
-            command, input=source.encode(), capture_output=True, timeout=_LONGEST_LAYOUT
-        )
+        with TemporaryDirectory() as scratch:
+            return subprocess.run(
+                command,
+                input=source.encode(),
+                capture_output=True,
+                timeout=_LONGEST_LAYOUT,
+                env=os.environ | _spare_font(Path(scratch, "gatesim.conf")),
+            )
     except subprocess.TimeoutExpired:
         raise GatesimError(
             f"Graphviz did not finish the layout in {_LONGEST_LAYOUT} seconds",
             help="draw less with --depth, --cone or --no-weights, or write a .dot file",
         ) from None
+
+
+def _spare_font(config: Path) -> dict[str, str]:
+    """Settings that add matplotlib's font, since Graphviz has none and a server may have none."""
+    matplotlib = find_spec("matplotlib")
+    if sys.platform != "linux" or matplotlib is None or matplotlib.origin is None:
+        return {}
+    usual = os.environ.get("FONTCONFIG_FILE", "fonts.conf")
+    fonts = Path(matplotlib.origin).with_name("mpl-data") / "fonts" / "ttf"
+    config.write_bytes(os.fsencode(_FONTS.format(html.escape(usual), html.escape(str(fonts)))))
+    return {"FONTCONFIG_FILE": str(config)}
 
 
 def _last_words(result: subprocess.CompletedProcess[bytes]) -> str:

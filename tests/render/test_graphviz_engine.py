@@ -23,6 +23,13 @@ def test_it_needs_no_program_on_the_path_and_prints_nothing(monkeypatch, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_machine_with_no_fonts_still_gets_letters(tmp_path, monkeypatch):
+    (tmp_path / "none.conf").write_text("<fontconfig></fontconfig>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "none.conf"))
+    # With no font, every letter is the same empty box.
+    assert render("digraph { a }", "png") != render("digraph { b }", "png")
+
+
 def test_files_in_the_current_folder_are_not_imported(tmp_path, monkeypatch):
     (tmp_path / "pygraphviz.py").write_text("raise SystemExit(1)")
     monkeypatch.chdir(tmp_path)
