@@ -14,8 +14,10 @@ from gatesim.loader import load_netlist, save_netlist
 from gatesim.model.covers import Covers
 from gatesim.model.draft import Draft
 from gatesim.model.errors import GatesimWarning
+from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist, default_inputs
 from gatesim.model.perceptron import Perceptron
+from gatesim.simulate.sums import node_values, output_values
 
 _MOST_GROWTH = 1.5  # in time for each byte
 
@@ -31,7 +33,7 @@ def measure(bench: Bench) -> None:
             _growth(bench, suffix, _network, 1000 if suffix == ".graphml" else 4000)
         _growth(bench, ".pla", _cover, 300)
         _growth(bench, ".truth", _tables, 4)
-        _growth(bench, ".csv", _adder, 16000)
+        _growth(bench, ".csv", _adder, 64000)
 
 
 def _against_yosys(bench: Bench) -> None:
@@ -56,19 +58,26 @@ def _growth(bench: Bench, suffix: str, make: Callable[[int], Netlist], size: int
     times: dict[str, list[float]] = {}
     for scale in (1, 10):
         path = Path(bench.scratch, f"x{scale}{suffix}")
-        jobs: dict[str, Callable[[], object]] = {
-            "write": partial(save_netlist, make(scale * size), path)
-        }
+        netlist = make(scale * size)
+        jobs: dict[str, Callable[[], object]] = {"write": partial(save_netlist, netlist, path)}
         if suffix != ".graphml":
             jobs["read"] = partial(load_netlist, path)
         for verb, job in jobs.items():
-            times.setdefault(verb, []).append(bench.time(job, repeat=2)[0])
+            seconds, result = bench.time(job)
+            times.setdefault(verb, []).append(seconds)
+            assert not isinstance(result, Netlist) or _sample(result) == _sample(netlist)
         sizes.append(path.stat().st_size)
     for verb, (small, large) in times.items():
         growth = large / small / (sizes[1] / sizes[0])
         figure = f"{duration(small)}, then {duration(large)}: {growth:.2f}× the time a byte"
         job_name = f"{verb} {suffix}, {sizes[0] / 1e6:.2g} and {sizes[1] / 1e6:.2g} MB"
         bench.report(job_name, figure, f"at most {_MOST_GROWTH}×", growth <= _MOST_GROWTH)
+
+
+def _sample(netlist: Netlist) -> list[int | None]:
+    wiring = flatten(netlist)
+    row = random.Random(1).choices((0, 1), k=wiring.input_count)
+    return output_values(wiring, node_values(wiring, row))
 
 
 def _network(gate_count: int) -> Netlist:

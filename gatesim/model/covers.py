@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gatesim.model.draft import Draft
 from gatesim.model.errors import counted
+from gatesim.model.netlist import Size
 from gatesim.model.perceptron import IntegerRule, Perceptron
 from gatesim.model.recognition import rule_of_cover, rule_of_table
 from gatesim.model.stock import cube_perceptron, stock_perceptron
@@ -135,6 +136,7 @@ class Covers:
             return shape.add(self.draft, output, inputs, line)
         known = self._choices.setdefault(tuple(inputs), {})
         choices = _new_choices(table, width, known)
+        self.draft.check_size(Size(len(choices), 0, 0, 0), line)
         # A choice costs about five connections. Cubes read better, so they win where it is close.
         best: tuple[list[str], bool] | None = None
         budget = 64 + 5 * len(choices)

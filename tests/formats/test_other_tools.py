@@ -57,6 +57,16 @@ def test_abc_finds_the_exports_of_awkward_circuits_equal(tmp_path):
             assert_abc_proves_equal(graph, save_quietly(netlist, tmp_path / f"c{suffix}"))
 
 
+@needs_shared
+@needs_tool("yosys-abc")
+@pytest.mark.parametrize("name", ["bw", "inc", "misex3c"])
+def test_abc_proves_the_cared_part_of_a_pla(name, tmp_path):
+    source = CORPUS / "mcnc" / f"{name}.pla"
+    ours = save_quietly(load_netlist(source), tmp_path / "c.blif")
+    proof = tool("yosys-abc", "-q", f"read {ours}; exdc_free; cec -n {source}")
+    assert "Networks are equivalent" in proof
+
+
 @needs_tool("yosys-abc")
 def test_abc_reads_and_writes_the_dont_care_network(tmp_path):
     netlist = load_netlist(CASES / "pla_type_fr.pla")
