@@ -1,0 +1,241 @@
+"""Logic rebuilt from a decision diagram, which forgets how the source was written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+
+from gatesim.logic.graph import FALSE, TRUE, Logic
+from gatesim.model.progress import Progress
+
+_MOST_INPUTS = 300
+_MOST_NODES = 60_000
+_SIFTING_STEPS = 1_500_000
+
+_Layer = list[tuple[int, int]]
+"""The distinct functions left at one depth, each as two literals of the next layer."""
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+def through_diagram(
+    logic: Logic, roots: Sequence[int], cares: Sequence[int], progress: Progress
+) -> tuple[Logic, list[int]] | None:
+    """Multiplexers that give each root wherever its care is 1, or None if they are too many."""
+    nodes = logic.cone([*roots, *cares])
+    if logic.input_count > _MOST_INPUTS or len(nodes) > _MOST_NODES:
+        return None
+    met = _in_order_met(logic, roots)
+    found = []
+    for order in (_by_influence(logic, roots, met), met):
+        progress(0, 1)
+        diagram = _Diagram(steps=50_000 + 20 * len(nodes))
+        try:
+            tops = diagram.build(logic, order, nodes, roots, cares)
+        except _TooLargeError:
+            continue
+        found.append(_Layers(diagram, tops, order))
+    if not found:
+        return None
+    layers = min(found, key=_Layers.size)
+    progress(0, 1)
+    layers.sift()
+    return layers.logic()
+
+
+def _in_order_met(logic: Logic, roots: Sequence[int]) -> list[int]:
+    """The inputs as a walk from the outputs meets them, shallow branches first."""
+    depths = [0] * len(logic)
+    for node in logic.cone(roots):
+        depths[node] = 1 + max(depths[logic.left[node] >> 1], depths[logic.right[node] >> 1])
+    pending = sorted((root >> 1 for root in roots), key=depths.__getitem__)
+    seen: dict[int, None] = {}
+    while pending:
+        node = pending.pop()
+        if node not in seen:
+            seen[node] = None
+            reads = logic.left[node] >> 1, logic.right[node] >> 1
+            pending += sorted(reads, key=depths.__getitem__, reverse=True)
+    every = {**seen, **dict.fromkeys(range(logic.first_gate))}
+    return [node for node in every if 0 < node < logic.first_gate]
+
+
+def _by_influence(logic: Logic, roots: Sequence[int], inputs: Sequence[int]) -> list[int]:
+    """The inputs whose flips change the most outputs come first, as a multiplexer's select does."""
+    rows, count = 64, logic.input_count
+    block = (1 << rows) - 1
+    repeated = sum(1 << rows * node for node in range(count + 1))
+    random = Random(0)
+    # Block 0 of each column holds random rows, and block k the same with input k flipped.
+    columns = [random.getrandbits(rows) * repeated ^ block << rows * k for k in range(1, count + 1)]
+    values = logic.simulate(columns, block * repeated)
+    flips = [values[root >> 1] ^ (values[root >> 1] & block) * repeated for root in roots]
+    return sorted(inputs, key=lambda k: -sum((f >> rows * k & block).bit_count() for f in flips))
+
+
+class _Diagram:
+    """A reduced, ordered diagram. Literals are as in `Logic`, and a low one is never inverted."""
+
+    def __init__(self, steps: int) -> None:
+        self._steps = steps
+        self._nodes = [(_MOST_INPUTS, FALSE, FALSE)]  # depth, low, high
+        self._literals: dict[tuple[int, int, int], int] = {}
+        self._ands: dict[tuple[int, int], int] = {}
+        self._restricted: dict[tuple[int, int], int] = {}
+
+    def build(
+        self,
+        logic: Logic,
+        order: Sequence[int],
+        nodes: Sequence[int],
+        roots: Sequence[int],
+        cares: Sequence[int],
+    ) -> list[int]:
+        made = {0: FALSE} | {node: self._make(at, FALSE, TRUE) for at, node in enumerate(order)}
+
+        def copy(literal: int) -> int:
+            return made[literal >> 1] ^ literal & 1
+
+        for node in nodes:
+            a, b = copy(logic.left[node]), copy(logic.right[node])
+            made[node] = self._and(a, b)
+            if logic.is_xor[node]:
+                made[node] = self._and(made[node] ^ 1, self._and(a ^ 1, b ^ 1) ^ 1)
+        return [self._restrict(copy(r), copy(c)) for r, c in zip(roots, cares, strict=True)]
+
+    def branches(self, literal: int, depth: int) -> tuple[int, int]:
+        own_depth, low, high = self._nodes[literal >> 1]
+        return (low ^ literal & 1, high ^ literal & 1) if own_depth == depth else (literal, literal)
+
+    def _make(self, depth: int, low: int, high: int) -> int:
+        if low == high:
+            return low
+        node = depth, low & ~1, high ^ low & 1
+        if node not in self._literals:
+            self._literals[node] = 2 * len(self._nodes)
+            self._nodes.append(node)
+        return self._literals[node] ^ low & 1
+
+    def _split(self, a: int, b: int) -> tuple[int, int, int, int, int]:
+        self._steps -= 1
+        if self._steps < 0:
+            raise _TooLargeError
+        depth = min(self._nodes[a >> 1][0], self._nodes[b >> 1][0])
+        return depth, *self.branches(a, depth), *self.branches(b, depth)
+
+    def _and(self, a: int, b: int) -> int:
+        if a > b:
+            a, b = b, a
+        if a in (FALSE, b ^ 1):
+            return FALSE
+        if a in (TRUE, b):
+            return b
+        if (a, b) not in self._ands:
+            depth, a0, a1, b0, b1 = self._split(a, b)
+            self._ands[a, b] = self._make(depth, self._and(a0, b0), self._and(a1, b1))
+        return self._ands[a, b]
+
+    def _restrict(self, literal: int, care: int) -> int:
+        """Coudert and Madre's operator: skip a decision whose other branch does not matter."""
+        if literal <= TRUE or care <= TRUE:
+            return literal if care else FALSE
+        if (literal, care) not in self._restricted:
+            depth, low, high, low_care, high_care = self._split(literal, care)
+            if low == high or FALSE in (low_care, high_care):
+                either_care = self._and(low_care ^ 1, high_care ^ 1) ^ 1
+                result = self._restrict(low if low_care else high, either_care)
+            else:
+                low, high = self._restrict(low, low_care), self._restrict(high, high_care)
+                result = self._make(depth, low, high)
+            self._restricted[literal, care] = result
+        return self._restricted[literal, care]
+
+
+class _Layers:
+    """A diagram whose edges skip no layer, so that neighbouring inputs swap places easily."""
+
+    def __init__(self, diagram: _Diagram, tops: Sequence[int], order: Sequence[int]) -> None:
+        self._order = list(order)
+        self._layers: list[_Layer] = []
+        self._steps = _SIFTING_STEPS
+        below: dict[int, int] = {}
+
+        def number(literal: int) -> int:
+            return 2 * below.setdefault(literal >> 1, len(below)) + (literal & 1)
+
+        self._tops = [number(top) for top in tops]
+        for depth in range(len(order)):
+            above, below = below, {}
+            pairs = (diagram.branches(2 * node, depth) for node in above)
+            self._layers.append([(number(low), number(high)) for low, high in pairs])
+
+    def size(self) -> int:
+        return sum(map(_decisions, self._layers))
+
+    def sift(self) -> None:
+        """Rudell's sifting: move each input in turn to the depth where the diagram is least."""
+        size = self.size()
+        while self._steps > 0:
+            before = size
+            widths = dict(zip(self._order, map(_decisions, self._layers), strict=True))
+            for node in sorted(widths, key=lambda node: -widths[node]):
+                size = self._place(self._order.index(node), size)
+            if size == before:
+                return
+
+    def _place(self, start: int, size: int) -> int:
+        best = size, self._order, self._layers
+        original = best
+        for depths in (range(start, len(self._order) - 1), range(start - 1, -1, -1)):
+            size, order, layers = original[0], list(original[1]), list(original[2])
+            for depth in depths:
+                if self._steps <= 0 or size > 1.2 * best[0]:
+                    break
+                self._steps -= len(layers[depth]) + 4
+                swapped = _swapped(*layers[depth : depth + 2])
+                size += sum(map(_decisions, swapped)) - sum(
+                    map(_decisions, layers[depth : depth + 2])
+                )
+                layers[depth : depth + 2] = swapped
+                order[depth : depth + 2] = order[depth + 1], order[depth]
+                if size < best[0]:
+                    best = size, list(order), list(layers)
+        size, self._order, self._layers = best
+        return size
+
+    def logic(self) -> tuple[Logic, list[int]]:
+        logic = Logic(len(self._order))
+        below = [FALSE]
+        for node, layer in zip(reversed(self._order), reversed(self._layers), strict=True):
+            pairs = ((below[low >> 1], below[high >> 1] ^ high & 1) for low, high in layer)
+            below = [_choice(logic, 2 * node, low, high) for low, high in pairs]
+        return logic, [below[top >> 1] ^ top & 1 for top in self._tops]
+
+
+def _decisions(layer: _Layer) -> int:
+    return sum(low != high for low, high in layer)
+
+
+def _swapped(upper: _Layer, lower: _Layer) -> tuple[_Layer, _Layer]:
+    middle: dict[tuple[int, int], int] = {}
+
+    def number(low: int, high: int) -> int:
+        return 2 * middle.setdefault((low & ~1, high ^ low & 1), len(middle)) + (low & 1)
+
+    swapped = []
+    for low, high in upper:
+        (a, b), (c, d), flip = lower[low >> 1], lower[high >> 1], high & 1
+        swapped.append((number(a, c ^ flip), number(b, d ^ flip)))
+    return swapped, list(middle)
+
+
+def _choice(logic: Logic, select: int, low: int, high: int) -> int:
+    if low == high:
+        return low
+    if low == high ^ 1:
+        return logic.xor(select, low)
+    if TRUE in (low, high):
+        return logic.mux(select, low ^ 1, high ^ 1) ^ 1
+    return logic.mux(select, low, high)

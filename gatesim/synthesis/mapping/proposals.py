@@ -1,0 +1,72 @@
+"""Gates that do not exist yet, offered in case one lets another gate go."""
+
+from gatesim.synthesis.mapping.region import Region, chance, draw, release_node, take_node
+from gatesim.synthesis.mapping.tables import make_room, simulate
+from gatesim.synthesis.mapping.weights import Program
+from gatesim.synthesis.mapping.window import INNER, Window
+
+_LIKE_TARGET = 0.5
+_LIKE_BANNED = 0.15
+_MOST_DROPPING = 0.8
+_INVERTING = 0.12
+_NEW_THRESHOLD = 0.2
+_GUARDING = 0.55
+_PRICE = 40.0
+
+
+def propose(
+    region: Region, window: Window, program: Program, target: int, banned: int, existing: int
+) -> None:
+    """Add a divisor: a random variant of the target, the banned gate or an existing divisor."""
+    pick = chance(region)
+    model = banned if pick < _LIKE_BANNED else program.divisors[1 + draw(region, existing - 1)]
+    if pick > 1 - _LIKE_TARGET or window.role[model] != INNER:
+        model = target
+    gate = take_node(region)
+    _vary(region, gate, model, banned)
+    guard = program.divisors[1 + draw(region, existing - 1)]
+    _set_threshold(region, gate, guard if chance(region) < _GUARDING else 0)
+    if not 2 <= region.fan_in[gate] <= region.max_fan_in:
+        release_node(region, gate)
+        return
+    make_room(window, gate)
+    simulate(region, window, gate, window.table[gate])
+    program.divisors[program.count] = gate
+    program.prices[program.count] = _PRICE * (1 + chance(region))
+    program.count += 1
+    region.work += 150
+
+
+def _vary(region: Region, gate: int, model: int, banned: int) -> None:
+    """Copy the model with some of its reads held at 0 or 1, and a few inverted."""
+    count, bias = 0, region.bias[model]
+    dropping = _MOST_DROPPING * chance(region)
+    for k in range(region.fan_in[model]):
+        node, weight = region.reads[model, k], region.weights[model, k]
+        if node == banned or chance(region) < dropping:
+            bias += weight * draw(region, 2)
+            continue
+        if chance(region) < _INVERTING:
+            bias, weight = bias + weight, -weight
+        region.reads[gate, count], region.weights[gate, count] = node, weight
+        count += 1
+    region.fan_in[gate], region.bias[gate] = count, bias
+
+
+def _set_threshold(region: Region, gate: int, guard: int) -> None:
+    """Keep the gate from being constant, and let a `guard` force it on or off."""
+    count, bias = region.fan_in[gate], region.bias[gate]
+    lowest = highest = 0
+    for k in range(count):
+        lowest += min(region.weights[gate, k], 0)
+        highest += max(region.weights[gate, k], 0)
+        guard = 0 if region.reads[gate, k] == guard else guard
+    if lowest + bias >= 0 or highest + bias < 0 or chance(region) < _NEW_THRESHOLD:
+        bias = -lowest - 1 - draw(region, highest - lowest)
+    weight = -(lowest + bias) if draw(region, 2) else -(highest + bias + 1)
+    if guard and count < region.max_fan_in and 0 < abs(weight) <= region.max_weight:
+        if draw(region, 2):
+            bias, weight = bias + weight, -weight
+        region.reads[gate, count], region.weights[gate, count] = guard, weight
+        region.fan_in[gate] += 1
+    region.bias[gate] = bias

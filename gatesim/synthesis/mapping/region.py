@@ -1,0 +1,185 @@
+"""A part of a network as compiled code edits it."""
+
+from typing import Annotated, Any
+
+MOST_NODES = 8192
+MOST_READS = 16
+MOST_WEIGHT = 1000  # so that every sum fits 16 bits
+MOST_SAVED = 32
+SPARE = MOST_NODES - 1  # a gate that is wired to nothing; the saved gates lie just below it
+NO_EDGE = -1
+_MODULUS = 2**31 - 1
+
+
+class Region:
+    """Nodes are numbered as in a `Network`, but gates lie in any order and free nodes among them.
+
+    A gate fires when its weighted sum plus its bias is at least 0. Its `k`th read is the edge
+    `gate * MOST_READS + k`, and the edges that read one node form a linked list.
+    """
+
+    first_gate: int
+    end: int  # past the last node ever used
+    gate_count: int
+    max_fan_in: int
+    max_weight: int
+    temperature: float
+    read_cost: float  # a gate costs 1
+    level_cost: float
+    seed: int
+    work: int  # roughly proportional to time, but the same on every machine
+    fan_in: Annotated[Any, int, MOST_NODES]
+    reads: Annotated[Any, int, MOST_NODES, MOST_READS]
+    weights: Annotated[Any, int, MOST_NODES, MOST_READS]
+    bias: Annotated[Any, int, MOST_NODES]
+    output: Annotated[Any, int, MOST_NODES]  # counted from 1; 0 for a gate that may be removed
+    is_live: Annotated[Any, int, MOST_NODES]  # whether a node is a gate that is wired in
+    level: Annotated[Any, int, MOST_NODES]  # above that of every node that it reads
+    fan_out: Annotated[Any, int, MOST_NODES]
+    first_edge: Annotated[Any, int, MOST_NODES]
+    next_edge: Annotated[Any, int, MOST_NODES * MOST_READS]
+    free_count: int
+    free: Annotated[Any, int, MOST_NODES]
+    queue: Annotated[Any, int, MOST_NODES]
+    waiting: Annotated[Any, int, MOST_NODES]
+    saved_count: int
+    saved: Annotated[Any, int, MOST_SAVED]
+
+
+def draw(region: Region, count: int) -> int:
+    """A random number from 0 to `count - 1`."""
+    region.seed = region.seed * 48271 % _MODULUS
+    return region.seed * count >> 31
+
+
+def chance(region: Region) -> float:
+    return draw(region, 1 << 20) / (1 << 20)
+
+
+def link(region: Region, gate: int) -> None:
+    """Enter a gate among the readers of what it reads."""
+    for k in range(region.fan_in[gate]):
+        node = region.reads[gate, k]
+        region.next_edge[gate * MOST_READS + k] = region.first_edge[node]
+        region.first_edge[node] = gate * MOST_READS + k
+        region.fan_out[node] += 1
+
+
+def link_all(region: Region) -> None:
+    for node in range(MOST_NODES):
+        region.first_edge[node] = NO_EDGE
+    for gate in range(region.first_gate, region.end):
+        link(region, gate)
+
+
+def unlink(region: Region, gate: int) -> None:
+    for k in range(region.fan_in[gate]):
+        node, edge = region.reads[gate, k], gate * MOST_READS + k
+        region.fan_out[node] -= 1
+        before = region.first_edge[node]
+        if before == edge:
+            region.first_edge[node] = region.next_edge[edge]
+            continue
+        while region.next_edge[before] != edge:
+            before = region.next_edge[before]
+        region.next_edge[before] = region.next_edge[edge]
+
+
+def take_node(region: Region) -> int:
+    if region.free_count:
+        region.free_count -= 1
+        return int(region.free[region.free_count])
+    region.end += 1
+    return region.end - 1
+
+
+def has_free_nodes(region: Region, count: int) -> bool:
+    return region.end + count < SPARE - MOST_SAVED
+
+
+def release_node(region: Region, node: int) -> None:
+    region.free[region.free_count] = node
+    region.free_count += 1
+
+
+def is_removable(region: Region, node: int) -> bool:
+    return bool(region.is_live[node] and not region.output[node])
+
+
+def is_unused(region: Region, node: int) -> bool:
+    return bool(is_removable(region, node) and region.fan_out[node] == 0)
+
+
+def drop_if_unused(region: Region, node: int) -> None:
+    """Remove a gate that nothing reads, and then those that only it read."""
+    if not is_unused(region, node):
+        return
+    region.queue[0] = node
+    count = 1
+    while count:
+        count -= 1
+        gate = region.queue[count]
+        region.is_live[gate] = 0
+        region.gate_count -= 1
+        unlink(region, gate)
+        release_node(region, gate)
+        for k in range(region.fan_in[gate]):
+            if is_unused(region, region.reads[gate, k]):
+                region.queue[count] = region.reads[gate, k]
+                count += 1
+
+
+def copy_gate(region: Region, source: int, gate: int) -> None:
+    region.fan_in[gate], region.bias[gate] = region.fan_in[source], region.bias[source]
+    for k in range(MOST_READS):
+        region.reads[gate, k] = region.reads[source, k]
+        region.weights[gate, k] = region.weights[source, k]
+
+
+def save(region: Region, gate: int) -> int:
+    """Keep a gate as it is for `restore`, and return the copy."""
+    region.saved[region.saved_count] = gate
+    region.saved_count += 1
+    copy_gate(region, gate, SPARE - region.saved_count)
+    return SPARE - region.saved_count
+
+
+def restore(region: Region) -> None:
+    """Undo the changes to the saved gates, and drop any gate that was made for them."""
+    while region.saved_count:
+        region.saved_count -= 1
+        gate = region.saved[region.saved_count]
+        unlink(region, gate)
+        copy_gate(region, gate, SPARE)
+        copy_gate(region, SPARE - 1 - region.saved_count, gate)
+        link(region, gate)
+        for k in range(region.fan_in[SPARE]):
+            drop_if_unused(region, region.reads[SPARE, k])
+    update_levels(region)
+
+
+def update_levels(region: Region) -> int:
+    """Give each gate its depth, and leave all nodes in `queue` in order. Returns their count."""
+    count = 0
+    for node in range(1, region.end):
+        if region.is_live[node]:
+            region.level[node] = 1
+            region.waiting[node] = region.fan_in[node]
+        if node < region.first_gate or (region.is_live[node] and region.fan_in[node] == 0):
+            region.queue[count] = node
+            count += 1
+    done = 0
+    while done < count:
+        node = region.queue[done]
+        done += 1
+        edge = region.first_edge[node]
+        while edge != NO_EDGE:
+            reader = edge // MOST_READS
+            region.level[reader] = max(region.level[reader], region.level[node] + 1)
+            region.waiting[reader] -= 1
+            if region.waiting[reader] == 0:
+                region.queue[count] = reader
+                count += 1
+            edge = region.next_edge[edge]
+    region.work += 16 * count
+    return count

@@ -1,0 +1,44 @@
+"""Cutting a network into slices that can be searched apart, and joining them again."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from gatesim.logic.graph import FALSE
+from gatesim.synthesis.mapping.network import Gate, Network
+
+
+class Slice(NamedTuple):
+    """A stretch of gates in order, so that no path leaves it and comes back."""
+
+    inputs: list[int]
+    gates: dict[int, Gate]
+    outputs: list[int]
+
+
+def cut(network: Network, count: int) -> list[Slice]:
+    """Slices with about as many connections each."""
+    sizes = list(accumulate((len(gate.reads) for gate in network.gates), initial=0))
+    bounds = [bisect_left(sizes, sizes[-1] * k // count) for k in range(count + 1)]
+    needed = {literal >> 1 for literal in network.outputs}
+    slices = []
+    for start, end in reversed(list(pairwise(bounds))):
+        gates = dict(enumerate(network.gates[start:end], network.first_gate + start))
+        inputs = sorted({node for gate in gates.values() for node in gate.reads} - gates.keys())
+        slices.append(Slice(inputs, gates, [node for node in gates if node in needed]))
+        needed.update(inputs)
+    return slices[::-1]
+
+
+def join(network: Network, slices: Sequence[Slice]) -> Network:
+    """The network with these in place of the slices that it was cut into."""
+    joined = Network(network.input_count, network.limits)
+    literals = dict(enumerate([FALSE, *joined.inputs]))
+    for part in slices:
+        for node, gate in part.gates.items():
+            literals[node] = joined.add_copy(gate, literals)
+    joined.outputs = [literals[literal >> 1] ^ literal & 1 for literal in network.outputs]
+    return joined

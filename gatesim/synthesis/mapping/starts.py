@@ -1,0 +1,110 @@
+"""The networks from which the search may start. They differ too much for its moves to connect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from gatesim.logic.graph import FALSE, TRUE, Logic
+from gatesim.logic.lower import lower, lower_rule
+from gatesim.model.progress import Progress
+from gatesim.model.truth import all_ones, input_tables
+from gatesim.model.wiring import Wiring
+from gatesim.prove.sweeping import merge_equal_nodes
+from gatesim.synthesis.mapping.diagram import through_diagram
+from gatesim.synthesis.mapping.network import Limits, Network
+from gatesim.synthesis.mapping.structure import add_logic, from_logic, with_xors
+
+MOST_TABLE_INPUTS = 16
+_MOST_TABLE_NODES = 100_000
+_MOST_SWEPT_NODES = 60_000
+_SWEEP_CONFLICTS = 100
+_XOR_COPIES = 4
+
+
+class Specification:
+    """A circuit as logic: a root for each output, and a care that is 1 where the output matters."""
+
+    def __init__(self, wiring: Wiring) -> None:
+        self.logic = Logic(wiring.input_count)
+        literals = lower(wiring, self.logic, self.logic.inputs)
+        self.roots = [literals[node] for node in wiring.outputs]
+        self.cares = [TRUE if node is None else literals[node] ^ 1 for node in wiring.dont_cares]
+
+    @property
+    def has_tables(self) -> bool:
+        return self.logic.input_count <= MOST_TABLE_INPUTS and len(self.logic) <= _MOST_TABLE_NODES
+
+    def tables(self, literals: Sequence[int], inputs: Sequence[int]) -> list[int]:
+        """The truth table of each literal, given those of the inputs."""
+        ones = all_ones(max(len(inputs), 6))
+        needed = Logic(len(inputs))
+        copies = self.logic.copy_into(needed, needed.inputs, literals)
+        values = needed.simulate(inputs, ones)
+        return [values[copy >> 1] ^ ones * (copy & 1) for copy in copies]
+
+
+def as_written(wiring: Wiring, limits: Limits) -> Network:
+    """The source's own gates. Only one that is past the limits is broken up."""
+    network = Network(wiring.input_count, limits)
+    literals = network.inputs
+    for perceptron, fan_in in zip(wiring.perceptrons, wiring.fan_ins, strict=True):
+        reads, rule = [literals[node] for node in fan_in], perceptron.rule
+        if limits.allow(rule.weights):
+            literals.append(network.add(zip(reads, rule.weights, strict=True), rule.threshold))
+        else:
+            logic = Logic(len(reads))
+            literals += add_logic(network, logic, reads, [lower_rule(rule, logic, logic.inputs)])
+    network.outputs = [literals[node] for node in wiring.outputs]
+    return network.tidied()
+
+
+def rebuilt(specification: Specification, limits: Limits, progress: Progress) -> Iterator[Network]:
+    """The logic without its duplicates, and then other structures for the same function."""
+    logic, roots = with_xors(specification.logic, specification.roots)
+    diagram = through_diagram(
+        specification.logic, specification.roots, specification.cares, progress
+    )
+    size = len(logic.cone(roots))
+    diagram_size = len(diagram[0].cone(diagram[1])) if diagram else 0
+    if not diagram or 3 * diagram_size > size:
+        if size <= _MOST_SWEPT_NODES:
+            logic, roots = with_xors(*merge_equal_nodes(logic, roots, _SWEEP_CONFLICTS, progress))
+        yield from_logic(logic, roots, limits, _XOR_COPIES)
+        yield from_logic(logic, roots, limits)
+    if diagram and diagram_size <= 3 * size:
+        yield from_logic(*diagram, limits)
+
+
+def with_counters(network: Network, specification: Specification) -> Network:
+    """The same, but an output that depends only on how many inputs are 1 is built from counts."""
+    width = network.input_count
+    inputs = input_tables(max(width, 6))[-width:] if width else ()
+    tables = specification.tables([*specification.roots, *specification.cares], inputs)
+    result = network.tidied()
+    count = len(network.outputs)
+    for at, (table, care) in enumerate(zip(tables[:count], tables[count:], strict=True)):
+        used = [
+            k for k, x in enumerate(inputs) if table & x != (table & ~x) << (1 << width - 1 - k)
+        ]
+        values = _by_count(table, care, [inputs[k] for k in used])
+        if values and len(used) <= network.limits.fan_in:
+            terms = [(2 * k + 2, 1) for k in used]
+            changes = [
+                (result.add(terms, ones), after - before)
+                for ones, (before, after) in enumerate(pairwise(values), 1)
+                if before != after
+            ]
+            result.outputs[at] = result.add([(values[0] * TRUE, 1), *changes], 1)
+    return result.tidied()
+
+
+def _by_count(table: int, care: int, inputs: Sequence[int]) -> list[int] | None:
+    """The output for each number of inputs at 1, if that number decides it."""
+    rows_by_count = [care]
+    for column in inputs:
+        pairs = zip([*rows_by_count, FALSE], [FALSE, *rows_by_count], strict=True)
+        rows_by_count = [same & ~column | fewer & column for same, fewer in pairs]
+    if any(rows & table and rows & ~table for rows in rows_by_count):
+        return None
+    return [int(rows & table != 0) for rows in rows_by_count]

@@ -1,0 +1,93 @@
+"""A first network that follows a logic graph, with each tree of XORs as a counter."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from gatesim.logic.graph import FALSE, Logic
+from gatesim.synthesis.mapping.network import Limits, Network
+
+_FIRST, _SECOND, _ONES = 0b1010, 0b1100, 0b1111  # truth tables over a pair of nodes
+_XOR = _FIRST ^ _SECOND
+_Pairs = dict[tuple[int, int], int]
+
+
+def with_xors(logic: Logic, roots: Sequence[int]) -> tuple[Logic, list[int]]:
+    """The same graph, where a node that is the XOR of two others is so, however it was spelled."""
+    result = Logic(logic.input_count)
+    copies = dict(enumerate([FALSE, *result.inputs]))
+    pairs: dict[int, _Pairs] = {}  # each node's table over pairs of nodes that decide it
+    for node in logic.cone(roots):
+        a, b = logic.left[node], logic.right[node]
+        tables = pairs[node] = {}
+        for pair in [(a >> 1, b >> 1), *pairs.get(a >> 1, ()), *pairs.get(b >> 1, ())]:
+            x, y = _table(a, pair, pairs), _table(b, pair, pairs)
+            if x is not None and y is not None and len(tables) < 4:
+                tables[pair] = x ^ y if logic.is_xor[node] else x & y
+        for (first, second), table in reversed(tables.items()):
+            if table in (_XOR, _XOR ^ _ONES):
+                copies[node] = result.xor(copies[first], copies[second]) ^ (table != _XOR)
+                break
+        else:
+            copies[node] = result.and_(copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1)
+    return result, [copies[root >> 1] ^ root & 1 for root in roots]
+
+
+def _table(literal: int, pair: tuple[int, int], pairs: dict[int, _Pairs]) -> int | None:
+    node = literal >> 1
+    table = (_FIRST, _SECOND)[pair.index(node)] if node in pair else pairs.get(node, {}).get(pair)
+    return None if table is None else table ^ _ONES * (literal & 1)
+
+
+def from_logic(logic: Logic, roots: Sequence[int], limits: Limits, copies: int = 1) -> Network:
+    network = Network(logic.input_count, limits)
+    network.outputs = add_logic(network, logic, network.inputs, roots, copies)
+    return network.tidied()
+
+
+def add_logic(
+    network: Network, logic: Logic, inputs: Sequence[int], roots: Sequence[int], copies: int = 1
+) -> list[int]:
+    """A gate for each AND. An XOR that only up to `copies` XORs read dissolves into them."""
+    nodes = logic.cone(roots)
+    readers: Counter[int] = Counter()
+    kept = {root >> 1 for root in roots}
+    for node in nodes:
+        for read in (logic.left[node] >> 1, logic.right[node] >> 1):
+            readers[read] += 1
+            if not logic.is_xor[node]:
+                kept.add(read)
+
+    literals = dict(enumerate([FALSE, *inputs]))
+    terms: dict[int, set[int]] = {}  # for each XOR that may dissolve, what it is the parity of
+    for node in nodes:
+        a, b = logic.left[node], logic.right[node]
+        if not logic.is_xor[node]:
+            literals[node] = network.all_of([literals[a >> 1] ^ a & 1, literals[b >> 1] ^ b & 1])
+            continue
+        x, y = (terms.get(read, {read}) for read in (a >> 1, b >> 1))
+        options = [x ^ y, x ^ {b >> 1}, {a >> 1} ^ y]
+        fitting = [option for option in options if _counter_fits(len(option), network.limits)]
+        chosen = max(fitting, key=len, default={a >> 1, b >> 1})
+        literals[node] = _add_parity(network, [literals[term] for term in sorted(chosen)])
+        if node not in kept and readers[node] <= copies:
+            terms[node] = chosen
+    return [literals[root >> 1] ^ root & 1 for root in roots]
+
+
+def _counter_fits(count: int, limits: Limits) -> bool:
+    upper_bits = max(count.bit_length() - 1, 0)
+    return count + upper_bits <= limits.fan_in and 1 << upper_bits <= limits.weight
+
+
+def _add_parity(network: Network, literals: Sequence[int]) -> int:
+    """Count the ones from the top bit down: each bit subtracts those above it from the sum."""
+    if not _counter_fits(len(literals), network.limits):
+        a, b = literals
+        return network.all_of([network.all_of([a, b]) ^ 1, network.all_of([a ^ 1, b ^ 1]) ^ 1])
+    terms, bit = [(literal, 1) for literal in literals], FALSE
+    for place in reversed(range(len(literals).bit_length())):
+        bit = network.add(terms, 1 << place)
+        terms.append((bit, -1 << place))
+    return bit
