@@ -42,16 +42,20 @@ def _adder(bench: Bench) -> None:
 
 
 def _optimised_netlists(bench: Bench) -> None:
-    start_up = bench.gatesim("check", "xor", repeat=5).seconds
-    bench.report("start-up: `check xor`", duration(start_up))
+    """Start-up is timed beside every circuit, so that one slow moment cannot flatter them all."""
+    times, start_ups = {}, []
     for name in ISCAS:
         source = CORPUS / "iscas85" / f"{name}.bench"
         bench.abc(f"read {source}; strash; dc2; dc2; write_aiger -s {name}.aig")
+        start_ups.append(bench.gatesim("check", "xor", repeat=3).seconds)
         ours = bench.gatesim("check", f"{name}.aig", "--against", source, repeat=5).seconds
-        theirs = _equivalent(bench.abc(f"cec {source} {name}.aig", repeat=5))
-        job = f"{name} against its `dc2; dc2` version"
-        bench.within(job, ours, 10)
-        bench.compare("… less start-up", max(ours - start_up, 1e-3), "ABC `cec`", theirs)
+        times[name] = ours, _equivalent(bench.abc(f"cec {source} {name}.aig", repeat=5))
+    start_up = min(start_ups)
+    bench.report("start-up: `check xor`", duration(start_up))
+    for name, (ours, theirs) in times.items():
+        share = (ours - start_up) / theirs
+        figure = f"{duration(ours)}; less start-up, {share:.2f} of ABC `cec`'s {duration(theirs)}"
+        bench.report(f"{name} against its `dc2; dc2` version", figure, "under 10 s", ours < 10)
 
 
 def _multipliers(bench: Bench) -> None:

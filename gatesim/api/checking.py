@@ -48,7 +48,7 @@ class Verdict:
 
     @property
     def counterexample(self) -> dict[str, int] | None:
-        """A wrong row by input name, with buses as numbers."""
+        """A wrong row by input name, with buses as numbers; a sub-circuit's, if only that fails."""
         row, netlist = self.findings.outcome.row, self.findings.decided.wiring.netlist
         if row is None:
             return None

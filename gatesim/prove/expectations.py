@@ -54,10 +54,11 @@ class Reading:
 
     def bit(self, wire: str) -> int:
         """A wire's bit. An output gives 0 where it does not matter."""
+        return 0 if self.is_excused(wire) else self.values[self.wiring.node(wire, self.scope)]
+
+    def is_excused(self, wire: str) -> bool:
         excuse = self.scope.netlist.dont_cares.get(wire)
-        if excuse is not None and self.values[self.wiring.node(excuse, self.scope)]:
-            return 0
-        return self.values[self.wiring.node(wire, self.scope)]
+        return excuse is not None and self.values[self.wiring.node(excuse, self.scope)] == 1
 
     def broken(self) -> list[Expectation]:
         return [

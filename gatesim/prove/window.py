@@ -71,7 +71,7 @@ class Window:
                 self.leaves.add(source)
 
     def _cheapest_leaf(self) -> tuple[int, int] | None:
-        """How many leaves it would add, and the latest leaf that adds the fewest."""
+        """The least by which expanding a leaf grows the cut, and the latest leaf that does so."""
         left, right, first_gate = self._logic.left, self._logic.right, self._logic.first_gate
         inner, leaves = self.inner, self.leaves
         best = None
@@ -84,6 +84,7 @@ class Window:
         return best and (best[0] - 1, -best[1])
 
     def _reconverge(self, most_leaves: int) -> None:
+        """Expand leaves that share their sources first: those hide how the leaves are related."""
         if len(self.leaves) > 2 * _MOST_LEAVES:
             return
         for _ in range(4 * _MOST_LEAVES):

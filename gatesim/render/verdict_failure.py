@@ -9,7 +9,7 @@ from gatesim.model.buses import bus_value, group_buses
 from gatesim.model.errors import counted, listed
 from gatesim.model.netlist import Netlist
 from gatesim.model.numbers import format_number
-from gatesim.model.perceptron import Perceptron
+from gatesim.model.perceptron import BINARY, Perceptron
 from gatesim.model.stock import stock_perceptron
 from gatesim.model.wiring import Scope
 from gatesim.prove.diagnosis import Breach, Diagnosis
@@ -82,7 +82,9 @@ def wrong_values(breach: Breach) -> list[str]:
             wanted, got = (
                 level_text(bits[0], levels) if len(bits) == 1 else _bus_text(bits) for bits in sides
             )
-            lines.append(f"{name}: expected {wanted}, got {got}")
+            excused = any(map(breach.reading.is_excused, wires))
+            remark = " (a don't-care of the circuit gives 0)" if excused else ""
+            lines.append(f"{name}: expected {wanted}, got {got}{remark}")
     return lines
 
 
@@ -132,7 +134,8 @@ def _breach_lines(heading: str, breach: Breach) -> list[str]:
         lines.append(f"the expect '{claim.text}'{at_line(claim.line)} is false")
         sides = zip(claim.sides, breach.reading.side_values(claim), strict=True)
         values = [f"{side.text} is {shown(value)}" for side, value in sides if side.weights]
-        lines += [f"  {', and '.join(values)}"] if values else []
+        remark = "" if breach.reading.scope.netlist.levels == BINARY else ", counting −1 as 0"
+        lines += [f"  {', and '.join(values)}{remark}"] if values else []
     return [heading, *(f"  {line}" for line in lines)]
 
 

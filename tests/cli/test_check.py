@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from gatesim.library import bundled_names
 from tests.support import CORPUS, ROOT, needs_shared, needs_tool, run
 
 ADDER = (ROOT / "circuits" / "adder4.yaml").read_text()
@@ -162,7 +163,12 @@ def test_a_table_with_dont_cares_is_a_specification():
 def test_a_dont_care_gives_0_to_an_expect():
     gates = ['y: TABLE("011-", a, b)']
     assert check(circuit(gates, rest="expect: [y == a ^ b]")).exit_code == 0
-    assert check(circuit(gates, rest="expect: [y == a | b]")).exit_code == 1
+    result = check(circuit(gates, rest="expect: [y == a | b]"))
+    assert "y: expected 1, got 0 (a don't-care of the circuit gives 0)" in result.stdout
+
+
+def test_bundled_circuits_can_be_checked_under_the_rules_for_submissions():
+    assert run("check", *bundled_names(), "--max-gates", 1000).exit_code == 0
 
 
 def test_a_param_goes_to_whichever_side_has_it():
