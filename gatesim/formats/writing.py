@@ -62,7 +62,7 @@ class Module:
         self.instances: list[Instance] = []
         rest: list[Part] = []
         for part in netlist.parts:
-            if keep_instances and isinstance(part, Instance) and _is_module(part.definition):
+            if keep_instances and isinstance(part, Instance) and not part.definition.stock:
                 self.instances.append(part)
             else:
                 rest.append(part)
@@ -98,11 +98,6 @@ class Module:
     def connected(self, instance: Instance) -> list[str]:
         """The wires on an instance's inputs, then on its outputs."""
         return [self.wires[self.wiring.node(w)] for w in (*instance.inputs, *instance.outputs)]
-
-
-def _is_module(definition: Netlist) -> bool:
-    """Stock gates are too small to be modules, and no format keeps a module's don't-cares."""
-    return not (definition.stock or definition.dont_cares)
 
 
 def hierarchy(netlist: Netlist, style: Style) -> dict[Netlist, tuple[str, Module]]:

@@ -65,7 +65,7 @@ def awkward_netlist(rng, dont_cares=False, nesting=2):
     for _ in range(rng.randint(0, 6)):
         reads, roll = rng.choices(wires, k=rng.randint(1, 5)), rng.random()
         if roll < 0.15 and nesting:
-            inner = awkward_netlist(rng, nesting=nesting - 1)
+            inner = awkward_netlist(rng, dont_cares, nesting - 1)
             results = [names.pop() for _ in inner.outputs]
             draft.instance(inner, rng.choices(wires, k=len(inner.inputs)), results)
             wires += results
