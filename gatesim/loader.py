@@ -9,22 +9,32 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gatesim import library
-from gatesim.language.catalogue import Catalogue
-from gatesim.language.definition import Definition, read_definition
-from gatesim.language.parser import parse_expression
-from gatesim.language.syntax import Ref, Snippet, walk
-from gatesim.loading import YAML_SUFFIXES, Loading, is_path
-from gatesim.loading import UseRefused as UseRefused
 from gatesim.model.errors import GatesimError, Source, listed, suggest
 from gatesim.model.files import PathLike, read_source, replacing, write_file
+from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.stock import STOCK_GATES
 
+if TYPE_CHECKING:
+    from gatesim.language.catalogue import Catalogue
+    from gatesim.language.definition import Definition
+
+YAML_SUFFIXES = (".yaml", ".yml")
 TABLE_SUFFIXES = (".csv", ".tsv")
 
 Params = Mapping[str, object] | None
+
+
+class UseRefused(GatesimError):  # noqa: N818
+    """A circuit that is not trusted names a file that it may not use."""
+
+
+def is_path(name: str) -> bool:
+    """A file has an extension or a slash, and a bundled name has neither."""
+    return any(mark in name for mark in (".", "/", os.sep))
 
 
 def load_netlist(
@@ -42,8 +52,16 @@ def load_netlist(
     bundled circuit.
     """
     name = os.fspath(name_or_path)
-    loading = Loading(confine, forbidden)
+    is_plain = confine is None and not (params or forbidden or from_scratch)
     with _building():
+        if is_plain and is_path(name) and Path(name).suffix.lower() not in YAML_SUFFIXES:
+            from gatesim.formats.registry import read_netlist
+
+            return read_netlist(Path(name))  # with no wait for the language to be imported
+
+        from gatesim.loading import Loading
+
+        loading = Loading(confine, forbidden)
         if isinstance(name_or_path, str) and not is_path(name):
             circuit: Definition | Netlist = loading.bundled(name)
         else:
@@ -58,12 +76,16 @@ def load_netlist(
         numbers = _checked_params(params, circuit.name, circuit.params)
         netlist = loading.catalogue.netlist(circuit, numbers)
         loading.catalogue.check_uncalled(circuit)
+        circuit.forget_gates()
         return netlist
 
 
 def load_expression(text: str, inputs: int | str | None = None, params: Params = None) -> Netlist:
     """An expression as a circuit. `inputs` declares its inputs, as in `a[8], b[8]`."""
+    from gatesim.language.definition import Definition
     from gatesim.language.standalone import expression_netlist
+    from gatesim.language.syntax import Snippet
+    from gatesim.loading import Loading
 
     numbers = _checked_params(params, "-e", params or ())
     source = Source("-e", text)
@@ -103,20 +125,22 @@ def load_spec(
 
 def save_netlist(netlist: Netlist, path: PathLike) -> None:
     """Write a file in the format that its extension names."""
-    if Path(path).suffix.lower() in YAML_SUFFIXES:
-        from gatesim.language.writer import write_yaml
+    suffix = Path(path).suffix.lower()
+    with _building():
+        if suffix in YAML_SUFFIXES:
+            from gatesim.language.writer import write_yaml
 
-        write_file(path, write_yaml(netlist))
-    elif Path(path).suffix.lower() == ".csv":
-        _save_table(netlist, path)
-    else:
-        from gatesim.formats.registry import write_netlist
+            flatten(netlist)  # which refuses a loop
+            write_file(path, write_yaml(netlist))
+        elif suffix == ".csv":
+            _save_table(netlist, path)
+        else:
+            from gatesim.formats.registry import write_netlist
 
-        write_netlist(netlist, path)
+            write_netlist(netlist, path)
 
 
 def _save_table(netlist: Netlist, path: PathLike) -> None:
-    from gatesim.model.flatten import flatten
     from gatesim.render.tables import table_chunks
     from gatesim.simulate.table import TableJob
 
@@ -131,6 +155,10 @@ def params_of(text: str) -> Collection[str]:
 
     It follows no `use:` and reports no error: loading does both, under its own rules.
     """
+    from gatesim.language.definition import read_definition
+    from gatesim.language.parser import parse_expression
+    from gatesim.language.syntax import Ref, Snippet, walk
+
     word = text.strip()
     try:
         if not _names_circuit(word):
@@ -163,7 +191,7 @@ def _check_from_scratch(circuit: Definition | Netlist, catalogue: Catalogue) -> 
     from gatesim.language.scratch import ADVICE, check_from_scratch
 
     def is_own(candidate: Definition | Netlist) -> bool:
-        if isinstance(candidate, Definition):
+        if not isinstance(candidate, Netlist):
             return not library.is_bundled(candidate)
         # All other formats but this one are made of stock gates.
         return candidate.source is not None and candidate.source.name.lower().endswith(".th")
@@ -171,7 +199,7 @@ def _check_from_scratch(circuit: Definition | Netlist, catalogue: Catalogue) -> 
     if not is_own(circuit):
         kind = "Boolean netlist" if isinstance(circuit, Netlist) else "bundled circuit"
         raise GatesimError(f"the {kind} '{circuit.name}' is not allowed from scratch", help=ADVICE)
-    if isinstance(circuit, Definition):
+    if not isinstance(circuit, Netlist):
         check_from_scratch(circuit, catalogue, is_own)
 
 
@@ -198,7 +226,7 @@ def _ports(given: int | str | None, numbers: Mapping[str, int]) -> list[str] | i
 
 @contextmanager
 def _building() -> Iterator[None]:
-    """A load makes millions of objects and no garbage, so the collector would only slow it."""
+    """Loading or saving makes millions of objects and no garbage, so pause the collector."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -13,22 +13,12 @@ from gatesim.language.elaborate import elaborate
 from gatesim.language.sizing import least_cost
 from gatesim.language.statements import Training
 from gatesim.language.syntax import Snippet
+from gatesim.loader import YAML_SUFFIXES, UseRefused, is_path
 from gatesim.model.errors import GatesimError, suggest
 from gatesim.model.files import read_source
 from gatesim.model.limits import MAX_NESTING
 from gatesim.model.netlist import Netlist
 from gatesim.model.perceptron import Perceptron
-
-YAML_SUFFIXES = (".yaml", ".yml")
-
-
-class UseRefused(GatesimError):  # noqa: N818
-    """A circuit that is not trusted names a file that it may not use."""
-
-
-def is_path(name: str) -> bool:
-    """A file has an extension or a slash, and a bundled name has neither."""
-    return any(mark in name for mark in (".", "/", os.sep))
 
 
 class Loading:

@@ -80,6 +80,13 @@ def test_saving_goes_by_extension(tmp_path, suffix):
     assert bits(load_spec(str(tmp_path / f"m{suffix}"), outputs="y")) == "00110101"
 
 
+def test_a_loop_is_not_saved(tmp_path):
+    netlist = load_netlist(write(tmp_path, AB + "gates: {y: ~y}"))
+    with pytest.raises(GatesimError, match="loop"):
+        save_netlist(netlist, tmp_path / "saved.yaml")
+    assert not (tmp_path / "saved.yaml").exists()
+
+
 @pytest.fixture
 def classroom(tmp_path):
     """A folder of submissions, and two files whose errors would show a secret."""

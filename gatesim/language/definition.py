@@ -59,6 +59,11 @@ class Definition:
             yield scope
             scope = scope.parent
 
+    def forget_gates(self) -> None:
+        """Free the parsed gates once they are made. The claims keep this definition alive."""
+        self.gates.clear()
+        self.expressions.clear()
+
     @cached_property
     def expressions(self) -> list[Expression]:
         """The expressions that make its gates."""
