@@ -38,7 +38,7 @@ _IMPOSSIBLE, _UNDECIDED = 1, 3
     help="Then keep the best circuit so far.  "
     f"[default: {TABLE_SECONDS:g} for searching a table, none for mapping a netlist]",
 )
-@click.option("--effort", default=1.0, metavar="X", help="Search a table X times as long.")
+@click.option("--effort", default=1.0, metavar="X", help="Search X times as long.")
 @options.format_option("text", "json")
 @options.param_option
 @options.output_option

@@ -26,6 +26,7 @@ TABLE_SECONDS = 30.0
 MOST_TABLE_INPUTS = 18
 _MOST_TABLE_OUTPUTS = 256
 _MOST_TABLE_BITS = 1 << 32  # gates times rows
+_MOST_REMAPPED_GATES = 40
 _SAMPLE_WIDTH = 10
 _LAST_PROOF_SECONDS = 5.0
 
@@ -86,7 +87,7 @@ class _Job:
         progress: Progress,
     ) -> None:
         self.specification, self.limits, self.progress = specification, limits, progress
-        self.deadline = Deadline(timeout)
+        self.deadline, self.effort = Deadline(timeout), effort
         self.keeper = Keeper(specification, limits)
         self.stopped_by: Stop | None = None
         self.search: TableSearch | None = None
@@ -110,7 +111,11 @@ class _Job:
             with self._table_clock(search):
                 search.start()
         if not self.limits.layered and not (search and search.is_settled):
-            self._map()
+            searched = self.keeper.best
+            self._map(self.specification)
+            # A circuit from the table can start the mapper somewhere that the netlist does not.
+            if searched and len(searched.gates) <= _MOST_REMAPPED_GATES:
+                self._map(searched)
         if search and not self.stopped_by:
             with self._table_clock(search):
                 if self.keeper.best and not search.is_settled:
@@ -133,7 +138,7 @@ class _Job:
         ports = self.specification.netlist
         self.keeper.offer(netlist_of(whole, self.table, ports, self.limits.layered))
 
-    def _map(self) -> None:
+    def _map(self, wiring: Wiring) -> None:
         from gatesim.synthesis.mapping.flow import map_netlist
 
         def report(done: float, total: float) -> None:
@@ -143,8 +148,9 @@ class _Job:
 
         report(0, 1)
         fan_in, weight, _ = self.limits
-        for netlist in map_netlist(self.specification, fan_in, weight, report):
+        for netlist in map_netlist(wiring, fan_in, weight, report, self.effort):
             self.keeper.offer(netlist)
+            self.deadline.check()
 
     def result(self) -> tuple[Netlist, Report]:
         with suppress(KeyboardInterrupt):

@@ -17,8 +17,8 @@ from gatesim.synthesis.exact.network import Network, Unit
 from gatesim.synthesis.exact.table import Table
 from gatesim.synthesis.limits import Limits
 
-_WORK_PER_UNIT = 1.4e9
-_MOST_GATES = 400
+_WORK_PER_UNIT = 1.2e9
+_MOST_GATES = 150
 # Margins have 16 bits, which must hold twice the product of these.
 _MOST_FAN_IN, _LARGEST_WEIGHT = 48, 255
 _RESOLUTION = 100

@@ -25,7 +25,7 @@ _MANY_GATES = 12
 
 # Allowances, in the units of `Budget`.
 _GLANCE, _QUESTION, _LAST_QUESTION = 0.6, 2.5, 7
-_CONSTRUCTION, _GROWTH, _SHRINKING, _POLISH = 5, 3, 4, 1.5
+_CONSTRUCTION, _GROWTH, _SHRINKING, _POLISH = 5, 4, 3, 1.5
 _QUICK_GROWTH = 60
 
 
@@ -140,8 +140,8 @@ class TableSearch:
             self.offer(grown := self._local.grow(_QUICK_GROWTH))
         slowness = int(0.7 * _GROWTH * self.budget.effort / (self.budget.spent - before))
         if grown and len(grown.units) > _MANY_GATES and slowness > 1 and not self.is_settled:
-            with self.budget.allowing(1.5 * _GROWTH):
-                self.offer(self._local.grow(_QUICK_GROWTH * slowness))
+            with self.budget.allowing(_GROWTH):
+                self.offer(self._local.grow(_QUICK_GROWTH * min(slowness, 10)))
 
     def _shrink(self) -> None:
         if self.best and self._suits_local_search(self.best):
