@@ -106,9 +106,9 @@ def _fits_floats(whole: Grid) -> bool:
 
 
 def plain_bits(grid: Grid) -> NDArray[np.uint8] | None:
-    """The grid as bytes, if every cell is 0 or 1."""
+    """A copy of the grid as bytes, if every cell is 0 or 1."""
     if grid.dtype == np.uint8:
-        return np.ascontiguousarray(grid) if grid.max(initial=0) <= 1 else None
+        return np.array(grid, order="C") if grid.max(initial=0) <= 1 else None
     bits = np.empty(grid.shape, np.uint8)
     # Blocks that fit the cache make three passes cost little more than one.
     step = max(1, (1 << 15) // max(1, grid[:1].size))

@@ -255,7 +255,7 @@ def _points(sheet: Sheet, columns: _Columns) -> tuple[Grid, Levels | None]:
         _refuse(
             sheet, row, columns[column], "a number, or leave the column out by naming the inputs"
         )
-    return np.ascontiguousarray(grid, object if grid.dtype == object else np.float64), None
+    return np.array(grid, object if grid.dtype == object else np.float64, order="C"), None
 
 
 def _labels(sheet: Sheet, columns: _Columns) -> _Bits:

@@ -150,7 +150,8 @@ class Dataset:
         if least:
             slack -= rough[-1]
         reach = float(np.abs(rough[:-1]) @ self.sizes + abs(rough[-1]))
-        if self.scale != 1 or reach >= WHOLE_FLOATS / 2:
+        sums_are_whole = not any(whole[: self.width]) or self.scale == 1
+        if not sums_are_whole or reach >= WHOLE_FLOATS / 2:
             close = np.flatnonzero(np.abs(slack) <= self.doubt(reach))
             for rows in np.array_split(close, 1 + len(close) // 4096) if len(close) else ():
                 sums = self.signed_rows(rows) @ np.array(whole[:-1], object)

@@ -130,8 +130,8 @@ class _Run:
 
     @property
     def work(self) -> int:
-        update_cost = 2 if self._data.scale == 1 else 100
-        return (self.visit + update_cost * self.updates) * (self._data.width + 8)
+        visit_cost, update_cost = (1, 2) if self._data.scale == 1 else (2, 400)
+        return (visit_cost * self.visit + update_cost * self.updates) * (self._data.width + 8)
 
     def numbers(self, weights: Any) -> list[Number]:
         if self._denominator == 1:

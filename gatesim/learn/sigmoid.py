@@ -128,7 +128,9 @@ class _Loss:
             gradient -= block.weighted_sum(misses)
         if self._is_bias_fixed:
             gradient[-1] = 0
-        self.work += 25_000 + self._data.count * (4 + self._data.width / 4)
+        self.work += 30_000 + self._data.count * (
+            6 + self._data.width / (4 if self._data.levels else 1)
+        )
         return _Point(weights, float(loss) / self._rows, gradient / self._rows, bool(is_right))
 
 
@@ -179,8 +181,13 @@ class _RateChooser:
             rate /= 2
             if rate * steepness < 1e-18 * here.loss:
                 return here, 0.0
-        bend = steepness - float(direction @ there.gradient)
-        wanted = rate * steepness / bend if bend > 0 else math.inf
+        change = here.gradient - there.gradient
+        bend, swing = float(direction @ change), float(self._direction(change) @ change)
+        wanted = math.inf
+        if bend > 0 and swing > 0:
+            long, short = rate * steepness / bend, rate * bend / swing
+            # Short steps calm the steep directions, and then a long one can cross the flat ones.
+            wanted = short if short < 0.8 * long else long
         # Two digits keep the steps easy to follow by hand.
         self._rate = float(f"{min(wanted, 1000 * rate, 1e15):.2g}")
         return there, rate

@@ -1,0 +1,142 @@
+import json
+import subprocess
+import sys
+import xml.etree.ElementTree as ET
+
+import pytest
+from PIL import Image
+
+import gatesim
+from gatesim.learn.settings import METHODS
+from tests.support import ROOT, oracle_table, run
+
+SAMPLED = ROOT / "examples" / "and_not.csv"
+REAL = ROOT / "examples" / "exam.csv"
+
+
+def record(*arguments):
+    return json.loads(run("train", *arguments, "--format", "json").stdout)
+
+
+def test_json():
+    found = record("0101", "--init", "1,1,-0.5", "--rate", "0.01", "--steps")
+    expected = {"weights": [0.74, 1], "bias": -0.76, "updates": 26, "errors": 0, "separable": True}
+    assert expected.items() <= found.items()
+    assert found["steps"][0] == {"epoch": 1, "row": 2, "weights": [0.99, 1], "bias": -0.51}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_xor_is_refused_with_its_proof(method):
+    result = run("train", "XOR", "--method", method, "--steps")
+    assert result.exit_code == 1
+    assert "(2) + (3)  gives  w(x1) + w(x2) + 2·bias > 0" in result.stdout
+    assert "(1) + (4)  gives  w(x1) + w(x2) + 2·bias ≤ 0" in result.stdout
+    assert "gatesim synth" in result.stdout
+    found = record("XOR", "--method", method)
+    assert (found["separable"], len(found["proof"])) == (False, 4)
+    assert found["errors"] == len(found["wrong_rows"]) > 0
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("target", [["-1-0"], ["MAJ", "--inputs", "5"], ["-e", "a&~b"], [REAL]])
+def test_each_kind_of_target(target, method):
+    assert run("train", *target, "--method", method, "--steps").exit_code == 0
+    assert record(*target, "--method", method)["errors"] == 0
+
+
+def test_a_sampled_table(tmp_path):
+    gate = tmp_path / "gate.yaml"
+    result = run("train", SAMPLED, "--method", "sigmoid", "-o", gate)
+    assert "took column y as the output" in result.stderr
+    assert oracle_table(gatesim.load(gate).netlist) == [[0], [0], [1], [0]]
+
+
+def test_unseen_and_conflicting_rows(tmp_path):
+    table = tmp_path / "rows.csv"
+    table.write_text("a,b,y\n0,0,0\n1,1,1\n0,1,-\n1,1,0\n")
+    text = run("train", table).stdout
+    assert "same inputs but different outputs" in text and "2 were never seen" in text
+    assert [step["row"] for step in record(table)["proof"]] == [1, 3]
+
+
+def test_the_csv_of_table_reads_back(tmp_path):
+    table = tmp_path / "adder.csv"
+    run("table", "full_adder", "--format", "csv", "-o", table)
+    assert [gate["separable"] for gate in record(table)["gates"]] == [False, True]
+    assert record(table, "--outputs", "cout", "--method", "exact")["weights"] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("options", [["--bipolar"], ["--ties", "on"], ["--method", "margin"]])
+def test_a_saved_gate_can_be_used(tmp_path, options):
+    run("train", "0010", *options, "-o", tmp_path / "only_first.yaml")
+    top = tmp_path / "top.yaml"
+    top.write_text(
+        "use: [only_first.yaml]\ninputs: [a, b]\noutputs: [y]\ngates:\n  y: only_first(b, a)\n"
+    )
+    assert oracle_table(gatesim.load(top).netlist) == [[0], [1], [0], [0]]
+
+
+def test_a_wrong_gate_is_saved_only_by_force(tmp_path):
+    gate = tmp_path / "gate.yaml"
+    gate.write_text("mine")
+    assert run("train", "XOR", "-o", gate).exit_code == 1
+    assert gate.read_text() == "mine"
+    assert run("train", "XOR", "-o", gate, "--force").exit_code == 1
+    assert "wrong on 2 rows" in gate.read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "no target"),
+        (["AND", "--rat", "1"], "--rate"),
+        (["AND", "--rate", "0"], "above 0"),
+        (["AND", "--epochs", "1.5"], "whole number"),
+        (["AND", "--init", "1,1"], "needs 3"),
+        (["AND", "--method", "exact", "--fixed-bias"], "cannot hold the bias"),
+        (["AND", "--plot", "fit.bmp"], ".png"),
+        (["AND", "--inputs", "25"], "too large"),
+        (["xxxx"], "no row gives a value"),
+        (["half_adder", "--outputs", "cary"], "did you mean 'carry'"),
+        ([REAL, "--bipolar"], "only inputs of 0 and 1"),
+    ],
+)
+def test_bad_input(arguments, message):
+    result = run("train", *arguments)
+    assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name", "magic"),
+    [
+        (["NOT", "--method", "sigmoid"], "fit.pdf", b"%PDF"),
+        ([REAL, "--method", "margin"], "fit.PNG", b"\x89PNG"),
+        (["full_adder", "--method", "exact"], "fit.gif", b"GIF8"),
+        (["AND", "--inputs", "4"], "fit.png", b"\x89PNG"),
+    ],
+)
+def test_plots(tmp_path, arguments, name, magic):
+    run("train", *arguments, "--plot", tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(magic)
+
+
+def test_the_line_moves(tmp_path):
+    run("train", "OR", "--init", "-2,0,-2", "--ties", "off", "--plot", tmp_path / "fit.gif")
+    with Image.open(tmp_path / "fit.gif") as film:
+        assert film.n_frames == 1 + 6 + 1
+
+
+def test_names_stay_text(tmp_path):
+    table = tmp_path / "odd.csv"
+    table.write_text("$\\frac$,<b>--\x1b[2J,y\n0,0,0\n1,1,1\n")
+    result = run("train", table, "--steps", "--plot", tmp_path / "fit.svg")
+    assert result.exit_code == 0 and "\x1b" not in result.stdout
+    assert ET.parse(tmp_path / "fit.svg").getroot().tag.endswith("svg")
+
+
+def test_a_small_job_loads_no_heavy_library():
+    script = (
+        "import sys, gatesim; gatesim.train('AND').report(); gatesim.train('XOR').report();"
+        "print({'numba', 'highspy', 'flint', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
