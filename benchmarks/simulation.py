@@ -5,6 +5,7 @@ from __future__ import annotations
 import filecmp
 import os
 import re
+from itertools import pairwise
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -28,7 +29,10 @@ int main() {
   for (unsigned long row = 0; row < 1 << 20; row++) {
     top.a = row >> 10; top.b = row & 1023; top.eval();
     unsigned long bits = row << 20 | top.p;
-    for (int i = 0; i < 40; i++) { line[2 * i] = '0' + (bits >> (39 - i) & 1); line[2 * i + 1] = ','; }
+    for (int i = 0; i < 40; i++) {
+      line[2 * i] = '0' + (bits >> (39 - i) & 1);
+      line[2 * i + 1] = ',';
+    }
     line[79] = '\n';
     fwrite(line, 1, 80, out);
   }
@@ -90,7 +94,8 @@ def sustained(bench: Bench) -> None:
             )
             found.append(2 * rows / (long - short) / peer)
         del os.environ["GATESIM_THREADS"]
-        figure = f"ABC {peer / 1e6:.3g} M rows/s: {ratios[1][-1]:.1f}× on one core, {ratios[2][-1]:.1f}× on two"
+        figure = f"{ratios[1][-1]:.1f}× on one core, {ratios[2][-1]:.1f}× on two"
+        figure += f" (ABC: {peer / 1e6:.3g} million rows a second)"
         bench.report(f"sustained `--random --count`, {Path(name).stem}", figure)
     for threads, target in ((1, 4), (2, 8)):
         mean = geometric_mean(ratios[threads])
@@ -157,7 +162,7 @@ def matrices_of(circuit: gatesim.Circuit) -> list[tuple[np.ndarray, np.ndarray]]
     levels = [list(circuit.inputs), *list(nx.topological_generations(graph))[1:]]
     levels[-1] = [graph.graph["outputs"][name] for name in circuit.outputs]
     layers = []
-    for before, layer in zip(levels, levels[1:], strict=False):
+    for before, layer in pairwise(levels):
         weights = nx.to_numpy_array(graph, before + layer, np.float32)[: len(before), len(before) :]
         thresholds = np.array([graph.nodes[gate]["threshold"] for gate in layer], np.float32)
         layers.append((np.ascontiguousarray(weights), thresholds))

@@ -20,7 +20,7 @@ from gatesim.simulate.rows import SourceKind, counted_word, random_word
 _PARAMETERS = ("ptr slots", "ptr source", "ptr results", "i64 first", "i64 words", "i64 stride")
 _LOOPING_PARAMETERS = (*_PARAMETERS, "ptr operations", "i64 length")
 # LLVM's time grows faster than a function's length.
-_PIECE_LENGTH = 400
+_PIECE_LENGTH = 128
 
 _Formula = Callable[[Sequence[Value]], Value]
 

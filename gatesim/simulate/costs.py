@@ -13,7 +13,7 @@ class Engine(NamedTuple):
     start_up: float  # seconds
     preparation: float  # seconds per node
     rate: float  # nodes times rows, per second
-    fused: bool = False
+    fusing: int = 0  # the effort spent on three-input operations
     straight: bool = False
 
     def seconds(self, node_count: int, row_count: int) -> float:
@@ -23,8 +23,8 @@ class Engine(NamedTuple):
 
 INTEGERS = Engine(0, 2e-7, 2e10)
 LOOPING = Engine(0.1, 6e-6, 6e11)
-FUSED = Engine(0.12, 14e-6, 1.2e12, fused=True)
-STRAIGHT = Engine(0.12, 50e-6, 5e12, fused=True, straight=True)
+FUSED = Engine(0.12, 16e-6, 1e12, fusing=1)
+STRAIGHT = Engine(0.12, 70e-6, 5e12, fusing=2, straight=True)
 
 ENGINES = (INTEGERS, LOOPING, FUSED, STRAIGHT)
 

@@ -17,18 +17,17 @@ _Cut = frozenset[int]
 _CUTS_KEPT = 5
 
 
-def plain_cover(logic: Logic, literals: Sequence[int]) -> Cover:
-    """One operation per node, for jobs too short to repay the search."""
-    return {node: (logic.left[node] >> 1, logic.right[node] >> 1) for node in logic.cone(literals)}
-
-
-def fused_cover(logic: Logic, literals: Sequence[int]) -> Cover:
-    plain = plain_cover(logic, literals)
+def find_cover(logic: Logic, literals: Sequence[int], effort: int) -> Cover:
+    """Effort 0 is an operation per node, 1 chooses by area flow, and 2 goes on to exact area."""
+    left, right = logic.left, logic.right
+    plain: Cover = {node: (left[node] >> 1, right[node] >> 1) for node in logic.cone(literals)}
+    if effort == 0:
+        return plain
     roots = [literal >> 1 for literal in literals]
     cuts = _cheapest_cuts(plain, _reader_counts(len(logic), plain, roots))
     chosen: Cover = {node: tuple(cuts[node][0]) for node in plain}
     readers = _reader_counts(len(logic), chosen, roots)
-    for _ in range(2):
+    if effort > 1:
         _recover_area(chosen, cuts, readers)
     return {node: leaves for node, leaves in chosen.items() if readers[node]}
 

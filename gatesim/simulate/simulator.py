@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from gatesim.logic.graph import Logic
-from gatesim.logic.lower import lower
+from gatesim.logic.lower import cared, lower
 from gatesim.model.progress import Progress, ignore_progress
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.costs import Workload
@@ -94,10 +94,7 @@ class Simulator:
     def _lowered(self) -> tuple[Logic, list[int]]:
         logic = Logic(self.wiring.input_count - len(self._held))
         literals = lower(self.wiring, logic, self._all_inputs(logic.inputs))
-        return logic, [
-            literals[node] if excuse is None else logic.and_(literals[node], literals[excuse] ^ 1)
-            for node, excuse in self.probes
-        ]
+        return logic, [cared(logic, literals, *probe) for probe in self.probes]
 
     @cached_property
     def _sweep(self) -> Sweep:

@@ -105,11 +105,11 @@ class Sweep:
             return INTEGERS, None
         key = engine, rows.kind, counting
         if key not in self._kernels:
-            from gatesim.simulate.fuse import fused_cover, plain_cover
+            from gatesim.simulate.fuse import find_cover
             from gatesim.simulate.kernel import Kernel
             from gatesim.simulate.program import build_program
 
-            cover = (fused_cover if engine.fused else plain_cover)(self._logic, self._literals)
+            cover = find_cover(self._logic, self._literals, engine.fusing)
             program = build_program(self._logic, self._literals, cover)
             self._kernels[key] = Kernel(program, rows.kind, counting, engine.straight)
         return engine, self._kernels[key]
