@@ -52,7 +52,7 @@ def cell_value(text: str) -> float | Number:
 
 
 def _narrowed(number: Number) -> float | Number:
-    fits = abs(number) < LARGEST_WHOLE_FLOAT and exact(float(number)) == number
+    fits = max(number, -number) < LARGEST_WHOLE_FLOAT and exact(float(number)) == number
     return float(number) if fits else number
 
 

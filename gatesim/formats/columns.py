@@ -33,6 +33,8 @@ def choose_columns(
     ins = None if inputs is None or isinstance(inputs, int) else _find(sheet, used, inputs)
     if outputs is not None:
         outs = _find(sheet, used[::-1], outputs)
+    elif inputs is None and not divider and _is_label_first([names[at] for at in used]):
+        outs = used[:1]
     else:
         count = len(used) - inputs if isinstance(inputs, int) else _guess(sheet, used, divider)
         _check_split(sheet, len(used), len(used) - count)
@@ -103,6 +105,11 @@ def _guess(sheet: Sheet, used: list[int], divider: int) -> int:
             return len(used) - width
     alike = next((n for n, other in enumerate(reversed(families)) if other != families[-1]), 1)
     return alike if families[-1] else 1
+
+
+def _is_label_first(names: list[str]) -> bool:
+    labels = [name.lower() in _LABEL_NAMES for name in names]
+    return labels[:1] == [True] and not any(labels[1:]) and names[0].lower() not in ("f", "t")
 
 
 def _family(name: str) -> str:

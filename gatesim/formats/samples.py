@@ -198,6 +198,7 @@ def _vector_columns(
 
 def _bus_bits(sheet: Sheet, name: str, at: int, width: int) -> _Bits:
     column = sheet.grid[:, at]
+    column = column if column.dtype == object else column.astype(np.float64)
     with np.errstate(invalid="ignore"):
         limit = 1 << (width if column.dtype == object else min(width, 60))
         fits = (column >= 0) & (column < limit) & (column % 1 == 0)
@@ -253,7 +254,7 @@ def _points(sheet: Sheet, columns: _Columns) -> tuple[Grid, Levels | None]:
         worst = unusable & ~either
         row, column = np.argwhere(worst if worst.any() else unusable)[0]
         _refuse(
-            sheet, row, columns[column], "a number, or leave the column out by naming the inputs"
+            sheet, row, columns[column], "a plain number such as 1 or -0.5, or leave the column out"
         )
     return np.array(grid, object if grid.dtype == object else np.float64, order="C"), None
 
@@ -266,7 +267,7 @@ def _labels(sheet: Sheet, columns: _Columns) -> _Bits:
     legal = either | on | zero | ((grid == -1) & ~zero.any(axis=0))
     if not legal.all():
         row, column = np.argwhere(~legal)[0]
-        wanted = "0 and 1, or else -1 and 1, with - for a don't-care"
+        wanted = "0 and 1, or else -1 and 1, with - for a don't-care, or choose other --outputs"
         _refuse(sheet, row, columns[column], wanted)
     labels: _Bits = np.ascontiguousarray(on + either * np.uint8(DONT_CARE))
     return labels

@@ -21,7 +21,8 @@ from gatesim.model.numbers import Number
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _LINES_EXAMINED = 120
-_RULE = re.compile(r"[-~=+|:,;\s]*[-~=]{3}[-~=+|:,;\s]*")
+_MOST_WORDS = 8
+_RULE = re.compile(r"[-~=+|:,;\s]*[-~=]{3}[-~=+|:,;\s]*|```\w*")
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _DIGITS_TO_ZERO = str.maketrans("123456789E+", "000000000e-")
 
@@ -68,9 +69,9 @@ def read_sheet(source: Source, expected_names: Collection[str] = ()) -> Sheet:
         raise GatesimError("this table has no rows of values", Location(source), advice)
     first_line = rows[start].line
     skipped = len(_first_lines(source.text, first_line - 1))
-    body = source.text[skipped:].rstrip("\n") + "\n"
+    body = source.text[skipped:].rstrip(f"\n {separator}") + "\n"
     width = len(header) if header else len(rows[start].cells)
-    grid = _single_digits(body, separator, width)
+    grid = _few_words(body, separator, width, {cell for row in rows[start:] for cell in row.cells})
     if grid is None:
         grid = _plain_numbers(body, separator, width)
     if grid is None:
@@ -165,14 +166,33 @@ def _column_names(header: list[str]) -> list[str]:
     return [names[0].removeprefix("# "), *names[1:]]
 
 
-def _single_digits(body: str, separator: str, width: int) -> Grid | None:
-    """The quickest way in: each line is one digit per column, so the text is the grid."""
-    if len(body) % (2 * width) or not body.isascii():
+def _few_words(body: str, separator: str, width: int, words: set[str]) -> Grid | None:
+    """The quickest way in: with one byte for each of a few `words`, the text is the grid."""
+    longer = sorted((word for word in words if len(word) > 1), key=len, reverse=True)
+    if len(longer) > _MOST_WORDS or not body.isascii() or any("," in word for word in longer):
         return None
-    text = np.frombuffer(body.encode(), np.uint8).reshape(-1, 2 * width)
+    text = body.encode().replace(f"{separator} ".encode(), separator.encode())
+    for code, word in enumerate(longer, 128):
+        text = text.replace(word.encode(), bytes([code]))
+    if len(text) % (2 * width):
+        return None
+    lines = np.frombuffer(text, np.uint8).reshape(-1, 2 * width)
     between = np.frombuffer((separator * (width - 1) + "\n").encode(), np.uint8)
-    digits: Grid = text[:, ::2] - np.uint8(ord("0"))
-    return digits if digits.max() <= 9 and (text[:, 1::2] == between).all() else None
+    if not (lines[:, 1::2] == between).all():
+        return None
+    codes = np.ascontiguousarray(lines[:, ::2]).tobytes()
+    spellings = [*map(chr, range(128)), *longer]
+    meanings = {code: cell_value(word) for code, word in enumerate(spellings) if code in codes}
+    if not all(
+        type(value) is float and abs(value) != cells.UNREADABLE for value in meanings.values()
+    ):
+        return None
+    if all(value in range(-128, 128) for value in meanings.values()):
+        as_bytes = bytes(int(meanings.get(code, 0)) & 255 for code in range(256))
+        return np.frombuffer(codes.translate(as_bytes), np.int8).reshape(-1, width)
+    as_floats = np.array([meanings.get(code, 0.0) for code in range(256)])
+    grid: Grid = as_floats[np.frombuffer(codes, np.uint8)].reshape(-1, width)
+    return grid
 
 
 def _plain_numbers(body: str, separator: str, width: int) -> Grid | None:
@@ -202,7 +222,7 @@ def _any_cells(
     values: list[float | Number] = []
     lines = []
     for line, row in _rows(source, separator):
-        if line < first_line or row == header or row[0].startswith("#"):
+        if line < first_line or row == header or (row[0][:1] == "#" and _is_comment(row)):
             continue
         if len(row) != width:
             if any(map(str.strip, row[width:])):
@@ -216,6 +236,11 @@ def _any_cells(
         raise GatesimError("this table has no rows of values", Location(source), "add some")
     _check_commas(source, [str(c) for c, value in reader.items() if value != cells.UNREADABLE])
     return reader.array(values).reshape(-1, width), np.array(lines, np.int64)
+
+
+def _is_comment(row: list[str]) -> bool:
+    """A spreadsheet's `#DIV/0!` at the start of a row of values is no comment."""
+    return row[0].startswith("# ") or not any(map(is_value, row[1:]))
 
 
 def _check_commas(source: Source, numbers: list[str]) -> None:

@@ -37,7 +37,8 @@ class Dataset:
 
     def __init__(self, points: NDArray[Any], labels: NDArray[np.bool_], levels: Levels | None):
         self.points, self.labels, self.levels = points, labels, levels
-        self.count, self.width = points.shape
+        self.count: int = points.shape[0]
+        self.width: int = points.shape[1]
         self._converted: dict[int, list[int]] = {}
 
     @classmethod
@@ -56,7 +57,7 @@ class Dataset:
         """The points in a type that the processor has, which may round them."""
         if self.points.dtype != object:
             return self.points
-        return np.clip(self.points, -10 * MAX_SIZE, 10 * MAX_SIZE).astype(np.float64)
+        return np.array(np.clip(self.points, -10 * MAX_SIZE, 10 * MAX_SIZE), np.float64)
 
     @cached_property
     def sizes(self) -> Floats:

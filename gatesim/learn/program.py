@@ -19,7 +19,7 @@ from gatesim.learn.signed import Floats
 _ROWS_AT_FIRST = 128
 _FINEST_SCALE = 10**6
 _TOLERANCE = 1e-9
-_OPTIONS = {
+_OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "presolve": "off",
     "primal_feasibility_tolerance": _TOLERANCE,
@@ -36,7 +36,7 @@ class Program:
     def __init__(self, data: Dataset, max_weight: int | None) -> None:
         self._data = data
         self.work = 0.0
-        self.is_sound = bool(1e-6 < data.sizes.min() and data.sizes.max() < 1e9)
+        self.is_sound = bool(data.sizes.min() > 1e-6 and data.sizes.max() < 1e9)
         # A sum above 0 is at least 1/scale, unless that is too small to tell the solver.
         self._excess = 1 / data.scale if data.scale <= _FINEST_SCALE else 0.0
         self._columns = np.arange(2 * data.width + 3, dtype=np.int32)
@@ -114,8 +114,8 @@ class Program:
         self._has_row[rows] = True
         self._row_count += len(rows)
         signed = np.column_stack((data.floats[rows], np.ones(len(rows)))) * data.signs[rows, None]
-        matrix = np.column_stack((signed, -signed, np.zeros(len(rows))))
-        self._add(matrix, self._excess * data.labels[rows], np.inf)
+        matrix: Any = np.column_stack((signed, -signed, np.zeros(len(rows))))
+        self._add(matrix, np.where(data.labels[rows], self._excess, 0.0), np.inf)
 
     def _add(self, matrix: Floats, lower: Floats | float, upper: float) -> None:
         rows, columns = np.nonzero(matrix)

@@ -21,6 +21,7 @@ _EPOCHS_BEFORE_ASKING = 30
 _EPOCHS_COMPARED = 10
 _LEAST_FALL = 1e-10
 _MOST_POWER = 500.0
+_SCRAMBLE = 0x9E3779B1
 
 
 class _Point(NamedTuple):
@@ -38,7 +39,7 @@ class _Point(NamedTuple):
 def activation(sums: Floats) -> Floats:
     """`σ(z) = 1 / (1 + e^−z)`, in a form that cannot overflow."""
     small = np.exp(-np.abs(sums))
-    return np.where(sums >= 0, 1, small) / (1 + small)
+    return np.where(sums >= 0, 1 / (1 + small), small / (1 + small))
 
 
 def learn(task: Task) -> Result:
@@ -143,11 +144,14 @@ def _distinct_rows(data: Dataset, epochs: int | None) -> tuple[Dataset, Floats |
     ):
         return data, None
     codes = 2 * data.row_numbers + data.labels
-    distinct, copies = np.unique(codes.astype(np.int32), return_counts=True)
+    # Sums by code are slow if neighbours share a code, so the rows are sorted in a scrambled order.
+    scrambled, copies = np.unique(codes.astype(np.uint32) * _SCRAMBLE, return_counts=True)
+    distinct = scrambled * pow(_SCRAMBLE, -1, 1 << 32)
     if len(distinct) > 0.8 * data.count:
         return data, None
     bits = np.unpackbits(distinct.astype(">u4").view(np.uint8)).reshape(-1, 32)
-    return Dataset.of_bits(bits[:, -1 - data.width : -1], bits[:, -1], data.levels), copies * 1.0
+    rows = Dataset.of_bits(bits[:, -1 - data.width : -1], bits[:, -1], data.levels)
+    return rows, copies.astype(np.float64)
 
 
 class _RateChooser:

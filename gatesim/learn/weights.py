@@ -26,7 +26,7 @@ def smallest_rule(
 ) -> IntegerRule | None:
     """The gate with the least sum of weights' sizes, or first the least largest weight.
 
-    After `nodes` of branch and bound it settles for the best found. None means that no gate
+    After about `nodes` small linear programs it settles for the best found. None means that no gate
     exists or, with `max_weight`, that none was found within it.
     """
     task = Task(Dataset.of_bits(points, labels), Settings())

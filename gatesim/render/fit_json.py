@@ -31,7 +31,7 @@ def _number(value: Number | float) -> int | float | str:
     """The nearest JSON number, if there is one."""
     if isinstance(value, float):
         return value
-    is_rounded = value.denominator > 1 and abs(value) < _LARGEST_FLOAT
+    is_rounded = value.denominator > 1 and max(value, -value) < _LARGEST_FLOAT
     return float(value) if is_rounded else json_number(value)
 
 

@@ -163,7 +163,7 @@ class _Space:
         return artists
 
     def _plane(self, plane: Floats) -> list[Any]:
-        from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+        from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
         corners = _crossings(plane, 0, self._low, self._high)
         if len(corners) < 3:

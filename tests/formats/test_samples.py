@@ -61,6 +61,8 @@ def saved(tmp_path):
         ",a,b,y\n0,0,0,0\n1,0,1,0\n2,1,0,0\n3,1,1,1\n",
         "a b | y\n~~~~~~~\n0 0 | 0\n0 1 | 0\n1 0 | 0\n1 1 | 1\n",
         "| a | b | y |\n|---|---|---|\n| 0 | 0 | 0 |\n| 0 | 1 | 0 |\n| 1 | 0 | 0 |\n| 1 | 1 | 1 |",
+        "```csv\n" + AND + "```\n",
+        "y,a,b\n0,0,0\n0,0,1\n0,1,0\n1,1,1\n",
         "a,b,y\n0,X,0\n1,0,0\n1,1,1\n",
     ],
 )
@@ -154,6 +156,7 @@ def test_inputs_of_minus_one_and_one(saved):
         ("a,b,y\n0.5,x,1\n", "column 'b' cannot hold 'x'"),
         ("a,b,y\n0,1,1\n0,nan,1\n", "cannot hold 'nan'"),
         ("a;y\n1,234;1\n2;0\n", "could be a decimal point or mark thousands"),
+        ("a,b,y\n0,0,0\n#DIV/0!,1,1\n1,1,1\n", "cannot hold '#DIV/0!'"),
         ("a,a,y\n0,0,0\n", "two input columns"),
         ("y\n0\n1\n", "1 column"),
     ],

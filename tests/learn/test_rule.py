@@ -60,11 +60,12 @@ def test_bipolar_inputs_and_a_threshold():
     assert weights_of(fit) == seen[-1]
 
 
-def test_a_long_run_counts_every_epoch():
-    points, labels = [[150], [151]], [0, 1]
+def test_a_long_run_counts_every_epoch(monkeypatch):
+    monkeypatch.setattr("gatesim.learn.task.MAX_RECORDED_STEPS", 200)
+    points, labels = [[30], [31]], [0, 1]
     seen, epochs = perceptron_rule(points, labels, [0, 0], 1, 10**6)
     fit = gatesim.train(points, labels)
-    assert epochs > 10_000
+    assert epochs > 1000
     assert (fit.epochs, fit.updates, weights_of(fit)) == (epochs, len(seen) - 1, seen[-1])
 
 
