@@ -24,7 +24,7 @@ class Deadline:
     def or_after_work(self, seconds: float) -> Deadline:
         """This deadline, or sooner once the processor has worked that long, however busy it is."""
         sooner = Deadline(self.remaining)
-        sooner._end_of_work = time.process_time() + seconds
+        sooner._end_of_work = min(self._end_of_work, time.process_time() + seconds)
         return sooner
 
     def check(self) -> None:

@@ -71,17 +71,18 @@ class Search:
 
     def decide(self) -> Outcome:
         if sweep_seconds(self._logic.input_count, len(self._logic)) < _INSTANT_SECONDS:
-            return self._sweep({(1 << self._logic.input_count) - 1: self._faults})
-        groups, seconds = self._plan_sweeps()
-        if seconds > self._deadline.remaining:
+            return self._sweep(self._one_group())
+        _, seconds = self._plan_sweeps()
+        if seconds >= self._deadline.remaining:
             return self.prove(self._deadline)
         # A sweep is sure to end, and a proof is either far quicker or far slower.
         share = min(seconds, _LEAST_SAT_SECONDS) + seconds * min(0.3, seconds / 50)
         in_time_to_sweep = Deadline(self._deadline.remaining - seconds)
         with suppress(OutOfTime):
             return self.prove(in_time_to_sweep.or_after_work(share))
+        # Merging can widen what a fault seems to depend on, and then the proof must go on.
         groups, seconds = self._plan_sweeps()
-        return self._sweep(groups)
+        return self._sweep(groups) if seconds < math.inf else self.prove(self._deadline)
 
     def prove(self, deadline: Deadline) -> Outcome:
         """Merge equal wires and then ask the solver, with more effort on each pass."""
@@ -134,23 +135,26 @@ class Search:
         """The faults grouped by the inputs they depend on, a bit each, and the time to sweep."""
         logic = self._logic
         if logic.input_count > _MOST_INPUTS_TO_PLAN:
-            return {}, math.inf
+            return self._one_group(), math.inf
         supports = [0, *(1 << position for position in range(logic.input_count))]
         supports += [0] * (len(logic) - len(supports))
         nodes = logic.cone(self._faults)
         for node in nodes:
             supports[node] = supports[logic.left[node] >> 1] | supports[logic.right[node] >> 1]
             if supports[node].bit_count() > _WIDEST_SWEEP:
-                return {}, math.inf
+                return self._one_group(), math.inf
         groups: dict[int, list[int]] = {}
         for fault in sorted(self._faults, key=lambda fault: -supports[fault >> 1].bit_count()):
             support = supports[fault >> 1]
             wider = next((group for group in groups if support | group == group), support)
             groups.setdefault(wider, []).append(fault)
             if len(groups) > _MOST_SWEEPS:
-                return {}, math.inf
+                return self._one_group(), math.inf
         seconds = sum(sweep_seconds(support.bit_count(), len(nodes) + 1) for support in groups)
         return groups, seconds
+
+    def _one_group(self) -> dict[int, list[int]]:
+        return {(1 << self._logic.input_count) - 1: self._faults}
 
     def _sweep(self, groups: dict[int, list[int]]) -> Outcome:
         for support, faults in groups.items():

@@ -158,3 +158,28 @@ def test_the_solver_stops_at_its_limits_and_can_go_on(light):
     solver = Solver([[1, 2], [-2, 3]], light=light)
     assert solver.solve([-1])
     assert solver.model() == [-1, 2, 3]
+
+
+@pytest.mark.parametrize("width", [40, 64])
+def test_a_proof_that_its_caller_stops_is_undecided(width):
+    def stop(done, total):
+        raise OutOfTime
+
+    inputs = f"a[{width // 2}], b[{width // 2}]"
+    ours = flatten(load_expression("a > b", inputs))
+    theirs = flatten(load_expression("~(b >= a) ^ ((a == 123456) & (b == 654321))", inputs))
+    assert find_difference(ours, theirs, progress=stop).holds is None
+
+
+def test_a_sweep_that_merging_made_too_wide_proves_nothing(monkeypatch):
+    prove = search.Search.prove
+
+    def widen_and_give_up(self, deadline):
+        monkeypatch.setattr(search, "_WIDEST_SWEEP", -1)
+        monkeypatch.setattr(search.Search, "prove", prove)
+        raise OutOfTime
+
+    monkeypatch.setattr(search.Search, "prove", widen_and_give_up)
+    monkeypatch.setattr(search, "_INSTANT_SECONDS", 0)
+    ours, theirs = (flatten(load_expression(text)) for text in ("a | b", "a ^ b"))
+    assert find_difference(ours, theirs)[:2] == (False, [1, 1])
