@@ -15,7 +15,7 @@ import click
 
 from gatesim import __version__
 from gatesim.cli.terminal import note
-from gatesim.model.errors import GatesimError, GatesimWarning
+from gatesim.model.errors import GatesimError, GatesimWarning, suggest
 
 _COMMANDS = ("table", "trace", "draw", "train", "check", "synth", "convert", "info", "list")
 _BAD_INPUT, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
@@ -32,6 +32,14 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"gatesim.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            advice = suggest(args[0], _COMMANDS, f"the commands are {', '.join(_COMMANDS)}")
+            raise GatesimError(f"there is no command '{args[0]}'", help=advice)
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -77,6 +85,7 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 100)
     # Unwinding removes a half-written output file.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -74,6 +74,6 @@ def open_with_values(
     words: Sequence[str], expression: str | None, params: Mapping[str, int]
 ) -> tuple[Netlist, dict[str, int]]:
     """Read `CIRCUIT a=1 b=0`, where `-e` may stand in for CIRCUIT."""
-    if expression is None and words:
+    if expression is None and words and ("=" not in words[0] or "." in words[0]):
         return open_circuit(words[0], None, params), parse_assignments(words[1:])
     return open_circuit(None, expression, params), parse_assignments(words)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 
 import click
 
@@ -14,7 +13,6 @@ from gatesim.model.assignment import assigned_bits, parse_assignments
 from gatesim.model.errors import GatesimError
 from gatesim.model.flatten import flatten
 from gatesim.model.numbers import parse_number
-from gatesim.model.progress import ignore_progress
 from gatesim.render.tables import counts_text, table_chunks
 from gatesim.simulate.table import TableJob
 
@@ -113,8 +111,7 @@ def command(
             names = [*job.inner, *job.outputs]
             stream.write(counts_text(names, counts, job.rows.count, style).encode())
             return
-        with progress_bar("Writing rows") as progress:
-            # Rows that scroll by are progress enough, and a bar would garble them.
-            on_screen = output is None and sys.stdout.isatty()
-            report = ignore_progress if on_screen else progress
-            stream.writelines(table_chunks(job, style, numbers, report))
+        # Rows that scroll by, here or in a pager, are progress enough, and a bar would garble them.
+        to_file = output is not None or stream.seekable()
+        with progress_bar("Writing rows", wanted=to_file and not stream.isatty()) as progress:
+            stream.writelines(table_chunks(job, style, numbers, progress))

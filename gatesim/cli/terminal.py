@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import sys
-import time
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import BinaryIO
 
 import click
 
+from gatesim.model.errors import GatesimError
 from gatesim.model.files import replacing
 from gatesim.model.progress import Progress, ignore_progress
 
 _QUIET_SECONDS = 0.7
+_REDRAW_SECONDS = 0.1
 
 
 def note(message: str) -> None:
@@ -27,8 +30,19 @@ def result_stream(path: str | None) -> Iterator[BinaryIO]:
         sys.stdout.flush()
         yield sys.stdout.buffer
     else:
+        _refuse_to_replace_an_input(path)
         with replacing(path) as file:
             yield file
+
+
+def _refuse_to_replace_an_input(path: str) -> None:
+    given = click.get_current_context().params
+    for name, value in given.items() if os.path.isfile(path) else ():
+        for word in value if isinstance(value, tuple) else [value]:
+            is_file = name != "output" and isinstance(word, str) and "." in word
+            if is_file and os.path.isfile(word) and os.path.samefile(word, path):
+                message = f"the result would replace '{path}', which this command reads"
+                raise GatesimError(message, help="give -o another name")
 
 
 def write_result(text: str, path: str | None = None) -> None:
@@ -37,32 +51,38 @@ def write_result(text: str, path: str | None = None) -> None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
+def progress_bar(label: str, wanted: bool = True) -> Iterator[Progress]:
     """A bar on standard error, if that is a terminal, once the work has proved to be long."""
-    if not sys.stderr.isatty():
+    if not (wanted and sys.stderr.isatty()):
         yield ignore_progress
         return
-    started = time.monotonic()
-    update: Progress | None = None
-    with ExitStack() as stack:
+    # A thread draws it, so that it also shows while work that cannot report is under way.
+    finished = threading.Event()
+    fraction: list[float | None] = [None]
 
-        def report(done: float, total: float) -> None:
-            nonlocal update
-            if update is None and time.monotonic() - started > _QUIET_SECONDS:
-                update = stack.enter_context(_rich_bar(label))
-            if update:
-                update(done, total)
+    def report(done: float, total: float) -> None:
+        fraction[0] = done / total if total else 1
 
+    def draw() -> None:
+        if finished.wait(_QUIET_SECONDS):
+            return
+        import rich.console
+        import rich.markup
+        import rich.progress
+
+        console = rich.console.Console(stderr=True)
+        with rich.progress.Progress(
+            console=console, transient=True, redirect_stdout=False, auto_refresh=False
+        ) as bar:
+            task = bar.add_task(rich.markup.escape(label), total=None)
+            while not finished.wait(_REDRAW_SECONDS):
+                total = None if fraction[0] is None else 1
+                bar.update(task, completed=fraction[0], total=total, refresh=True)
+
+    drawing = threading.Thread(target=draw)
+    drawing.start()
+    try:
         yield report
-
-
-@contextmanager
-def _rich_bar(label: str) -> Iterator[Progress]:
-    import rich.console
-    import rich.markup
-    import rich.progress
-
-    console = rich.console.Console(stderr=True)
-    with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(rich.markup.escape(label), total=1)
-        yield lambda done, total: bar.update(task, completed=done / total if total else 1)
+    finally:
+        finished.set()
+        drawing.join()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,52 +18,62 @@ _FILLER = "\0"
 _Text = NDArray[np.uint8]
 
 
-def block_text(
-    cells: Cells,
-    layout: Layout,
-    fields: Sequence[Sequence[int]],
-    words: Sequence[str],
-    field_text: Callable[[Sequence[int]], str],
-) -> bytes | memoryview:
-    """`words` stand for 0, 1 and a don't-care, and `field_text` spells one field on one row."""
-    excused = cells.max(initial=0) == DONT_CARE
-    word_length = max(map(len, words if excused else words[:DONT_CARE]))
-    lengths = [
-        word_length if len(field) == 1 else max(word_length, len(field_text([1] * len(field))))
-        for field in fields
-    ]
-    template = layout.line([_FILLER * length for length in lengths]).encode()
-    text = np.empty((len(cells), len(template)), np.uint8)
-    text.view(f"V{len(template)}")[:] = np.void(template)
-    pieces = zip(layout.gaps, layout.widths, lengths, strict=False)
-    ends = np.cumsum([len(gap) + max(width, length) for gap, width, length in pieces])
-    pad = " " if any(layout.widths) else _FILLER
-    digits_only = word_length == 1 and not excused
-    spelled = np.array(
-        [list(word.rjust(word_length, pad)[-word_length:].encode()) for word in words]
-    )
-    for columns, end, step in _runs(fields, ends.tolist()):
-        for letter in range(word_length):
-            target = text[:, end - word_length + letter :: step][:, : len(columns)]
+class Stencil:
+    """Where each field goes in a line.
+
+    `words` stand for 0, 1 and, if blocks may hold one, a don't-care. `field_text` spells one field.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        fields: Sequence[Sequence[int]],
+        words: Sequence[str],
+        field_text: Callable[[Sequence[int]], str],
+    ) -> None:
+        self._words, self._field_text = words, field_text
+        self._pad = " " if any(layout.widths) else _FILLER
+        word_length = max(map(len, words))
+        lengths = [max(word_length, len(field_text([1] * len(field)))) for field in fields]
+        self._template = layout.line([_FILLER * length for length in lengths]).encode()
+        pieces = zip(layout.gaps, layout.widths, lengths, strict=False)
+        ends = list(accumulate(len(gap) + max(width, length) for gap, width, length in pieces))
+        self._runs = list(_runs(fields, ends))
+        self._buses = [
+            (field, slice(end - length, end))
+            for field, end, length in zip(fields, ends, lengths, strict=True)
+            if len(field) > 1
+        ]
+        self._letters = self._padded(words, word_length).T
+        self._ragged = self._pad == _FILLER and bool(self._buses or word_length > 1)
+
+    def fill(self, cells: Cells) -> bytes | memoryview:
+        text = np.empty((len(cells), len(self._template)), np.uint8)
+        text.view(f"V{len(self._template)}")[:] = np.void(self._template)
+        for columns, end, step in self._runs:
             values = cells[:, columns.start : columns.stop]
-            if digits_only:
-                np.add(values, ord("0"), out=target)
-            else:
-                target[:] = spelled[:, letter].astype(np.uint8)[values]
-    for field, end, length in zip(fields, ends, lengths, strict=True):
-        if len(field) > 1:
-            bits, target = cells[:, field], text[:, end - length : end]
-            if len(field) <= 64:
-                _write_numbers(bits, target, ord(pad))
-                dont_care = words[DONT_CARE].rjust(length, pad)[-length:].encode()
-                if excused:
-                    target[(bits == DONT_CARE).any(axis=1)] = list(dont_care)
-            else:
-                joined = "".join(field_text(row).rjust(length, pad) for row in bits.tolist())
-                target[:] = np.frombuffer(joined.encode(), np.uint8).reshape(target.shape)
-    if pad == _FILLER and (excused or max(lengths, default=0) > word_length):
-        return text.tobytes().replace(_FILLER.encode(), b"")
-    return text.reshape(-1).data
+            for place, letters in enumerate(self._letters, end - len(self._letters)):
+                target = text[:, place::step][:, : len(columns)]
+                if letters.tobytes() == b"01":
+                    np.add(values, ord("0"), out=target)
+                else:
+                    target[:] = letters[values]
+        for field, places in self._buses:
+            self._fill_bus(cells[:, field], text[:, places])
+        return text.tobytes().replace(_FILLER.encode(), b"") if self._ragged else text.ravel().data
+
+    def _fill_bus(self, bits: Cells, target: _Text) -> None:
+        length = target.shape[1]
+        if bits.shape[1] > 64:
+            target[:] = self._padded([self._field_text(row) for row in bits.tolist()], length)
+            return
+        _write_numbers(bits, target, ord(self._pad))
+        if len(self._words) > DONT_CARE:
+            target[(bits == DONT_CARE).any(axis=1)] = self._padded(self._words[DONT_CARE:], length)
+
+    def _padded(self, texts: Sequence[str], length: int) -> _Text:
+        joined = "".join(text.rjust(length, self._pad) for text in texts)
+        return np.frombuffer(joined.encode(), np.uint8).reshape(len(texts), length)
 
 
 def _runs(fields: Sequence[Sequence[int]], ends: Sequence[int]) -> Iterator[tuple[range, int, int]]:

@@ -16,6 +16,7 @@ from gatesim.render.trace import level_text
 from gatesim.simulate.table import DONT_CARE, TableJob
 
 if TYPE_CHECKING:
+    from gatesim.render.table_blocks import Stencil
     from gatesim.simulate.packing import Cells
 
 _ALWAYS_BINARY = ("csv", "json")
@@ -47,6 +48,7 @@ class TableFormat:
         ]
         self.layout = LAYOUTS[style](Heading(sections, widths))
         self.words = [*bits, self.layout.dont_care]
+        self._stencils: dict[int, Stencil] = {}
 
     def line(self, cells: Sequence[int]) -> str:
         return self.layout.line([self.field_text([cells[at] for at in f]) for f in self.fields])
@@ -57,9 +59,14 @@ class TableFormat:
         return format_number(bus_value(cells))
 
     def block(self, cells: Cells) -> bytes | memoryview:
-        from gatesim.render.table_blocks import block_text
+        from gatesim.render.table_blocks import Stencil
 
-        return block_text(cells, self.layout, self.fields, self.words, self.field_text)
+        # Most blocks hold no don't-care, and a stencil that allows for none is quicker.
+        kinds = max(int(cells.max(initial=0)), 1) + 1
+        if kinds not in self._stencils:
+            words = self.words[:kinds]
+            self._stencils[kinds] = Stencil(self.layout, self.fields, words, self.field_text)
+        return self._stencils[kinds].fill(cells)
 
     def framed(self, rows: Iterable[bytes | memoryview]) -> Iterator[bytes | memoryview]:
         yield self.layout.head.encode()

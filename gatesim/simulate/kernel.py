@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gatesim.simulate import llvm
 from gatesim.simulate.codegen import Shape, looping_code, straight_code
-from gatesim.simulate.packing import Cells, aligned_words, pack, unpack
+from gatesim.simulate.packing import Packed, aligned_words, pack
 from gatesim.simulate.program import Program
 from gatesim.simulate.rows import COUNTED_BITS, GivenRows, Rows, SourceKind
 
@@ -47,13 +47,14 @@ class Kernel:
         pairs = zip(self._program.results, self._program.inverted, strict=True)
         return [stop - start - ones[at] if inverted else ones[at] for at, inverted in pairs]
 
-    def cells(self, rows: Rows, start: int, stop: int) -> Cells:
+    def packed(self, rows: Rows, start: int, stop: int) -> tuple[int, Packed]:
+        """The first row of the whole blocks that hold these rows, and the literals on them."""
         first, last = start - start % self.block_rows, stop + -stop % self.block_rows
         results = aligned_words(self._program.result_count * _stride(first, last))
         self._run(rows, first, last, results)
         columns = results.reshape(self._program.result_count, -1)[self._program.results]
         columns ^= np.negative(np.array(self._program.inverted, np.uint64))[:, None]
-        return unpack(columns.view(np.uint8))[start - first : stop - first]
+        return first, columns.view(np.uint8)
 
     def _run(self, rows: Rows, start: int, stop: int, results: _Words) -> None:
         stride = _stride(start, stop)

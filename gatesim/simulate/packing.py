@@ -54,10 +54,10 @@ def unpack(packed: Packed) -> Cells:
     return cells
 
 
-def cells_of_columns(columns: Sequence[int], row_count: int) -> Cells:
+def packed_columns(columns: Sequence[int], row_count: int) -> Packed:
     byte_count = -(-row_count // 64) * 8
     joined = b"".join([column.to_bytes(byte_count, "little") for column in columns])
-    return unpack(np.frombuffer(joined, np.uint8).reshape(len(columns), byte_count))[:row_count]
+    return np.frombuffer(joined, np.uint8).reshape(len(columns), byte_count)
 
 
 def aligned_words(count: int) -> NDArray[np.uint64]:

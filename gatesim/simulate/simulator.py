@@ -112,7 +112,7 @@ class Simulator:
     ) -> Iterator[tuple[int, _Result]]:
         import numpy as np
 
-        from gatesim.simulate.packing import cells_of_columns
+        from gatesim.simulate.packing import packed_columns, unpack
 
         layers = self._dense
         excused = [at for at, probe in enumerate(self.probes) if probe.excuse is not None]
@@ -123,7 +123,8 @@ class Simulator:
             if isinstance(rows, GivenRows):
                 inputs = rows.cells(start, stop)
             else:
-                inputs = cells_of_columns(rows.columns(start, stop), stop - start)
+                packed = packed_columns(rows.columns(start, stop), stop - start)
+                inputs = unpack(packed)[: stop - start]
             if held:
                 inputs = np.insert(inputs, gaps, [bit for _, bit in held], axis=1)
             cells = layers.cells(inputs)

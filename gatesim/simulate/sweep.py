@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from gatesim.logic.graph import Logic
@@ -14,7 +15,7 @@ from gatesim.simulate.threads import map_spans, spans
 
 if TYPE_CHECKING:
     from gatesim.simulate.kernel import Kernel
-    from gatesim.simulate.packing import Cells
+    from gatesim.simulate.packing import Cells, Packed
 
 __all__ = ["Sweep", "columns", "count_ones", "estimated_seconds", "first_one"]
 
@@ -68,28 +69,41 @@ class Sweep:
         most = 1 << 16 if rows.kind == "given" else 1 << COUNTED_BITS
         size = power_of_two(_SPAN_SECONDS * engine.rate / self._size, kernel.block_rows, most)
         yield from with_integers(rows.start, start)
-        yield from map_spans(lambda a, b: kernel.count(rows, a, b), start, stop, size)
+        yield from map_spans(partial(kernel.count, rows), start, stop, size, small_results=True)
         yield from with_integers(stop, rows.stop)
 
     def blocks(
         self, rows: Rows, finish: Callable[[int, Cells], _Result]
     ) -> Iterator[tuple[int, _Result]]:
         """For one span after another, its end and `finish(start, cells)`, made on any thread."""
-        from gatesim.simulate.packing import cells_of_columns
+        from gatesim.simulate.packing import packed_columns, unpack
 
         _, kernel = self._choose(rows, counting=False)
-        fitting = SPAN_CELLS / (rows.width + len(self._literals) + 1)
-        if kernel:
-            size = power_of_two(fitting, kernel.block_rows, 1 << 18)
-        else:
-            size = power_of_two(fitting, 64, self._integer_rows)
+        unit = kernel.block_rows if kernel else self._integer_rows
+        fitting = power_of_two(SPAN_CELLS / (rows.width + len(self._literals) + 1), 64, 1 << 18)
 
-        def work(start: int, stop: int) -> _Result:
+        def compute(start: int, stop: int) -> tuple[int, Packed]:
             if kernel:
-                return finish(start, kernel.cells(rows, start, stop))
-            return finish(start, cells_of_columns(self.columns(rows, start, stop), stop - start))
+                return kernel.packed(rows, start, stop)
+            first = start - start % 64
+            return first, packed_columns(self.columns(rows, first, stop), stop - first)
 
-        return map_spans(work, rows.start, rows.stop, size)
+        def expand(computed: tuple[int, Packed], start: int, stop: int) -> _Result:
+            first, packed = computed
+            words = packed[:, (start - first) // 64 * 8 : (stop - first + 63) // 64 * 8]
+            return finish(start, unpack(words)[start % 64 :][: stop - start])
+
+        if fitting >= unit or rows.count <= fitting:
+            size = fitting if kernel else unit
+            yield from map_spans(
+                lambda a, b: expand(compute(a, b), a, b), rows.start, rows.stop, size
+            )
+            return
+        # With many columns, the rows that are worth computing together are too many to unpack.
+        start = rows.start
+        for stop, computed in map_spans(compute, rows.start, rows.stop, unit):
+            yield from map_spans(partial(expand, computed), start, stop, fitting)
+            start = stop
 
     def first_row(self, rows: Rows, start: int, stop: int) -> int | None:
         """The first of these rows on which the first literal is 1."""

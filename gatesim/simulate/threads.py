@@ -12,6 +12,9 @@ from gatesim.model.errors import GatesimError
 
 _Result = TypeVar("_Result")
 
+# Each holds megabytes of rows, and more could not be written out any faster.
+_MOST_THREADS_FOR_BLOCKS = 8
+
 
 def thread_count() -> int:
     """`GATESIM_THREADS`, or else every core that this process may use."""
@@ -34,11 +37,13 @@ def spans(start: int, stop: int, size: int) -> Iterator[tuple[int, int]]:
 
 
 def map_spans(
-    work: Callable[[int, int], _Result], start: int, stop: int, size: int, threaded: bool = True
+    work: Callable[[int, int], _Result], start: int, stop: int, size: int, small_results: bool = False
 ) -> Iterator[tuple[int, _Result]]:
     """Each span's end with its result. Only a few are worked ahead, so memory stays bounded."""
     waiting = spans(start, stop, size)
-    threads = thread_count() if threaded and stop - start > size else 1
+    threads = thread_count() if stop - start > size else 1
+    if not small_results:
+        threads = min(threads, _MOST_THREADS_FOR_BLOCKS)
     if threads == 1:
         yield from ((span[1], work(*span)) for span in waiting)
         return

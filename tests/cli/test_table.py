@@ -100,3 +100,11 @@ def test_bad_input_leaves_the_output_file_alone(tmp_path, arguments, cause):
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
     assert (tmp_path / "old").read_text() == "old"
+
+
+def test_a_table_never_replaces_its_own_circuit(tmp_path):
+    path = tmp_path / "c.yaml"
+    path.write_text("inputs: a\noutputs: a\n")
+    result = run("table", path, "-o", tmp_path / "." / "c.yaml")
+    assert (result.exit_code, path.read_text()) == (2, "inputs: a\noutputs: a\n")
+    assert "which this command reads" in result.stderr
