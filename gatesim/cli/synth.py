@@ -14,7 +14,6 @@ from gatesim.cli import options
 from gatesim.cli.terminal import note, progress_bar, write_result
 from gatesim.formats.registry import WRITE_SUFFIXES
 from gatesim.language.writer import write_yaml
-from gatesim.loading import YAML_SUFFIXES
 from gatesim.model.errors import GatesimError
 from gatesim.model.flatten import flatten
 from gatesim.synthesis.limits import DEFAULT_FAN_IN, DEFAULT_WEIGHT, Limits
@@ -99,7 +98,7 @@ def command(
 
 def _check_destination(path: str) -> None:
     """Refuse now what would otherwise fail only after minutes of work."""
-    suffixes = (*YAML_SUFFIXES, *WRITE_SUFFIXES)
+    suffixes = (*loader.YAML_SUFFIXES, *WRITE_SUFFIXES)
     if Path(path).suffix.lower() not in suffixes:
         raise GatesimError(
             f"cannot write '{path}': the extension names no format for a circuit",

@@ -26,6 +26,7 @@ TABLE_SECONDS = 30.0
 MOST_TABLE_INPUTS = 18
 _MOST_TABLE_OUTPUTS = 256
 _MOST_TABLE_BITS = 1 << 32  # gates times rows
+_SMALL_WIDTH = 6
 _MOST_REMAPPED_GATES = 40
 _SAMPLE_WIDTH = 10
 _LAST_PROOF_SECONDS = 5.0
@@ -108,7 +109,9 @@ class _Job:
     def run(self) -> None:
         search = self.search
         if search:
-            with self._table_clock(search):
+            # A given timeout must leave time to map, which often wins on a large table.
+            is_large = search.table.width > _SMALL_WIDTH and not self.limits.layered
+            with self._table_clock(search, share=0.5 if is_large else 1):
                 search.start()
         if not self.limits.layered and not (search and search.is_settled):
             searched = self.keeper.best
@@ -116,22 +119,23 @@ class _Job:
             # A circuit from the table can start the mapper somewhere that the netlist does not.
             if searched and len(searched.gates) <= _MOST_REMAPPED_GATES:
                 self._map(searched)
-        if search and not self.stopped_by:
-            with self._table_clock(search):
+        if search and self._seconds_left > 0:
+            with self._table_clock(search, share=1):
                 if self.keeper.best and not search.is_settled:
                     search.improve(Network.from_wiring(self.keeper.best).narrowed(self.used))
                 search.finish()
         self.keeper.prove(max(0, self.deadline.remaining), self.progress)
 
     @contextmanager
-    def _table_clock(self, search: TableSearch) -> Iterator[None]:
+    def _table_clock(self, search: TableSearch, share: float) -> Iterator[None]:
         """The table's time stands still while the netlist is mapped."""
-        search.budget.deadline = Deadline(min(self._seconds_left, self.deadline.remaining))
+        own = Deadline(self._seconds_left)
+        search.budget.deadline = Deadline(min(own.remaining, share * self.deadline.remaining))
         try:
             yield
         except OutOfTime:
             self.stopped_by = "timeout"
-        self._seconds_left = search.budget.deadline.remaining
+        self._seconds_left = own.remaining
 
     def _keep(self, network: Network) -> None:
         whole = network.widened(self.used, self.table.width)

@@ -21,7 +21,7 @@ _SOLVER_FIRST_WIDTH = 5  # up to here, the solver is done before numpy would hav
 _SOLVER_WIDTH = 10
 _LOCAL_WIDTH = 12
 _PART_WIDTH = 6
-_MANY_GATES = 12
+_FEW_GATES, _MANY_GATES = 5, 12
 
 # Allowances, in the units of `Budget`.
 _GLANCE, _QUESTION, _LAST_QUESTION = 0.6, 2.5, 7
@@ -128,8 +128,13 @@ class TableSearch:
             part = bounds.hard_part(table, _PART_WIDTH)
             if part.targets:
                 self._climb(Questions(part, self.limits, self.budget), _GLANCE)
+        if table.width <= _PART_WIDTH:
+            # One gate more than the bound is found sooner than the bound is refuted.
+            self._climb(self._questions, _GLANCE)
+            if self.best is None or len(self.best.units) > self.lower_bound + 1:
+                self._settles(self._questions, self.lower_bound + 1, _QUESTION)
         # Where a good circuit is still to be found, the solver's turn comes after that.
-        if table.width <= _PART_WIDTH or (self.best and len(self.best.units) <= 5):
+        if table.width <= _PART_WIDTH or (self.best and len(self.best.units) <= _FEW_GATES):
             self._climb(self._questions, _QUESTION)
 
     def _grow(self) -> None:

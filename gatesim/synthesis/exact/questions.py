@@ -31,7 +31,6 @@ _MOST_GATES = 14
 _LONGEST_COMPARISON = 4
 _CLAUSES_PER_UNIT = 1_000_000
 _MOST_CLAUSES = 1_500_000
-_LIGHT_CLAUSES = 30_000
 _CONFLICTS_PER_ROUND = 600
 
 
@@ -135,7 +134,7 @@ class _Session:
 
     def __init__(self, encoding: Encoding, budget: Budget) -> None:
         self.encoding, self.budget = encoding, budget
-        self.solver = Solver(light=len(encoding.formula.clauses) < _LIGHT_CLAUSES)
+        self.solver = Solver()  # not the light one, which can overrun its conflicts by far
         self.size = 0
 
     def ask(self, assumptions: Sequence[int] = ()) -> Answer:
@@ -145,7 +144,7 @@ class _Session:
         budget.spend(len(clauses) / _CLAUSES_PER_UNIT)
         clauses.clear()
         while (verdict := self.solver.solve(assumptions, conflicts=_CONFLICTS_PER_ROUND)) is None:
-            budget.spend(_CONFLICTS_PER_ROUND * (3e-5 + 1.2e-9 * self.size))
+            budget.spend(_CONFLICTS_PER_ROUND * (5e-5 + 1.2e-9 * self.size))
         if not verdict:
             return False
         network = self.encoding.network({literal for literal in self.solver.model() if literal > 0})
