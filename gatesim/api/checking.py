@@ -17,7 +17,7 @@ from gatesim.model.progress import Progress, ignore_progress
 from gatesim.model.wiring import Wiring
 from gatesim.prove.deadline import Deadline
 from gatesim.prove.diagnosis import diagnose
-from gatesim.prove.equivalence import Equality
+from gatesim.prove.equivalence import Equality, asks_nothing
 from gatesim.prove.expectations import Expectations, parts_with_expectations
 from gatesim.prove.findings import Findings, Rules, examine
 from gatesim.prove.ports import is_expression, match_ports
@@ -115,6 +115,8 @@ def check(
         circuit = loader.load_netlist(circuit)  # as a SPEC, "xor" would be the stock gate
     wiring = _as_wiring(circuit)
     specification = None if against is None else with_buses_of(wiring.netlist, _as_wiring(against))
+    if specification:
+        require_demands(specification)
     rules = Rules(max_gates, max_depth, None if max_weight is None else exact(max_weight))
     broken = rules.broken_by(wiring)
     findings = examine_circuit(wiring, specification, by_position, broken, Deadline(timeout))
@@ -143,6 +145,14 @@ def examine_circuit(
             help="add a line such as 'expect: [y == a ^ b]', or compare it with --against SPEC",
         )
     return findings
+
+
+def require_demands(specification: Wiring) -> None:
+    if asks_nothing(specification, Deadline(_HINT_SECONDS)):
+        raise GatesimError(
+            "there is nothing to check: no output of the specification matters on any row",
+            help="fill in its outputs: a don't-care, or a row that is left out, allows anything",
+        )
 
 
 def with_buses_of(

@@ -142,7 +142,7 @@ class Assignment:
         """Another submission, or a file of the solution, may lend parts but not a whole answer."""
         if self.specification is None or _place(file) in self._solution_files[:1]:
             return
-        if any(_is_same_file(file, solution) for solution in self._solution_files[:1]):
+        if any(is_same_file(file, solution) for solution in self._solution_files[:1]):
             raise GatesimError(f"'{file}' is a link to the solution", help="hand in a circuit")
         answer = port_counts(self.specification.netlist)
         for name, parts in _files_of(wiring).items():
@@ -152,6 +152,8 @@ class Assignment:
                     advice = "if files are meant to share it, check them with --trusted"
                     raise GatesimError(f"it takes its answer from {lender}", help=advice)
                 warnings.warn(f"it uses parts of {lender}", GatesimWarning, stacklevel=2)
+        if lender := _sole_lender(wiring):
+            warnings.warn(f"all of its gates come from {lender}", GatesimWarning, stacklevel=2)
 
     @cached_property
     def _solution_files(self) -> list[str]:
@@ -172,14 +174,26 @@ def _files_of(wiring: Wiring) -> dict[str, list[Netlist]]:
     return files
 
 
+def _sole_lender(wiring: Wiring) -> str:
+    """The other file or the bundled circuit that a circuit only wraps, if there is one."""
+    top = wiring.netlist
+    for part in (scope.netlist for scope in wiring.scopes[1:]):
+        is_foreign = part.source is not top.source and not part.stock
+        if part.source and is_foreign and 0 < part.size.gates == top.size.gates:
+            if library.is_bundled(part):
+                return "" if library.is_bundled(top) else f"the bundled circuit '{part.name}'"
+            return f"'{Path(part.source.name).name}'"
+    return ""
+
+
 def _place(file: str) -> str:
     """A file's real path, except that a link stays itself."""
     folder, name = os.path.split(file)
     return os.path.join(os.path.realpath(folder), name)
 
 
-def _is_same_file(first: str, second: str) -> bool:
-    return os.path.exists(first) and os.path.samefile(first, second)
+def is_same_file(first: str, second: str) -> bool:
+    return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 import click
 
 from gatesim import loader
-from gatesim.api.checking import Verdict
-from gatesim.api.grading import Assignment, Unchecked
+from gatesim.api.checking import Verdict, require_demands
+from gatesim.api.grading import Assignment, Unchecked, is_same_file
 from gatesim.cli import options
 from gatesim.cli.terminal import progress_bar, write_result
 from gatesim.model.errors import GatesimError, printable
@@ -69,7 +69,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, seconds: float | None) 
     callback=_seconds,
     help=f"For each circuit.  [default: {_SECONDS_FOR_ONE:g}; {_SECONDS_FOR_EACH:g} with several]",
 )
-@options.format_option(*_FORMATS)
+@options.format_option(*_FORMATS, default=None)
 @options.param_option
 @options.output_option
 @click.pass_context
@@ -87,7 +87,7 @@ def command(
     from_scratch: bool,
     trusted: bool,
     timeout: float | None,
-    style: str,
+    style: str | None,
     params: Mapping[str, int],
     output: str | None,
 ) -> None:
@@ -107,11 +107,21 @@ def command(
         options.open_circuit(circuits[0] if circuits else None, expression, params)
     if expression is not None and from_scratch:
         raise GatesimError("--from-scratch is a rule for files", help="put the circuit in a file")
+    if against is None and (by_position or outputs or (inputs and expression is None)):
+        raise GatesimError(
+            "--inputs, --outputs and --by-position describe a specification, but none was given",
+            help="name it with --against SPEC",
+        )
+    if output and any(is_same_file(output, file) for file in (*circuits, against or "")):
+        raise GatesimError(f"-o would overwrite '{output}'", help="write to a file of its own")
+    suffix = os.path.splitext(output or "")[1].lower().removeprefix(".")
+    style = style or (suffix if suffix in _FORMATS else "text")
     specification, taken = None, {}
     if against is not None:
         declared = loader.params_of(against) if params else ()
         taken = {name: value for name, value in params.items() if name in declared}
         specification = flatten(loader.load_spec(against, inputs, outputs, taken))
+        require_demands(specification)
     rules = Rules(max_gates, max_depth, max_weight)
     is_grading = against is not None or from_scratch or rules != Rules() or len(circuits) > 1
     assignment = Assignment(

@@ -12,7 +12,7 @@ from gatesim.prove.deadline import Deadline
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.expectations import Expectations, Reading
 from gatesim.prove.miter import Miter
-from gatesim.prove.repair import Repair, find_convention, find_repair, is_right
+from gatesim.prove.repair import Repair, find_repair, is_right
 from gatesim.simulate.sums import node_values
 
 
@@ -36,7 +36,6 @@ class Diagnosis(NamedTuple):
     whole: Breach
     copy: Scope | None  # a copy of a sub-circuit that breaks its own `expect` on the same row
     part: Breach | None  # that sub-circuit on its own, given what the copy was given
-    convention: str  # another convention under which the circuit is right
     repair: Repair | None
 
 
@@ -64,8 +63,7 @@ def diagnose(miter: Miter, row: Sequence[int], deadline: Deadline) -> Diagnosis:
         part, repair = replay(alone, given, deadline), find_repair(alone, given, deadline)
     if not (repair and is_right(repair.applied_to(miter.wiring), miter.goal, deadline)):
         repair = find_repair(miter, row, deadline)
-    convention = find_convention(miter, deadline)
-    return Diagnosis(whole, copy.scope if copy else None, part, convention, repair)
+    return Diagnosis(whole, copy.scope if copy else None, part, repair)
 
 
 def _innermost_first(scopes: list[Scope]) -> list[Scope]:

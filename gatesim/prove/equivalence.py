@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gatesim.logic.graph import TRUE
-from gatesim.logic.lower import cared_outputs
+from gatesim.logic.graph import TRUE, Logic
+from gatesim.logic.lower import cared_outputs, lower
 from gatesim.model.progress import Progress, ignore_progress
 from gatesim.model.wiring import Wiring
 from gatesim.prove.deadline import Deadline
 from gatesim.prove.miter import Miter
-from gatesim.prove.search import Outcome
+from gatesim.prove.search import Outcome, find_fault
 from gatesim.simulate.sums import node_values, output_values
 
 
@@ -62,6 +62,17 @@ class Equality(NamedTuple):
         values = node_values(self.specification, [row[at] for at in self.inputs])
         bits = zip(self.outputs, output_values(self.specification, values), strict=True)
         return {at: bit for at, bit in bits if bit is not None}
+
+
+def asks_nothing(specification: Wiring, deadline: Deadline) -> bool:
+    """Whether every output is proved to be a don't-care on every row."""
+    excuses = [node for node in specification.dont_cares if node is not None]
+    if len(excuses) < len(specification.outputs):
+        return False
+    logic = Logic(specification.input_count)
+    literals = lower(specification, logic, logic.inputs)
+    cares = [literals[node] ^ 1 for node in excuses]
+    return find_fault(logic, cares, (), deadline).holds is True
 
 
 def _intricacy(wiring: Wiring) -> int:

@@ -14,15 +14,25 @@ from gatesim.model.netlist import Netlist
 from gatesim.model.numbers import Number, format_number
 from gatesim.model.progress import Progress, ignore_progress
 from gatesim.model.wiring import Wiring
+from gatesim.prove.conventions import Convention
 from gatesim.prove.deadline import Deadline, OutOfTime
 from gatesim.prove.expectations import Expectations
 from gatesim.prove.miter import Goal, Miter
+from gatesim.prove.repair import find_convention
 from gatesim.prove.search import Outcome, sweep_seconds
 from gatesim.prove.stuck import StuckGate, stuck_gates
 from gatesim.simulate.rows import AllRows
 from gatesim.simulate.sweep import count_ones
 
 _COUNTING_SECONDS = 2.0
+
+
+def gates_and_depth(wiring: Wiring) -> tuple[int, int]:
+    """An output's don't-care turns it off as a gate would, so it counts as one."""
+    ports = zip(wiring.outputs, wiring.dont_cares, strict=True)
+    masked = [(node, excuse) for node, excuse in ports if excuse is not None]
+    depths = (1 + wiring.depths[node] for pair in masked for node in pair)
+    return len(wiring.gates) + len(masked), max([wiring.depth, *depths])
 
 
 class Rules(NamedTuple):
@@ -33,9 +43,12 @@ class Rules(NamedTuple):
     max_weight: Number | None = None
 
     def broken_by(self, wiring: Wiring) -> list[str]:
-        broken = self.broken_by_count(len(wiring.gates))
-        if self.max_depth is not None and wiring.depth > self.max_depth:
-            broken.append(f"its depth is {wiring.depth:,}, and the limit is {self.max_depth:,}")
+        if self == Rules():
+            return []
+        gates, depth = gates_and_depth(wiring)
+        broken = self.broken_by_count(gates)
+        if self.max_depth is not None and depth > self.max_depth:
+            broken.append(f"its depth is {depth:,}, and the limit is {self.max_depth:,}")
         if self.max_weight is not None and wiring.largest_weight > self.max_weight:
             size, limit = format_number(wiring.largest_weight), format_number(self.max_weight)
             broken.append(f"it has a weight of size {size}, and the limit is {limit}")
@@ -74,6 +87,14 @@ class Findings:
                 rows, watch = AllRows(logic.input_count), lambda *_: self.deadline.check()
                 return count_ones(logic, [self.whole.any_fault], rows, watch)[0]
         return None
+
+    @cached_property
+    def convention(self) -> Convention | None:
+        """Another course's convention, under which what is wrong would be right."""
+        if self.outcome.row is None:
+            return None
+        deadline = self.deadline.or_after_work(_COUNTING_SECONDS)
+        return find_convention(self.decided, self.outcome.row, deadline)
 
     @cached_property
     def stuck_gates(self) -> list[StuckGate]:

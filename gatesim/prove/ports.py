@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 
 from gatesim.model.buses import group_buses
-from gatesim.model.errors import GatesimError, counted, listed
+from gatesim.model.errors import GatesimError, GatesimWarning, counted, listed
 from gatesim.model.netlist import Netlist
 
 
@@ -13,23 +14,17 @@ def match_ports(
     circuit: Netlist, specification: Netlist, by_position: bool
 ) -> tuple[Sequence[int], Sequence[int]]:
     """For each input and each output of the specification, its position in the circuit."""
-    by_name = not by_position and circuit.named_ports and specification.named_ports
+    have_names = circuit.named_ports and specification.named_ports
+    by_name = have_names and not by_position
     inputs = _positions(circuit.inputs, specification.inputs, by_name)
     outputs = _positions(circuit.outputs, specification.outputs, by_name)
     if outputs is None and (is_expression(circuit) or is_expression(specification)):
         outputs = _positions(circuit.outputs, specification.outputs, by_name=False)
-    if inputs is not None and outputs is not None:
-        return inputs, outputs
-    sides = [
-        f"the {role} has {_described(netlist.inputs, 'input')}"
-        f" and {_described(netlist.outputs, 'output')}"
-        for role, netlist in (("circuit", circuit), ("specification", specification))
-    ]
-    if port_counts(circuit) == port_counts(specification):
-        advice = "give the ports the same names, or pair them in order with --by-position"
-    else:
-        advice = "both need the same number of inputs and of outputs"
-    raise GatesimError(f"the ports do not match:\n  {sides[0]};\n  {sides[1]}", help=advice)
+    if inputs is None or outputs is None:
+        raise _mismatch(circuit, specification, by_name)
+    if have_names and by_position:
+        _warn_of_crossed_names(circuit, specification)
+    return inputs, outputs
 
 
 def is_expression(netlist: Netlist) -> bool:
@@ -53,6 +48,39 @@ def _positions(ours: Sequence[str], theirs: Sequence[str], by_name: bool) -> Seq
     for position, name in enumerate(ours):
         places.setdefault(name, []).append(position)
     return [places[name].pop() for name in theirs]
+
+
+def _warn_of_crossed_names(circuit: Netlist, specification: Netlist) -> None:
+    for ours, theirs in (
+        (circuit.inputs, specification.inputs),
+        (circuit.outputs, specification.outputs),
+    ):
+        if ours != theirs and sorted(ours) == sorted(theirs):
+            a, b = next((a, b) for a, b in zip(ours, theirs, strict=True) if a != b)
+            message = f"by position, its port {a} stands for the specification's {b}"
+            warnings.warn(message, GatesimWarning, stacklevel=2)
+
+
+def _mismatch(circuit: Netlist, specification: Netlist, by_name: bool) -> GatesimError:
+    sides = [
+        f"the {role} has {_described(netlist.inputs, 'input')}"
+        f" and {_described(netlist.outputs, 'output')}"
+        for role, netlist in (("circuit", circuit), ("specification", specification))
+    ]
+    ours, theirs = ([*side.inputs, *side.outputs] for side in (circuit, specification))
+    if is_expression(circuit) or is_expression(specification):
+        ours, theirs = list(circuit.inputs), list(specification.inputs)
+    if by_name and (shared := set(ours).intersection(theirs)):
+        for role, wires in (("circuit", ours), ("specification", theirs)):
+            if odd := [wire for wire in wires if wire not in shared]:
+                sides.append(f"only the {role} has {listed(odd, 6)}")
+    if port_counts(circuit) == port_counts(specification):
+        advice = "give the ports the same names, or pair them in order with --by-position"
+    elif is_expression(specification) and len(circuit.inputs) > len(specification.inputs):
+        advice = "declare all of the expression's inputs, as in --inputs 'a[4], b[4], c'"
+    else:
+        advice = "both need the same number of inputs and of outputs"
+    return GatesimError("the ports do not match:\n  " + ";\n  ".join(sides), help=advice)
 
 
 def _described(wires: Sequence[str], noun: str) -> str:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from gatesim.model.netlist import Gate, Netlist
 from gatesim.model.perceptron import Perceptron
 from gatesim.model.wiring import Scope, Wiring
+from gatesim.prove.conventions import Convention
 from gatesim.prove.deadline import Deadline, OutOfTime
 from gatesim.prove.miter import Goal, Miter
 from gatesim.prove.refit import Demands, change_all_numbers, change_one_number, nearby_functions
-from gatesim.prove.stuck import LEVELS, TIES, under_convention
 from gatesim.simulate.rows import AllRows
 from gatesim.simulate.sums import node_values
 from gatesim.simulate.sweep import columns
@@ -60,26 +60,29 @@ def find_repair(miter: Miter, row: Sequence[int], deadline: Deadline) -> Repair 
     return None
 
 
-def find_convention(miter: Miter, deadline: Deadline) -> str:
-    """TIES or LEVELS, if under that other convention a small circuit is right as it stands."""
+def find_convention(miter: Miter, row: Sequence[int], deadline: Deadline) -> Convention | None:
+    """Another course's convention, under which a small circuit that is wrong on `row` is right."""
     wiring = miter.wiring
     if wiring.input_count > _MOST_INPUTS or len(wiring.gates) > _MOST_GATES:
-        return ""
-    for convention in (TIES, LEVELS):
+        return None
+    for convention in Convention:
         gates = zip(wiring.perceptrons, wiring.gates, wiring.gate_scopes, strict=True)
         perceptrons = [
-            under_convention(stated, convention)
-            if _is_own(scope, wiring) and not gate.kind
-            else stated
+            convention.applied_to(stated) if _is_own(scope, wiring) and not gate.kind else stated
             for stated, gate, scope in gates
         ]
-        if is_right(replace(wiring, perceptrons=perceptrons), miter.goal, deadline):
+        if _mends(replace(wiring, perceptrons=perceptrons), miter.goal, row, deadline):
             return convention
-    return ""
+    return None
 
 
 def is_right(wiring: Wiring, goal: Goal, deadline: Deadline) -> bool:
     return Miter(wiring, goal).decide(deadline).holds is True
+
+
+def _mends(trial: Wiring, goal: Goal, row: Sequence[int], deadline: Deadline) -> bool:
+    """Most trials are still wrong on the known row, which is far quicker to see."""
+    return goal.is_met(trial, node_values(trial, row)) and is_right(trial, goal, deadline)
 
 
 def _is_own(scope: Scope, wiring: Wiring) -> bool:
@@ -158,8 +161,6 @@ def _demands_on_copies(
             continue
         tried.add(table)
         deadline.check()
-        trial = _trial(miter, written, perceptron)
-        right_here = miter.goal.is_met(trial, node_values(trial, row))
-        if right_here and is_right(trial, miter.goal, deadline):
+        if _mends(_trial(miter, written, perceptron), miter.goal, row, deadline):
             yield dict(zip(patterns, table, strict=True))
             return

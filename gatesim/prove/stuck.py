@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gatesim.model.netlist import Gate
-from gatesim.model.perceptron import BIPOLAR, Perceptron
+from gatesim.model.perceptron import Perceptron
+from gatesim.prove.conventions import Convention
 from gatesim.prove.miter import Miter
 from gatesim.simulate.rows import AllRows
 from gatesim.simulate.sweep import columns
-
-TIES, LEVELS = "ties", "levels"
 
 _MOST_INPUTS = 12
 _MOST_NODES = 20_000
@@ -21,7 +20,7 @@ class StuckGate(NamedTuple):
     name: str
     gate: Gate
     value: int
-    convention: str  # TIES or LEVELS, if under that other convention it could change
+    convention: Convention | None  # another course's, under which it could change
 
 
 def stuck_gates(miter: Miter) -> Iterator[StuckGate]:
@@ -47,19 +46,12 @@ def stuck_gates(miter: Miter) -> Iterator[StuckGate]:
             yield StuckGate(wiring.names[node], gate, value, _freeing_convention(gate.perceptron))
 
 
-def under_convention(gate: Perceptron, convention: str) -> Perceptron:
-    """The same numbers, where a sum of exactly 0 fires or where wires carry -1 and +1."""
-    if convention == TIES:
-        return Perceptron(gate.weights, threshold=gate.boundary, levels=gate.levels)
-    return Perceptron(gate.weights, gate.bias, threshold=gate.threshold, levels=BIPOLAR)
-
-
-def _freeing_convention(gate: Perceptron) -> str:
+def _freeing_convention(gate: Perceptron) -> Convention | None:
     if _is_constant(gate):
-        for convention in (TIES, LEVELS):
-            if not _is_constant(under_convention(gate, convention)):
+        for convention in (Convention.TIES, Convention.LEVELS):
+            if not _is_constant(convention.applied_to(gate)):
                 return convention
-    return ""
+    return None
 
 
 def _is_constant(gate: Perceptron) -> bool:

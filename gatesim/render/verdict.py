@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gatesim.model.errors import counted, printable
+from gatesim.model.errors import counted, listed, printable
 from gatesim.model.numbers import format_number
+from gatesim.prove.conventions import Convention
 from gatesim.prove.diagnosis import Diagnosis
+from gatesim.prove.equivalence import Equality
 from gatesim.prove.findings import Findings
 from gatesim.prove.search import SWEEP
-from gatesim.prove.stuck import LEVELS, TIES, StuckGate
+from gatesim.prove.stuck import StuckGate
 from gatesim.render.verdict_failure import at_line, failure_paragraphs
 
 WORDS = {True: "holds", False: "fails", None: "undecided"}
@@ -41,8 +43,8 @@ def verdict_text(
     if findings.outcome.holds is None:
         paragraphs[0].append("No wrong row was found, which proves nothing. Try a longer timeout.")
     if diagnosis:
-        is_whole = findings.decided is findings.whole
-        paragraphs += failure_paragraphs(diagnosis, circuit_words if is_whole else ())
+        words = circuit_words if findings.decided is findings.whole else ()
+        paragraphs += failure_paragraphs(diagnosis, findings.convention, words)
     paragraphs.append([f"note: {note}" for note in notes(findings)])
     return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs if lines)
 
@@ -62,26 +64,38 @@ def _headline(against: str | None, findings: Findings) -> str:
         return ""
     right = "keeps its expect" if against is None else f"equals {against}"
     how = "a full sweep" if outcome.method == SWEEP else "merging equal wires and SAT"
+    goal = findings.whole.goal
+    if isinstance(goal, Equality) and goal.specification.netlist.dont_cares:
+        rows += ", apart from its don't-cares"
     return f"it {right} on all {rows}, proved by {how}"
 
 
 def notes(findings: Findings) -> list[str]:
     stuck = findings.stuck_gates
-    lines = [_stuck_note(gate) for gate in stuck[:_MOST_NOTES]]
+    # A guess at the convention is made once, and never against one that is proved to fit.
+    guesses = {findings.convention} if findings.convention else set(Convention)
+    lines = []
+    for gate in stuck[:_MOST_NOTES]:
+        lines.append(_stuck_note(gate, gate.convention if gate.convention in guesses else None))
+        if gate.convention is Convention.LEVELS:
+            guesses.discard(gate.convention)
     if len(stuck) > _MOST_NOTES:
         lines.append(f"{counted(len(stuck) - _MOST_NOTES, 'more gate')} can never change either")
+    excused = findings.whole.wiring.netlist.dont_cares
+    if excused and isinstance(findings.whole.goal, Equality):
+        lines.append(f"its own don't-care on {listed(excused, 4)} gives 0, and counts as a gate")
     return lines
 
 
-def _stuck_note(stuck: StuckGate) -> str:
+def _stuck_note(stuck: StuckGate, guess: Convention | None) -> str:
     behaviour = "always fires" if stuck.value else "never fires"
     note = f"gate {stuck.name}{at_line(stuck.gate.line)} can never change: it {behaviour}"
-    if stuck.convention == TIES:
+    if guess is Convention.TIES:
         threshold = format_number(stuck.gate.perceptron.boundary)
         return (
             f"{note}. Its sum only reaches 0, and a tie does not fire here. If it does in your"
             f" course, write 'threshold: {threshold}' in place of the bias"
         )
-    if stuck.convention == LEVELS:
+    if guess is Convention.LEVELS:
         return f"{note}. If wires carry −1 and +1 in your course, add 'levels: [-1, 1]'"
     return note

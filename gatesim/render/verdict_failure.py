@@ -12,11 +12,11 @@ from gatesim.model.numbers import format_number
 from gatesim.model.perceptron import BINARY, Perceptron
 from gatesim.model.stock import stock_perceptron
 from gatesim.model.wiring import Scope
+from gatesim.prove.conventions import Convention
 from gatesim.prove.diagnosis import Breach, Diagnosis
 from gatesim.prove.expectations import Reading
 from gatesim.prove.refit import stated_numbers
 from gatesim.prove.repair import Repair
-from gatesim.prove.stuck import LEVELS, TIES
 from gatesim.render.text import shown
 from gatesim.render.trace import level_text, sum_text, trace_lines
 
@@ -25,19 +25,27 @@ _MOST_TERMS = 20
 _MOST_WRONG = 8
 _MOST_DRAWN_GATES = 100
 
-_CONVENTIONS = {
-    TIES: [
-        "It would be right if a sum of exactly 0 fired, as in some courses. Here it does not:",
-        "  write each 'bias: B' as 'threshold: T', where T is minus B.",
-    ],
-    LEVELS: [
-        "It would be right if wires carried −1 and +1, as in some courses. Here they do not:",
-        "  add the line 'levels: [-1, 1]'.",
-    ],
+# What the other course does, and how to say that here.
+CONVENTIONS = {
+    Convention.TIES: (
+        "a sum of exactly 0 fired",
+        "write each 'bias: B' as 'threshold: T', where T is minus B, and each > as >=",
+    ),
+    Convention.STRICT: (
+        "a sum had to exceed its threshold",
+        "write each 'threshold: T' as 'bias: B', where B is minus T, and each >= as >",
+    ),
+    Convention.LEVELS: ("wires carried −1 and +1", "add the line 'levels: [-1, 1]'"),
+    Convention.SIGN: (
+        "'bias' and 'threshold' swapped meanings",
+        "swap the two words: a bias is added to the sum, and a threshold is what it must reach",
+    ),
 }
 
 
-def failure_paragraphs(diagnosis: Diagnosis, circuit_words: Sequence[str]) -> list[list[str]]:
+def failure_paragraphs(
+    diagnosis: Diagnosis, convention: Convention | None, circuit_words: Sequence[str]
+) -> list[list[str]]:
     whole, part = diagnosis.whole, diagnosis.part
     paragraphs = []
     if part and diagnosis.copy:
@@ -46,7 +54,10 @@ def failure_paragraphs(diagnosis: Diagnosis, circuit_words: Sequence[str]) -> li
     row = inputs_text(whole.reading)
     heading = f"That happens on the row {row}, where:" if part else f"On the row {row}:"
     paragraphs += [_breach_lines(heading, whole), _gates_behind(whole)]
-    paragraphs.append(_CONVENTIONS.get(diagnosis.convention, []))
+    if convention:
+        elsewhere, advice = CONVENTIONS[convention]
+        heading = f"It would be right if {elsewhere}, as in some courses. To say that here:"
+        paragraphs.append([heading, f"  {advice}."])
     if diagnosis.repair:
         paragraphs.append(_repair_lines(diagnosis.repair, whole.reading.scope.netlist))
     if circuit_words:

@@ -10,11 +10,17 @@ from dataclasses import asdict, dataclass, field
 from gatesim.model.errors import GatesimError, counted, printable
 from gatesim.model.numbers import Number, format_number, json_number
 from gatesim.prove.diagnosis import replay
-from gatesim.prove.findings import Findings
+from gatesim.prove.findings import Findings, gates_and_depth
 from gatesim.render.layout import csv_line
 from gatesim.render.text import aligned
 from gatesim.render.verdict import WORDS, notes
-from gatesim.render.verdict_failure import bits_of, inputs_text, numbers_of, wrong_values
+from gatesim.render.verdict_failure import (
+    CONVENTIONS,
+    bits_of,
+    inputs_text,
+    numbers_of,
+    wrong_values,
+)
 
 HOLDS, FAILS, UNDECIDED, ERROR = WORDS[True], WORDS[False], WORDS[None], "error"
 NO_PROOF = "no proof within the time limit"
@@ -50,8 +56,7 @@ def summarise(file: str, findings: Findings) -> Summary:
         WORDS[findings.holds],
         findings.rows_wrong,
         1 << wiring.input_count,
-        len(wiring.gates),
-        wiring.depth,
+        *gates_and_depth(wiring),
         wiring.largest_weight,
         outcome.method,
         notes=notes(findings),
@@ -68,6 +73,8 @@ def summarise(file: str, findings: Findings) -> Summary:
             "expected": numbers_of(breach.wanted, netlist),
             "actual": numbers_of(bits_of(reading, breach.wanted or netlist.outputs), netlist),
         }
+    if findings.convention:
+        summary.notes.insert(0, f"it would be right if {CONVENTIONS[findings.convention][0]}")
     summary.reason = "; ".join([*findings.broken_rules, *reasons])
     return summary
 

@@ -162,3 +162,63 @@ def test_small_submissions_load_no_heavy_library():
     assert "3 circuits: holds 1, fails 1, error 1." in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert imported.isdisjoint({"numpy", "pysat", "llvmlite", "highspy", "networkx"})
+
+
+def test_a_dont_care_of_its_own_is_no_free_gate():
+    masked = WRONG + "dont_care:\n  y: a + b >= 2\n"
+    _, lines = grade({"masked": masked}, "--max-depth", "1", "--max-gates", "2")
+    line = lines["masked"]
+    assert [line[column] for column in ("verdict", "gates", "depth")] == ["fails", "3", "2"]
+    assert "it has 3 gates" in line["reason"] and "its depth is 2" in line["reason"]
+    assert "counts as a gate" in line["notes"]
+
+
+@pytest.mark.parametrize(
+    ("key", "numbers", "convention"),
+    [
+        ("bias", (-1, 1, -2), "a sum of exactly 0 fired"),
+        ("threshold", (0, -2, 1), "a sum had to exceed its threshold"),
+        ("bias", (1, 1, -1), "wires carried −1 and +1"),
+        ("bias", (0.5, -1.5, 1.5), "'bias' and 'threshold' swapped meanings"),
+        ("threshold", (-0.5, 1.5, -1.5), "'bias' and 'threshold' swapped meanings"),
+    ],
+)
+def test_another_courses_convention_is_named(key, numbers, convention):
+    weights = {"p": "a: 1, b: 1", "q": "a: -1, b: -1", "y": "p: 1, q: 1"}
+    gates = (
+        f"  {wire}: {{weights: {{{weights[wire]}}}, {key}: {number}}}\n"
+        for wire, number in zip(weights, numbers, strict=True)
+    )
+    notes = grade({"other": HEAD + "gates:\n" + "".join(gates)})[1]["other"]["notes"]
+    assert notes.startswith(f"it would be right if {convention}")
+    assert ("levels:" in notes) == ("−1" in convention)
+    explanation = run("check", "class/other.yaml", "--against", "spec.yaml").stdout
+    assert f"It would be right if {convention}" in explanation
+
+
+def test_a_wrapper_around_another_circuit_gets_a_note():
+    Path("class/unnamed.yaml").write_text(RIGHT)
+    bundled = HEAD + "gates:\n  y: xor_nand(a, b)\n"
+    _, lines = grade({"file": using("unnamed.yaml", "unnamed"), "bundled": bundled, "own": RIGHT})
+    assert [line["notes"] for line in lines.values()] == [
+        "all of its gates come from 'unnamed.yaml'",
+        "all of its gates come from the bundled circuit 'xor_nand'",
+        "",
+    ]
+
+
+def test_pairing_by_position_says_when_it_crosses_names():
+    _, lines = grade({"crossed": RIGHT.replace("[a, b]", "[b, a]"), "same": RIGHT}, "--by-position")
+    assert "its port b stands for the specification's a" in lines["crossed"]["notes"]
+    assert lines["same"]["notes"] == ""
+
+
+def test_the_output_file_chooses_the_format_and_is_never_an_input():
+    table = "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n"
+    Path("spec.csv").write_text(table)
+    Path("class/ada.yaml").write_text(RIGHT)
+    command = ("check", "class/ada.yaml", "--against", "spec.csv", "-o")
+    assert run(*command, "grades.CSV").exit_code == 0
+    assert Path("grades.CSV").read_text().startswith("file,verdict,")
+    assert [run(*command, file).exit_code for file in ("./spec.csv", "class/ada.yaml")] == [2, 2]
+    assert (Path("spec.csv").read_text(), Path("class/ada.yaml").read_text()) == (table, RIGHT)

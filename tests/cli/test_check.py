@@ -225,3 +225,22 @@ def test_netlists_equal_their_optimised_versions_and_not_their_mutants(name):
     abc = ["yosys-abc", "-q", "cec mutant.bench optimised.aig"]
     assert "NOT EQUIVALENT" in subprocess.run(abc, capture_output=True, text=True).stdout
     assert run("check", "mutant.bench", "--against", "optimised.aig").exit_code == 1
+
+
+def test_a_specification_of_dont_cares_alone_is_nothing_to_check():
+    result = check(XOR, "--against", "----")
+    assert result.exit_code == 2 and "nothing to check" in result.stderr
+    result = check(XOR, "--against", "--1-")
+    assert result.exit_code == 0 and "apart from its don't-cares" in result.stdout
+
+
+def test_a_mismatch_names_the_ports_that_one_side_lacks():
+    Path("spec.yaml").write_text(circuit(["y: op[1] & op[0]"], "op[2]"))
+    shifted = circuit(["y: op[2] & op[1]"], '[{wire: "op[2]"}, {wire: "op[1]"}]')
+    error = check(shifted, "--against", "spec.yaml").stderr
+    assert "only the circuit has op[2]" in error and "only the specification has op[0]" in error
+    assert "--inputs" in check(XOR, "--against", "~a").stderr
+
+
+def test_options_for_a_specification_need_one():
+    assert check(XOR, "--by-position").exit_code == 2
