@@ -44,14 +44,17 @@ def _adder(bench: Bench) -> None:
 def _optimised_netlists(bench: Bench) -> None:
     """Start-up is timed beside every circuit, so that one slow moment cannot flatter them all."""
     times, start_ups = {}, []
+    (bench.scratch / "one.bench").write_text("INPUT(a)\nINPUT(b)\nOUTPUT(y)\ny = AND(a, b)\n")
+    bench.abc("read one.bench; strash; write_aiger -s one.aig")
+    one_gate = ("check", "one.aig", "--against", "one.bench")
     for name in ISCAS:
         source = CORPUS / "iscas85" / f"{name}.bench"
         bench.abc(f"read {source}; strash; dc2; dc2; write_aiger -s {name}.aig")
-        start_ups.append(bench.gatesim("check", "xor", repeat=3).seconds)
+        start_ups.append(bench.gatesim(*one_gate, repeat=3).seconds)
         ours = bench.gatesim("check", f"{name}.aig", "--against", source, repeat=5).seconds
         times[name] = ours, _equivalent(bench.abc(f"cec {source} {name}.aig", repeat=5))
     start_up = min(start_ups)
-    bench.report("start-up: `check xor`", duration(start_up))
+    bench.report("start-up: the same check on one gate", duration(start_up))
     for name, (ours, theirs) in times.items():
         share = (ours - start_up) / theirs
         figure = f"{duration(ours)}; less start-up, {share:.2f} of ABC `cec`'s {duration(theirs)}"

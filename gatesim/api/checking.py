@@ -93,6 +93,8 @@ def equivalent(
     >>> equivalent("xor", "a | b").counterexample
     {'a': 1, 'b': 1}
     """
+    if specification is None:
+        raise GatesimError("the specification is None", help="check(circuit) proves its expect")
     return check(circuit, specification, by_position=by_position, timeout=timeout)
 
 

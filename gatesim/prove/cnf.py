@@ -17,9 +17,6 @@ class Formula:
         self._variables = {0: 1}
         self._defined: set[int] = set()
 
-    def __len__(self) -> int:
-        return len(self._defined)
-
     def variable(self, literal: int) -> int:
         """The solver's number for a literal, negative if that is inverted."""
         variables = self._variables

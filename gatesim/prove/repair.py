@@ -65,12 +65,13 @@ def find_convention(miter: Miter, row: Sequence[int], deadline: Deadline) -> Con
     wiring = miter.wiring
     if wiring.input_count > _MOST_INPUTS or len(wiring.gates) > _MOST_GATES:
         return None
+    is_hand_set = [
+        gate.inputs and not gate.kind and _is_own(scope, wiring)
+        for gate, scope in zip(wiring.gates, wiring.gate_scopes, strict=True)
+    ]
     for convention in Convention:
-        gates = zip(wiring.perceptrons, wiring.gates, wiring.gate_scopes, strict=True)
-        perceptrons = [
-            convention.applied_to(stated) if _is_own(scope, wiring) and not gate.kind else stated
-            for stated, gate, scope in gates
-        ]
+        gates = zip(wiring.perceptrons, is_hand_set, strict=True)
+        perceptrons = [convention.applied_to(gate) if by_hand else gate for gate, by_hand in gates]
         if _mends(replace(wiring, perceptrons=perceptrons), miter.goal, row, deadline):
             return convention
     return None

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from gatesim.prove.deadline import NEVER, Deadline
 
@@ -23,15 +23,12 @@ class Solver:
 
         self._light = light
         self._solver = Glucose4() if light else Cadical195()
+        self.add_clause: Callable[[Sequence[int]], None] = self._solver.add_clause
         self.add_clauses(clauses)
 
-    def add_clause(self, clause: Sequence[int]) -> None:
-        self._solver.add_clause(clause)
-
     def add_clauses(self, clauses: Iterable[Sequence[int]]) -> None:
-        add = self._solver.add_clause
         for clause in clauses:
-            add(clause)
+            self.add_clause(clause)
 
     def solve(
         self,

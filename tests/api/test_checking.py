@@ -52,3 +52,8 @@ def test_a_notebook_shows_the_explanation_with_names_as_text():
     assert "expected 1, got 0" in repr(verdict) == str(verdict)
     assert "&lt;b&gt;=" in verdict._repr_html_()
     assert "<b>" not in verdict._repr_html_()
+
+
+def test_a_missing_specification_is_no_pass():
+    with pytest.raises(gatesim.GatesimError, match="None"):
+        gatesim.equivalent("xor", None)

@@ -244,3 +244,8 @@ def test_a_mismatch_names_the_ports_that_one_side_lacks():
 
 def test_options_for_a_specification_need_one():
     assert check(XOR, "--by-position").exit_code == 2
+
+
+def test_a_constant_follows_no_convention():
+    result = check(circuit(["y: 1"]), "--against", "0000")
+    assert result.exit_code == 1 and "It would be right" not in result.stdout
