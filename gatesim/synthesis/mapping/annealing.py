@@ -30,15 +30,16 @@ from gatesim.synthesis.mapping.window import (
 )
 
 _FEWEST_LEAVES = 7
-_LEAF_SPREAD = 10
+_LEAF_SPREAD = 11
 _CHEAP_LEAVES = 12
-_MOVES_PER_GATE = 1.0
+
+# How often a move of each kind is tried.
 _REMOVING = 0.8
-_REMOVING_IN_PART = 0.1
-_RESHAPING = 0.25
+_REMOVING_IN_PART = 0.35  # where some readers lie outside the window
+_RESHAPING = 0.15
 _BANNING = 0.7
-_PROPOSING_TO_REMOVE = 0.6
 _PROPOSING_TO_RESHAPE = 0.15
+
 _PROPOSALS = 3
 _NO_BUDGET = 1e3
 
@@ -51,7 +52,7 @@ def anneal(region: Region, window: Window, program: Program, cares: Any, work: i
     while region.work < work and region.gate_count:
         started = region.work
         _open_window(region, window, 3 * whole_work <= started)
-        for _ in range(1 + int(_MOVES_PER_GATE * (window.count - window.leaf_count))):
+        for _ in range(1 + window.count - window.leaf_count):
             is_over = region.work >= work or window.count == window.leaf_count
             if is_over or not has_room(window.words, window.used, 2 * MOST_SAVED * _PROPOSALS):
                 break
@@ -86,9 +87,9 @@ def _move(region: Region, window: Window, program: Program, cares: Any, gate: in
     readers, fan_out = inner_fan_out(region, window, gate), region.fan_out[gate]
     wish = _REMOVING if readers == fan_out else _REMOVING_IN_PART
     removing = readers > 0 and is_removable(region, gate) and chance(region) < wish
-    if not removing and chance(region) > _RESHAPING + 2 * region.level_cost:
+    if not removing and region.level_cost == 0 and chance(region) > _RESHAPING:
         return
-    wish = _PROPOSING_TO_REMOVE / fan_out**2 if removing else _PROPOSING_TO_RESHAPE
+    wish = 1 / fan_out**2 if removing else _PROPOSING_TO_RESHAPE
     proposals = _PROPOSALS * (chance(region) < wish and has_free_nodes(region, 2 * _PROPOSALS))
 
     allowance = 1e-6 - region.temperature * log(1 - chance(region))

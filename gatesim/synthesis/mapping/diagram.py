@@ -1,4 +1,4 @@
-"""Logic rebuilt from a decision diagram, which forgets how the source was written."""
+"""Decision diagrams, which forget how the source was written."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ from gatesim.model.progress import Progress
 
 _MOST_INPUTS = 300
 _MOST_NODES = 60_000
-_SIFTING_STEPS = 1_500_000
+_MOST_GROWTH = 8  # over the logic, which sifting would hardly undo
+_SIFTING_STEPS = 1_000_000
 
-_Layer = list[tuple[int, int]]
+Layer = list[tuple[int, int]]
 """The distinct functions left at one depth, each as two literals of the next layer."""
 
 
@@ -20,10 +21,10 @@ class _TooLargeError(Exception):
     pass
 
 
-def through_diagram(
+def diagram_of(
     logic: Logic, roots: Sequence[int], cares: Sequence[int], progress: Progress
-) -> tuple[Logic, list[int]] | None:
-    """Multiplexers that give each root wherever its care is 1, or None if they are too many."""
+) -> Layers | None:
+    """A diagram that gives each root wherever its care is 1, or None if it is too large."""
     nodes = logic.cone([*roots, *cares])
     if logic.input_count > _MOST_INPUTS or len(nodes) > _MOST_NODES:
         return None
@@ -36,13 +37,15 @@ def through_diagram(
             tops = diagram.build(logic, order, nodes, roots, cares)
         except _TooLargeError:
             continue
-        found.append(_Layers(diagram, tops, order))
+        found.append(Layers(diagram, tops, order))
     if not found:
         return None
-    layers = min(found, key=_Layers.size)
+    layers = min(found, key=Layers.size)
+    if layers.size() > _MOST_GROWTH * len(nodes) + logic.input_count:
+        return None
     progress(0, 1)
     layers.sift()
-    return layers.logic()
+    return layers
 
 
 def _in_order_met(logic: Logic, roots: Sequence[int]) -> list[int]:
@@ -153,72 +156,63 @@ class _Diagram:
         return self._restricted[literal, care]
 
 
-class _Layers:
+class Layers:
     """A diagram whose edges skip no layer, so that neighbouring inputs swap places easily."""
 
     def __init__(self, diagram: _Diagram, tops: Sequence[int], order: Sequence[int]) -> None:
-        self._order = list(order)
-        self._layers: list[_Layer] = []
+        self.order = list(order)
+        self.layers: list[Layer] = []
         self._steps = _SIFTING_STEPS
         below: dict[int, int] = {}
 
         def number(literal: int) -> int:
             return 2 * below.setdefault(literal >> 1, len(below)) + (literal & 1)
 
-        self._tops = [number(top) for top in tops]
+        self.tops = [number(top) for top in tops]
         for depth in range(len(order)):
             above, below = below, {}
             pairs = (diagram.branches(2 * node, depth) for node in above)
-            self._layers.append([(number(low), number(high)) for low, high in pairs])
+            self.layers.append([(number(low), number(high)) for low, high in pairs])
 
     def size(self) -> int:
-        return sum(map(_decisions, self._layers))
+        return sum(map(_decisions, self.layers))
 
     def sift(self) -> None:
         """Rudell's sifting: move each input in turn to the depth where the diagram is least."""
         size = self.size()
         while self._steps > 0:
             before = size
-            widths = dict(zip(self._order, map(_decisions, self._layers), strict=True))
+            widths = dict(zip(self.order, map(_decisions, self.layers), strict=True))
             for node in sorted(widths, key=lambda node: -widths[node]):
-                size = self._place(self._order.index(node), size)
+                size = self._place(self.order.index(node), size)
             if size == before:
                 return
 
     def _place(self, start: int, size: int) -> int:
-        best = size, self._order, self._layers
+        best = size, self.order, self.layers
         original = best
-        for depths in (range(start, len(self._order) - 1), range(start - 1, -1, -1)):
+        for depths in (range(start, len(self.order) - 1), range(start - 1, -1, -1)):
             size, order, layers = original[0], list(original[1]), list(original[2])
             for depth in depths:
                 if self._steps <= 0 or size > 1.2 * best[0]:
                     break
                 self._steps -= len(layers[depth]) + 4
                 swapped = _swapped(*layers[depth : depth + 2])
-                size += sum(map(_decisions, swapped)) - sum(
-                    map(_decisions, layers[depth : depth + 2])
-                )
+                size -= sum(map(_decisions, layers[depth : depth + 2]))
+                size += sum(map(_decisions, swapped))
                 layers[depth : depth + 2] = swapped
                 order[depth : depth + 2] = order[depth + 1], order[depth]
                 if size < best[0]:
                     best = size, list(order), list(layers)
-        size, self._order, self._layers = best
+        size, self.order, self.layers = best
         return size
 
-    def logic(self) -> tuple[Logic, list[int]]:
-        logic = Logic(len(self._order))
-        below = [FALSE]
-        for node, layer in zip(reversed(self._order), reversed(self._layers), strict=True):
-            pairs = ((below[low >> 1], below[high >> 1] ^ high & 1) for low, high in layer)
-            below = [_choice(logic, 2 * node, low, high) for low, high in pairs]
-        return logic, [below[top >> 1] ^ top & 1 for top in self._tops]
 
-
-def _decisions(layer: _Layer) -> int:
+def _decisions(layer: Layer) -> int:
     return sum(low != high for low, high in layer)
 
 
-def _swapped(upper: _Layer, lower: _Layer) -> tuple[_Layer, _Layer]:
+def _swapped(upper: Layer, lower: Layer) -> tuple[Layer, Layer]:
     middle: dict[tuple[int, int], int] = {}
 
     def number(low: int, high: int) -> int:
@@ -229,13 +223,3 @@ def _swapped(upper: _Layer, lower: _Layer) -> tuple[_Layer, _Layer]:
         (a, b), (c, d), flip = lower[low >> 1], lower[high >> 1], high & 1
         swapped.append((number(a, c ^ flip), number(b, d ^ flip)))
     return swapped, list(middle)
-
-
-def _choice(logic: Logic, select: int, low: int, high: int) -> int:
-    if low == high:
-        return low
-    if low == high ^ 1:
-        return logic.xor(select, low)
-    if TRUE in (low, high):
-        return logic.mux(select, low ^ 1, high ^ 1) ^ 1
-    return logic.mux(select, low, high)

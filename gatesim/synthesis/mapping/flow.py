@@ -8,6 +8,7 @@ from math import ceil
 from gatesim.model.netlist import Netlist
 from gatesim.model.progress import Progress, ignore_progress
 from gatesim.model.wiring import Wiring
+from gatesim.synthesis.mapping.merging import merged
 from gatesim.synthesis.mapping.network import Limits, Network
 from gatesim.synthesis.mapping.region import MOST_READS, MOST_WEIGHT
 from gatesim.synthesis.mapping.search import Search, Style
@@ -20,12 +21,15 @@ _SECOND = 500_000_000  # about as much work as one thread does in a second
 _ROUND_WORK = _SECOND * 3 // 4
 _ROUND_WORK_PER_GATE = 400_000
 _FIRST_WORK_PER_GATE = 60_000
+_FAR_SMALLER = 0.6  # than its own logic: such a source is made of real threshold gates
 _HOPELESS = 1.3  # a start this much worse than the best gets no trial
 _TRIAL_SHARE = 0.3
 _POLISH_SHARE = 0.05
 _NARROWEST = 3
-_HOT, _COLD = 0.35, 0.1
-_READ_COST = 0.1
+_LEVEL_COST = 0.3
+_HOT = 1.0
+_COLD = 0.1
+_READ_COST = 0.2  # narrow gates leave room to merge, and it matters less as the end nears
 
 
 def map_netlist(
@@ -36,8 +40,10 @@ def map_netlist(
     effort: float = 1,
 ) -> Iterator[Netlist]:
     """Ever smaller flat netlists with the same ports and function, within the limits."""
-    best = None
-    for network in _networks(wiring, Limits(max_fan_in, max_weight), progress, effort):
+    best, limits = None, Limits(max_fan_in, max_weight)
+    for network in _networks(wiring, limits, progress, effort):
+        if max_fan_in > MOST_READS:
+            network = merged(network, limits)
         score = network.score()
         if best is None or score < best:
             best = score
@@ -57,7 +63,7 @@ def _networks(
     yield from starts
 
     search = Search(specification, progress)
-    greedy = Style(searched.fan_in, _COLD, _READ_COST / 2)
+    greedy = Style(searched.fan_in, _COLD, _READ_COST / 4)
     search.total = sum(_FIRST_WORK_PER_GATE * len(start.gates) for start in starts)
     search.total += _work_for(min(len(start.gates) for start in starts) // 2, effort)
     first = []
@@ -80,7 +86,9 @@ def _networks(
         styles = _cooling(searched.fan_in, _round_count(main_work, fewest))
         best = yield from _rounds(search, best, styles, main_work)
     polish_work = int(_POLISH_SHARE * work)
-    styles = [Style(searched.fan_in, 0.02, 0.02, 0.3)] * _round_count(polish_work, fewest)
+    styles = [Style(searched.fan_in, _COLD / 4, _READ_COST / 10, _LEVEL_COST)] * _round_count(
+        polish_work, fewest
+    )
     yield from _rounds(search, best, styles, polish_work)
 
 
@@ -97,7 +105,7 @@ def _starts(
     if specification.has_tables:
         starts.append(with_counters(smallest, specification))
     written = as_written(wiring, limits)
-    if len(written.gates) < 0.6 * len(smallest.gates):
+    if len(written.gates) < _FAR_SMALLER * len(smallest.gates):
         starts.append(written)
     return list({len(start.gates): start for start in reversed(starts)}.values())
 
@@ -117,15 +125,15 @@ def _round_count(work: int, gates: int) -> int:
 def _widening(fan_in: int, count: int) -> list[Style]:
     """Narrow gates first: a window then holds more logic, and finds more of it redundant."""
     count *= 2
-    shares = (min(1, k / (0.75 * count - 0.5)) for k in range(count))
+    shares = (min(1, k / (0.6 * count)) for k in range(count))
     fan_ins = (int(_NARROWEST + (fan_in - _NARROWEST) * share**2) for share in shares)
-    return [Style(min(width, fan_in), (_HOT + _COLD) / 2, _READ_COST) for width in fan_ins]
+    return [Style(min(width, fan_in), _HOT / 2, _READ_COST) for width in fan_ins]
 
 
 def _cooling(fan_in: int, count: int) -> list[Style]:
     shares = (k / count for k in range(1, count + 1))
     return [
-        Style(fan_in, _HOT + (_COLD - _HOT) * share, _READ_COST * (1 - share**2 / 2))
+        Style(fan_in, _HOT + (_COLD - _HOT) * share, _READ_COST * (1 - 0.85 * share))
         for share in shares
     ]
 

@@ -28,7 +28,7 @@ class _LanesType(_numba.types.Type):  # type: ignore[misc]
 _LANES = _LanesType("Lanes")
 
 
-@_extending.register_model(_LanesType)
+@_extending.register_model(_LanesType)  # type: ignore[untyped-decorator]
 def _model(manager: Any, lanes: Any) -> Any:
     return _extending.models.PrimitiveModel(manager, lanes, _SUMS)
 

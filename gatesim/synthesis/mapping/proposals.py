@@ -5,13 +5,15 @@ from gatesim.synthesis.mapping.tables import make_room, simulate
 from gatesim.synthesis.mapping.weights import Program
 from gatesim.synthesis.mapping.window import INNER, Window
 
+# The chance of each choice in making a variant.
 _LIKE_TARGET = 0.5
 _LIKE_BANNED = 0.15
 _MOST_DROPPING = 0.8
 _INVERTING = 0.12
 _NEW_THRESHOLD = 0.2
 _GUARDING = 0.55
-_PRICE = 40.0
+
+_PRICE = 40.0  # so high that a new gate is used only where the existing ones will not do
 
 
 def propose(

@@ -29,13 +29,16 @@ from gatesim.synthesis.mapping.window import (
     is_inside,
 )
 
-_FEWEST_OTHERS = 8
+_FEWEST_OTHERS = 5
 _MORE_OTHERS = 10
-_PRICE_NOISE = 1.0
-_PRICE_IF_READ = 0.3
+
+# Factors on the price of a divisor's weight. The noise makes each try find another gate.
+_PRICE_NOISE = 1.3
+_PRICE_IF_READ = 0.2
 _PRICE_IF_READ_BY_BANNED = 0.4
-_PRICE_OF_PRIVACY = 0.7  # a gate with few readers is better left to go
+_PRICE_OF_PRIVACY = 1.3  # a gate with few readers is better left to go
 _PRICE_IF_DEEP = 2.5
+
 _STRIDE = 8209  # a prime past any window's size, so that its steps visit every node
 
 

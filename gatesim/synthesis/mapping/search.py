@@ -23,8 +23,8 @@ from gatesim.synthesis.mapping.weights import Program
 from gatesim.synthesis.mapping.window import Window, leaf_word
 
 _THREADS = 2
-_SLICE_CONNECTIONS = 4500
-_LEAST_SLICED_GATES = 300
+_SLICE_CONNECTIONS = 5000
+_LEAST_SLICED_GATES = 1300  # a cut hides much, so below this each thread takes it all
 _MOST_UNSLICED_GATES = 6000
 _NO_CARES = np.zeros((0, 0), np.int64)
 

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
+from gatesim.learn.weights import smallest_rule
 from gatesim.logic.graph import FALSE, TRUE, Logic
 from gatesim.logic.lower import lower, lower_rule
+from gatesim.model.perceptron import IntegerRule
 from gatesim.model.progress import Progress
 from gatesim.model.truth import all_ones, input_tables
 from gatesim.model.wiring import Wiring
 from gatesim.prove.sweeping import merge_equal_nodes
-from gatesim.synthesis.mapping.diagram import through_diagram
+from gatesim.synthesis.mapping.diagram import diagram_of
+from gatesim.synthesis.mapping.multiplexers import LEAST_LIMITS, as_logic, as_sums
 from gatesim.synthesis.mapping.network import Limits, Network
 from gatesim.synthesis.mapping.structure import add_logic, from_logic, with_xors
 
@@ -19,7 +22,10 @@ MOST_TABLE_INPUTS = 16
 _MOST_TABLE_NODES = 100_000
 _MOST_SWEPT_NODES = 60_000
 _SWEEP_CONFLICTS = 100
+_MOST_REFITTED = 10  # inputs of a gate
+_MOST_REFITS = 100
 _XOR_COPIES = 4
+_FAR_LARGER = 3
 
 
 class Specification:
@@ -48,8 +54,13 @@ def as_written(wiring: Wiring, limits: Limits) -> Network:
     """The source's own gates. Only one that is past the limits is broken up."""
     network = Network(wiring.input_count, limits)
     literals = network.inputs
+    refitted: dict[IntegerRule, IntegerRule] = {}
     for perceptron, fan_in in zip(wiring.perceptrons, wiring.fan_ins, strict=True):
         reads, rule = [literals[node] for node in fan_in], perceptron.rule
+        if not limits.allow(rule.weights) and len(reads) <= min(limits.fan_in, _MOST_REFITTED):
+            if rule not in refitted and len(refitted) < _MOST_REFITS:
+                refitted[rule] = _with_small_weights(rule, limits.weight)
+            rule = refitted.get(rule, rule)
         if limits.allow(rule.weights):
             literals.append(network.add(zip(reads, rule.weights, strict=True), rule.threshold))
         else:
@@ -59,21 +70,28 @@ def as_written(wiring: Wiring, limits: Limits) -> Network:
     return network.tidied()
 
 
+def _with_small_weights(rule: IntegerRule, max_weight: int) -> IntegerRule:
+    """Trained weights such as 0.3271 are large as integers, where small ones often do as well."""
+    rows = list(product((0, 1), repeat=len(rule.weights)))
+    labels = [rule.fires(row) for row in rows]
+    return smallest_rule(rows, labels, largest_first=True, max_weight=max_weight) or rule
+
+
 def rebuilt(specification: Specification, limits: Limits, progress: Progress) -> Iterator[Network]:
     """The logic without its duplicates, and then other structures for the same function."""
     logic, roots = with_xors(specification.logic, specification.roots)
-    diagram = through_diagram(
-        specification.logic, specification.roots, specification.cares, progress
-    )
     size = len(logic.cone(roots))
-    diagram_size = len(diagram[0].cone(diagram[1])) if diagram else 0
-    if not diagram or 3 * diagram_size > size:
+    diagram = diagram_of(specification.logic, specification.roots, specification.cares, progress)
+    # A decision takes up to three operations. One side need not be tried if it is far larger.
+    if diagram is None or _FAR_LARGER * 3 * diagram.size() >= size:
         if size <= _MOST_SWEPT_NODES:
             logic, roots = with_xors(*merge_equal_nodes(logic, roots, _SWEEP_CONFLICTS, progress))
         yield from_logic(logic, roots, limits, _XOR_COPIES)
         yield from_logic(logic, roots, limits)
-    if diagram and diagram_size <= 3 * size:
-        yield from_logic(*diagram, limits)
+    if diagram is not None and 2 * diagram.size() <= _FAR_LARGER * size + 2 * logic.input_count:
+        yield from_logic(*as_logic(diagram), limits)
+        if limits.fan_in >= LEAST_LIMITS.fan_in and limits.weight >= LEAST_LIMITS.weight:
+            yield as_sums(diagram, limits)
 
 
 def with_counters(network: Network, specification: Specification) -> Network:

@@ -14,8 +14,8 @@ _MOST_SIZE = 64
 # A window grows towards the gate with the least distance from the first, counting its new leaves.
 _PER_LEAF = 16
 _TO_READER = 2
-_TO_READ = 7
-_TO_SIBLING = 16
+_TO_READ = 5
+_TO_SIBLING = 30
 _NOISE = 10
 
 _FIRST_WORDS = (

@@ -1,0 +1,94 @@
+import random
+
+import pytest
+
+from gatesim.logic.graph import TRUE, Logic
+from gatesim.model.draft import Draft
+from gatesim.model.flatten import flatten
+from gatesim.model.progress import ignore_progress
+from gatesim.model.stock import add_stock
+from gatesim.synthesis.mapping.diagram import diagram_of
+from gatesim.synthesis.mapping.merging import merged
+from gatesim.synthesis.mapping.multiplexers import as_logic, as_sums
+from gatesim.synthesis.mapping.network import Limits, Network
+from gatesim.synthesis.mapping.starts import Specification, as_written, with_counters
+from gatesim.synthesis.mapping.structure import from_logic, with_xors
+from tests.support import oracle_table, random_netlist
+
+
+def rotator(stages):
+    draft, width = Draft("rotate"), 1 << stages
+    selects = [draft.input(f"s{k}") for k in range(stages)]
+    wires = [draft.input(f"x{k}") for k in range(width)]
+    for stage, select in enumerate(selects):
+        wires = [
+            add_stock(draft, "MUX", f"w{stage}_{k}", [select, wire, wires[k - (1 << stage)]])
+            for k, wire in enumerate(wires)
+        ]
+    for wire in wires:
+        draft.output(wire)
+    return draft.finish()
+
+
+def diagram(specification):
+    return diagram_of(
+        specification.logic, specification.roots, specification.cares, ignore_progress
+    )
+
+
+@pytest.mark.parametrize("limits", [Limits(5, 4), Limits(7, 9), Limits(16, 255)])
+def test_every_start_keeps_the_function_and_the_limits(limits):
+    for seed in range(25):
+        source = random_netlist(random.Random(seed), inputs=6, gates=14, outputs=5, fan_in=6)
+        specification = Specification(flatten(source))
+        plain = from_logic(*with_xors(specification.logic, specification.roots), limits, copies=4)
+        starts = [plain, merged(plain, limits), with_counters(plain, specification)]
+        if layers := diagram(specification):
+            starts += [from_logic(*as_logic(layers), limits), as_sums(layers, limits)]
+        table = oracle_table(source)
+        for start in starts:
+            assert all(limits.allow(gate.weights) for gate in start.gates)
+            assert oracle_table(start.netlist(source)) == table
+
+
+def test_a_shifter_takes_under_one_gate_a_multiplexer_and_one_an_output():
+    source = rotator(3)
+    network = as_sums(diagram(Specification(flatten(source))), Limits(16, 255))
+    assert len(network.gates) < 3 * 8 + 8
+    assert oracle_table(network.netlist(source)) == oracle_table(source)
+
+
+def test_sifting_brings_paired_inputs_together():
+    logic = Logic(12)
+    firsts, seconds = logic.inputs[:6], logic.inputs[6:]
+    pairs = logic.any_of(map(logic.and_, firsts, seconds))
+    # The absorbed term makes a walk from the output meet all the firsts before any second.
+    root = logic.or_(logic.all_of(firsts + seconds), pairs)
+    assert diagram_of(logic, [root], [TRUE], ignore_progress).size() == 12
+
+
+def test_an_xor_of_four_nands_is_seen():
+    logic = Logic(2)
+    a, b = logic.inputs
+    not_both = logic.and_(a, b) ^ 1
+    root = logic.or_(logic.and_(a, not_both), logic.and_(b, not_both))
+    found, (copy,) = with_xors(logic, [root])
+    assert copy == found.xor(a, b)
+
+
+def test_a_wire_read_twice_keeps_within_the_largest_weight():
+    network = Network(3, Limits(4, 1))
+    a, b, c = network.inputs
+    network.outputs = [network.add([(a, 1), (a, 1), (b, 1), (c, 1)], 2)]
+    ports = random_netlist(random.Random(0), inputs=3, outputs=1)
+    assert all(network.limits.allow(gate.weights) for gate in network.gates)
+    assert oracle_table(network.netlist(ports)) == [[0], [0], [0], [1], [1], [1], [1], [1]]
+
+
+def test_only_a_gate_past_the_limits_is_broken_up():
+    draft = Draft("two")
+    wires = [draft.input(name) for name in "abcde"]
+    draft.output(add_stock(draft, "MAJ", "narrow", wires[:3]))
+    draft.output(add_stock(draft, "AND", "wide", wires))
+    network = as_written(flatten(draft.finish()), Limits(3, 1))
+    assert sorted(len(gate.reads) for gate in network.gates) == [2, 2, 2, 2, 3]
