@@ -49,6 +49,8 @@ def as_target(
     params: Mapping[str, object] | None = None,
     progress: Progress = ignore_progress,
 ) -> Target:
+    if _is_column(target):
+        target = "".join("-" if bit is None else str(int(bit)) for bit in target)
     is_plain = inputs is None and outputs is None and not params
     if is_plain and isinstance(target, str) and _is_bit_string(target):
         return _bit_string(target)
@@ -64,6 +66,13 @@ def as_target(
     if isinstance(target, np.ndarray | tuple | list):
         raise GatesimError("these rows have no labels", help="call train(points, labels)")
     return _circuit(target, inputs, outputs, params, progress)
+
+
+def _is_column(target: object) -> bool:
+    """A flat list such as `[0, 0, 0, 1]` is a bit string."""
+    if not isinstance(target, list | tuple | np.ndarray) or getattr(target, "ndim", 1) != 1:
+        return False
+    return len(target) > 1 and all(b is None or (np.isscalar(b) and b in (0, 1)) for b in target)
 
 
 def _is_bit_string(text: str) -> bool:

@@ -81,7 +81,8 @@ def used_columns(sheet: Sheet) -> tuple[list[int], int]:
 
 def _numbers_the_rows(name: str, column: cells.Grid) -> bool:
     if not name:
-        return True
+        # Bits with no name are more likely an input whose name is missing.
+        return len(set(column[:3].tolist())) == len(column[:3])
     if name.lower() not in _ROW_NUMBER_NAMES or len(column) < 3:
         return False
     return column[0] in (0, 1) and bool((column == np.arange(len(column)) + column[0]).all())
@@ -202,4 +203,8 @@ def _place(sheet: Sheet) -> Location | None:
 def _say_outputs(names: list[str]) -> None:
     taken = re.sub(r"\s+", " ", listed(names))
     role = f"column {taken} as the output" if len(names) == 1 else f"columns {taken} as the outputs"
-    warnings.warn(f"took {role}; --outputs chooses others", GatesimWarning, stacklevel=6)
+    warnings.warn(
+        f"took {role}; to choose others, give --outputs to train or convert",
+        GatesimWarning,
+        stacklevel=6,
+    )

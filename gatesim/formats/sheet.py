@@ -67,6 +67,8 @@ def read_sheet(source: Source, expected_names: Collection[str] = ()) -> Sheet:
     if start == len(rows):
         advice = "write a header such as a,b,y and below it rows such as 0,1,1"
         raise GatesimError("this table has no rows of values", Location(source), advice)
+    if not expected_names and start + 1 < len(rows) and set(rows[start].cells) == {"-"}:
+        start += 1  # dashes under the header say nothing, whether as units or as don't-cares
     first_line = rows[start].line
     skipped = len(_first_lines(source.text, first_line - 1))
     body = source.text[skipped:].rstrip(f"\n {separator}") + "\n"
@@ -131,8 +133,19 @@ def _find_start(rows: list[_Row], names: Collection[str]) -> tuple[int, list[str
     while start and _is_damaged_row(rows[start - 1].cells, usual):
         start -= 1
     above = rows[start - 1].cells if start else []
+    if start > 1 and _are_units(above, rows[start - 2].cells):
+        above = rows[start - 2].cells
     is_header = sum(bool(cell.strip()) for cell in above) > len(usual) / 2
     return start, above if is_header else None
+
+
+def _are_units(row: list[str], above: list[str]) -> bool:
+    """Whether a row could not name the columns, while the one above it could."""
+
+    def could_name(words: list[str]) -> bool:
+        return len({word.strip() for word in words if word.strip()[:1] not in "(["}) == len(row)
+
+    return could_name(above) and not could_name(row)
 
 
 def _has_digit(cell: str) -> bool:

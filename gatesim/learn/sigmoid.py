@@ -39,7 +39,8 @@ class _Point(NamedTuple):
 def activation(sums: Floats) -> Floats:
     """`σ(z) = 1 / (1 + e^−z)`, in a form that cannot overflow."""
     small = np.exp(-np.abs(sums))
-    return np.where(sums >= 0, 1 / (1 + small), small / (1 + small))
+    values: Floats = np.where(sums >= 0, 1, small) / (1 + small)
+    return values
 
 
 def learn(task: Task) -> Result:

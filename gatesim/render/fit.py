@@ -59,7 +59,8 @@ def _report(lesson: Lesson) -> Iterator[str]:
     if wrong:
         verdict = [f"Wrong on {len(wrong):,} of {counted(data.count, 'row')}."]
     else:
-        verdict = [f"Right on {'all ' * (data.count > 1)}{counted(data.count, 'row')}."]
+        every = {1: "the only row", 2: "both rows"}.get(data.count, f"all {data.count:,} rows")
+        verdict = [f"Right on {every}."]
     verdict += _coverage(lesson)
     yield "\n".join([" ".join(verdict), *(_advice(lesson) if wrong else ())])
 

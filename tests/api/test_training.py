@@ -18,6 +18,7 @@ def test_every_kind_of_target_gives_the_same_gate():
     targets = ["0010", "a & ~b", circuit, circuit.table(), circuit.table().to_pandas(), FRAME]
     targets += [(ROWS, LABELS), (ROWS * 1.0, 2 * LABELS - 1), (FRAME[["a", "b"]], FRAME["y"])]
     targets += [ROOT / "examples" / "and_not.csv", gatesim.Perceptron([2, -3], bias=-1)]
+    targets += [LABELS, [False, False, True, False]]
     gates = {gatesim.train(target, method="exact").perceptron for target in targets}
     assert gates == {gatesim.Perceptron([1, -1], bias=0)}
 
