@@ -12,7 +12,15 @@ from gatesim.model.errors import GatesimError
 @click.argument("files", nargs=-1, metavar="IN OUT", shell_complete=complete_circuit)
 @expression_option
 @param_option
-def command(files: tuple[str, ...], expression: str | None, params: dict[str, int]) -> None:
+@click.option("--inputs", metavar="NAMES", help="The columns of a CSV table that are its inputs.")
+@click.option("--outputs", metavar="NAMES", help="The columns of a CSV table that are its outputs.")
+def command(
+    files: tuple[str, ...],
+    expression: str | None,
+    params: dict[str, int],
+    inputs: str | None,
+    outputs: str | None,
+) -> None:
     """Write a circuit in another format.
 
     IN is a file or a bundled name, and is left out with -e. OUT's extension chooses the format:
@@ -23,8 +31,9 @@ def command(files: tuple[str, ...], expression: str | None, params: dict[str, in
       gatesim convert c17.bench c17.yaml
       gatesim convert adder4 adder8.v --param n=8
       gatesim convert -e 'a & (b | c)' gate.th
+      gatesim convert table.csv table.pla --outputs sum,carry
     """
-    from gatesim.loader import save_netlist
+    from gatesim.loader import TABLE_SUFFIXES, load_spec, save_netlist
 
     if len(files) != (2 if expression is None else 1):
         raise GatesimError(
@@ -32,5 +41,11 @@ def command(files: tuple[str, ...], expression: str | None, params: dict[str, in
             help="write 'gatesim convert xor xor.v', or 'gatesim convert -e \"a ^ b\" xor.v'",
         )
     circuit = files[0] if expression is None else None
-    netlist = open_circuit(circuit, expression, params)
+    if inputs is None and outputs is None:
+        netlist = open_circuit(circuit, expression, params)
+    elif circuit and circuit.lower().endswith(TABLE_SUFFIXES):
+        netlist = load_spec(circuit, inputs, outputs, params)
+    else:
+        message = "--inputs and --outputs choose the columns of a CSV table"
+        raise GatesimError(message, help="leave them out for any other circuit")
     save_netlist(netlist, files[-1])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gatesim.formats.pattern import Pattern
 from gatesim.formats.reading import open_draft, refuse_state, uncommented_lines
 from gatesim.model.covers import Covers
 from gatesim.model.draft import Draft
@@ -26,12 +27,15 @@ _MOST_LUT_INPUTS = 20
 
 def read_bench(path: PathLike) -> Netlist:
     draft, text = open_draft(path)
+    luts: dict[tuple[str, int], Pattern] = {}
     for line, statement in uncommented_lines(text):
         if gate := _GATE.fullmatch(statement):
             output, word, table, reads = gate.groups()
             inputs = reads.replace(",", " ").split() if reads else []
             if table is None and (kind := _STOCK.get(word.upper())):
                 add_stock(draft, kind, output, inputs, line)
+            elif table and word.upper() == "LUT":
+                _add_lut(draft, luts, table, [output, *inputs], line)
             else:
                 _add_other(draft, word, table, output, inputs, line)
         elif port := _PORT.fullmatch(statement):
@@ -44,19 +48,28 @@ def read_bench(path: PathLike) -> Netlist:
     return draft.finish()
 
 
+def _add_lut(
+    draft: Draft, luts: dict[tuple[str, int], Pattern], table: str, wires: list[str], line: int
+) -> None:
+    """`wires` are the output, then the inputs. Few tables occur, so each is worked out once."""
+    output, *inputs = wires
+    if pattern := luts.get((table, len(inputs))):
+        pattern.add(draft, wires, line)
+        return
+    bits, known = int(table, 16), len(draft.parts)
+    if len(inputs) > _MOST_LUT_INPUTS or bits >> (1 << len(inputs)):
+        advice = f"a LUT has at most {_MOST_LUT_INPUTS} inputs, and a bit for each row"
+        draft.fail(f"this table does not fit {counted(len(inputs), 'input')}", line, table, advice)
+    Covers(draft).add_function(output, inputs[::-1], bits, line)
+    if len(set(wires)) == len(wires):
+        luts[table, len(inputs)] = Pattern(wires, draft.parts[known:])
+
+
 def _add_other(
     draft: Draft, word: str, table: str | None, output: str, inputs: list[str], line: int
 ) -> None:
     kind = word.upper()
-    if kind == "LUT" and table:
-        bits = int(table, 16)
-        if len(inputs) > _MOST_LUT_INPUTS or bits >> (1 << len(inputs)):
-            advice = f"a LUT has at most {_MOST_LUT_INPUTS} inputs, and a bit for each row"
-            draft.fail(
-                f"this table does not fit {counted(len(inputs), 'input')}", line, word, advice
-            )
-        Covers(draft).add_function(output, inputs[::-1], bits, line)
-    elif kind in _CONSTANTS and not inputs and not table:
+    if kind in _CONSTANTS and not inputs and not table:
         add_constant(draft, output, _CONSTANTS[kind], line)
     elif kind.startswith(("DFF", "LATCH")):
         refuse_state(draft.source, f"the {word}", line, word)

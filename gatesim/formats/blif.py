@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-from gatesim.formats.reading import refuse_state, without_comments, yosys_advice
+from gatesim.formats.reading import drop_leftovers, refuse_state, without_comments, yosys_advice
 from gatesim.model.covers import Covers, Shape, cover_shape
 from gatesim.model.draft import Draft
-from gatesim.model.errors import GatesimError, Source, counted, suggest
+from gatesim.model.errors import GatesimError, GatesimWarning, Source, counted, printable, suggest
 from gatesim.model.files import PathLike, read_source
 from gatesim.model.limits import MAX_NESTING
 from gatesim.model.netlist import Netlist, Size
@@ -25,6 +26,7 @@ _ANNOTATION = re.compile(
     r"area|delay|and_gate_delay|wire|wire_load_slope|attr|cname|param|clock|cycle|clock_event"
     r"|(default_)?(input_arrival|output_required|input_drive|output_load|max_input_load)"
 )
+_YOSYS_CONSTANTS = ("$false", "$true", "$undef")  # defined in every model, used or not
 _STATE = ("latch", "mlatch", "flop", "start_kiss", "latch_order")
 _STATE_CELL = re.compile(r"\$.*(dff|latch|mem|_sr_)", re.IGNORECASE)
 
@@ -39,7 +41,17 @@ class _Model:
 
 def read_blif(path: PathLike) -> Netlist:
     reader = _Reader(read_source(path), Path(path).stem)
-    return reader.netlist_of(next(iter(reader.models.values())))
+    top, *others = reader.models.values()
+    netlist = reader.netlist_of(top)
+    for model in others:
+        if any(
+            kind == "subckt" and top.name in words[:1] for kind, words, _, _ in model.statements
+        ):
+            note = f"the first model, '{top.name}', is the top, though '{model.name}' uses it"
+            note += "; put the one you mean first, as Yosys's 'write_blif -top NAME' does"
+            warnings.warn(printable(note), GatesimWarning, stacklevel=2)
+            break
+    return netlist
 
 
 def _statements(source: Source) -> Iterator[_Statement]:
@@ -105,6 +117,7 @@ class _Reader:
             self._open.append(model)
             draft = Draft(model.name, self.source)
             self._add(draft, model.statements)
+            drop_leftovers(draft, _YOSYS_CONSTANTS)
             if model.dont_cares:
                 self._add_dont_cares(draft, model.dont_cares)
             model.netlist = draft.finish()
@@ -176,6 +189,8 @@ class _Reader:
             if _STATE_CELL.match(name):
                 refuse_state(self.source, f"the {name}", line, name)
             otherwise = "add its .model, or " + yosys_advice("read_blif", self.source)
+            if name.startswith("$") and name[1:].isalpha():
+                otherwise = "it is a word-level cell of Yosys; run 'synth' before 'write_blif'"
             self._fail(f"unknown model '{name}'", line, name, suggest(name, self.models, otherwise))
         if any(model is other for other in self._open):
             self._fail(

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NoReturn
 
 from gatesim.model.draft import Draft
 from gatesim.model.errors import GatesimError, Source
 from gatesim.model.files import PathLike, read_source
+from gatesim.model.netlist import Alias, Gate, Instance
 
 _COMMENT = re.compile(r"#.*")
 
@@ -46,3 +48,33 @@ def yosys_advice(reader: str, source: Source | None, first: str = "") -> str:
         f'{first}{reader} "{name}"; synth -flatten -auto-top; clean -purge; write_blif plain.blif'
     )
     return f"turn it into plain gates with: yosys -p {shlex.quote(script)}"
+
+
+def drop_leftovers(draft: Draft, constants: Container[str] = ()) -> None:
+    """Remove copies of undriven wires, and the given constants, where no gate or output reads them.
+
+    Yosys keeps the names of wires whose gates it has optimised away.
+    """
+    copies: dict[str, list[str]] = {}
+    readers, roots = [], []
+    for part in draft.parts:
+        if isinstance(part, Alias):
+            copies.setdefault(part.input, []).append(part.output)
+        elif isinstance(part, Gate) and part.kind == "BUF":
+            copies.setdefault(part.inputs[0], []).append(part.output)
+        elif part.inputs:
+            readers.append(part.inputs)
+        elif isinstance(part, Gate) and part.output in constants:
+            roots.append(part.output)
+    roots += [wire for wire in copies if wire not in draft.driven]
+    if not roots:
+        return
+    used = set(chain(draft.outputs, *readers))
+    dropped: set[str] = set()
+    for root in roots:
+        names = [root]
+        for name in names:
+            names += copies.pop(name, ())
+        if used.isdisjoint(names):
+            dropped.update(names)
+    draft.parts = [p for p in draft.parts if isinstance(p, Instance) or p.output not in dropped]

@@ -19,6 +19,13 @@ def test_an_expression_and_params(tmp_path):
     assert len(load_netlist(tmp_path / "a.blif").inputs) == 13
 
 
+def test_a_tables_outputs_can_be_chosen(tmp_path):
+    (tmp_path / "t.csv").write_text("s,a,b,c\n0,0,0,0\n0,1,1,1\n")
+    result = run("convert", tmp_path / "t.csv", tmp_path / "t.pla", "--outputs", "s,c")
+    netlist = load_netlist(tmp_path / "t.pla")
+    assert (result.stderr, netlist.inputs, netlist.outputs) == ("", ("a", "b"), ("s", "c"))
+
+
 def test_dropped_dont_cares_are_noted_on_standard_error(tmp_path):
     result = run("convert", CASES / "pla_type_fr.pla", tmp_path / "c.aig")
     assert (result.exit_code, result.stdout) == (0, "")
@@ -30,6 +37,7 @@ def test_dropped_dont_cares_are_noted_on_standard_error(tmp_path):
     [
         (["xor"], "one circuit and one file"),
         (["xor", "out.v", "-e", "a"], "one circuit and one file"),
+        (["xor", "out.v", "--outputs", "y"], "columns of a CSV table"),
         (["xor", "out.docx"], ".csv"),
         (["xor", "out.svg"], "gatesim draw"),
         (["xor", "no/such/folder.v"], "cannot write"),

@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+import gatesim
 from gatesim.loader import load_netlist
 from gatesim.model.draft import Draft
 from gatesim.model.errors import GatesimError
@@ -142,6 +143,23 @@ def test_the_verilog_that_yosys_writes_is_read(tmp_path):
     )
     tool("yosys", "-q", "-p", f"read_verilog {source}; synth -top m; write_verilog {result}")
     assert oracle_table(load_netlist(result)) == oracle_table(load_netlist(source))
+
+
+@needs_tool("yosys")
+@pytest.mark.parametrize("mapping", ["", "abc -lut 4;"])
+def test_flattened_designs_with_leftover_wires_are_read(mapping, tmp_path):
+    source, blif, verilog = tmp_path / "m.v", tmp_path / "flat.blif", tmp_path / "flat.v"
+    source.write_text(
+        "module part(input [3:0] a, b, output [7:0] p, output [4:0] s);\n"
+        "wire [3:0] t = a ^ b; assign p = a * t, s = a + b; endmodule\n"
+        "module m(input [3:0] a, b, output [1:0] y);\n"
+        "wire [7:0] p; wire [4:0] s; part u(a, b, p, s); assign y = {p[2], s[3]}; endmodule"
+    )
+    steps = f"synth -flatten -top m; {mapping} write_blif {blif}; write_verilog {verilog}"
+    tool("yosys", "-q", "-p", f"read_verilog {source}; {steps}")
+    expected = [[a * (a ^ b) >> 2 & 1, a + b >> 3 & 1] for a in range(16) for b in range(16)]
+    assert oracle_table(load_netlist(verilog)) == expected
+    assert gatesim.equivalent(blif, verilog).holds
 
 
 @needs_tool("iverilog")

@@ -24,6 +24,8 @@ def column(netlist):
     ("name", "text", "bits"),
     [
         ("a.bench", TWO + "y = LUT 0x2 (a, b)", "0010"),
+        ("a.bench", TWO + "t = LUT 0x6 (a, a)\nu = LUT 0x6 (a, b)\ny = LUT 0x6 (u, t)", "0110"),
+        ("a.bench", TWO + "t = LUT 0x2 (a, b)\ny = LUT 0x2 (b, t)", "0101"),
         ("a.bench", TWO + "y = vdd", "1111"),
         ("a.bench", TWO.lower() + "k = gnd\ny = nor(k, b) # note", "1010"),
         ("a.aag", "aag 9 2 0 1 2\n18\n4\n7\n6 10 1\n10 18 5\n", "1101"),
@@ -72,6 +74,8 @@ def test_corner(tmp_path, name, text, bits):
         ("a.th", "t\n.input a\n.output y\n.threshold a y\n1 1 1", 5, "1 weight and a threshold"),
         ("a.th", "t\n.input a\n.output y\n.threshold a y\nnan 1", 5, "finite"),
         ("a.th", "t\n.inptu a\n.output y", 2, "did you mean '.input'"),
+        ("a.blif", PORTS + ".names gone t\n1 1\n.names t a y\n11 1", 4, "unknown wire 'gone'"),
+        ("a.blif", PORTS + ".subckt $lt A=a B=b Y=y", 4, "run 'synth'"),
         ("a.blif", PORTS + ".latch a y 0", 4, ".latch makes this circuit sequential"),
         ("a.blif", PORTS + ".gate and2 A=a B=b Y=y", 4, "yosys -p"),
         ("a.blif", PORTS + ".subckt $_DFF_P_ C=a D=b Q=y", 4, "sequential"),
@@ -101,6 +105,17 @@ def test_refusal(tmp_path, name, text, line, words):
         flatten(read(tmp_path, name, text))
     assert words in str(caught.value)
     assert caught.value.location.line == line
+
+
+def test_what_yosys_leaves_over_is_dropped(tmp_path):
+    leftovers = ".names $false\n.names $true\n1\n.names $undef\n.names gone t\n1 1\n.conn t u\n"
+    netlist = read(tmp_path, "a.blif", PORTS + leftovers + ".names $true a y\n11 1")
+    assert ([part.output for part in netlist.parts], column(netlist)) == (["$true", "y"], "0011")
+
+
+def test_a_first_model_that_another_uses_is_pointed_out(tmp_path):
+    with pytest.warns(GatesimWarning, match="'inner', is the top, though 'm' uses it"):
+        assert read(tmp_path, "a.blif", INNER + PORTS + ".subckt inner p=a q=b r=y").name == "inner"
 
 
 def test_an_aiger_and_is_one_perceptron_with_no_inverters(tmp_path):

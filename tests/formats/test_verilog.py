@@ -34,6 +34,9 @@ def column(netlist):
         ("wire [1:0] v = {a, b}; assign \\v[0] = c, y = \\v[0] & v[0];", "00010001"),
         ('(* src = "a *) b" *) nand #(1, 2) (y, ~a, 1\'b1);', "00001111"),
         ("specify (a => y) = 1; endspecify supply1 up; and (y, up, c);", "01010101"),
+        ("assign y = 8'hca >> {a, b, c};", "01010011"),
+        ("wire [2:0] v = {c, 1'hx, d}; assign y = v[2];", "01010101"),
+        ("wire [3:0] v = 4'b1x0x; assign y = v[3] & ~v[1] & a;", "00001111"),
         ("half h(.k(y), .s(), .v({a, ~c}));", "00001010"),
         ("wire [2*1-1:0] w; half h({b, c}, w); assign y = ^w;", "01100110"),
     ],
@@ -99,7 +102,6 @@ def test_the_top_is_the_module_that_no_other_uses(tmp_path):
         ("wire signed [1:0] v;", "'signed'"),
         ("assign y = $signed(a);", "'$signed'"),
         ("assign y = a / b;", "'/'"),
-        ("assign y = a << b;", "'<<'"),
         ("assign y = f(a);", "function call 'f'"),
         ("wire [1:0] v; assign y = v[a];", "'a' as an index"),
         ("NAND2X1 g(.A(a), .B(b), .Y(y));", "unknown module 'NAND2X1'"),
@@ -117,6 +119,11 @@ def test_what_is_not_read_is_refused_with_a_yosys_command(tmp_path, body, words)
     ("body", "words"),
     [
         ("assign y = 1'bx;", "1'bx"),
+        ("wire [1:0] v = {a, 1'hx}; assign y = ^v;", "1'hx"),
+        ("wire [3:0] v = 4'bx1; assign y = v[3];", "4'bx1"),
+        ("assign y = ^2'bxx;", "2'bxx"),
+        ("wire [1:0] v = 0; assign y = v[1'bx];", "1'bx"),
+        ("assign t = d; assign y = t;", "unknown wire 'd'"),
         ("assign y = a & d;", "unknown wire 'd'"),
         ("assign y = a; assign y = b;", "two drivers"),
         ("wire [1:0] v; assign y = v[2];", "has no [2]"),
@@ -163,7 +170,8 @@ def random_expression(rng, depth):
     if roll < 0.85:
         return f"{p} ? {q} : {r}"
     if roll < 0.92:
-        return f"({p} {rng.choice(['<<', '>>'])} 2'd{rng.randint(0, 3)} & {q})"
+        amount = rng.choice([f"2'd{rng.randint(0, 3)}", "a", "{b, a}", "c + b"])
+        return f"({p} {rng.choice(['<<', '>>'])} {amount} & {q})"
     return rng.choice(["{c, a ^ b}", "{2{b + c}}", f"{{b, !({p})}}", "{~c, a[0], -b}"])
 
 
@@ -176,6 +184,7 @@ def test_random_expressions_mean_what_they_mean_to_icarus(tmp_path):
     text = "\n".join(
         [f"module m(input [2:0] a, input [0:1] b, input c, {ports});", *body, "endmodule"]
     )
-    wiring = flatten(read(tmp_path, "m.v", text))
+    with pytest.warns(GatesimWarning, match=r"unlike in Verilog's b\[0:1\]"):
+        wiring = flatten(read(tmp_path, "m.v", text))
     ours = [output_values(wiring, node_values(wiring, row)) for row in all_rows(6)]
     assert ours == icarus_table(tmp_path / "m.v", "-gstrict-expr-width")

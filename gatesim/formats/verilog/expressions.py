@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from gatesim.formats.verilog.scanner import Scanner
 from gatesim.model.limits import MAX_DIGITS, MAX_WIRES
@@ -43,6 +43,7 @@ class Node:
     name: str = ""
     select: tuple[int, int] | None = None  # of a name
     value: int = 0  # of a number, or the count of a replication
+    unknown: int = 0  # the bits of a number that are x
     width: int = 0
     signed: bool = False
 
@@ -156,6 +157,8 @@ def parse_range(scanner: Scanner) -> tuple[int, int]:
 def _constant_value(scanner: Scanner, root: Node) -> int:
     """An index or a count. Plain numbers may be added and multiplied, as they cannot wrap."""
     for node in reversed(root.parents_first()):
+        if node.unknown:
+            refuse_unknown(scanner, node.start)
         values = [operand.value for operand in node.operands]
         if node.op in ("+", "u-", "*") and all(operand.width >= 32 for operand in node.operands):
             node.value = {"+": sum(values), "u-": -values[0], "*": prod(values[:2])}[node.op]
@@ -175,9 +178,9 @@ def _number(scanner: Scanner) -> Node:
     based = _BASED.fullmatch(text)
     size, signed, letter, digits = based.groups() if based else ("", "s", "d", text)
     base, allowed = _BASES.get(letter, (10, "0123456789"))
-    if set(digits) & set("xz?"):
-        advice = "a wire carries 0 or 1; in Yosys, 'setundef -zero' replaces x and z"
-        scanner.fail(f"gatesim does not read '{token[:40]}'", start, advice, len(token))
+    if set(digits) & set("z?" if size and base != 10 and not signed else "xz?"):
+        refuse_unknown(scanner, start)
+    marks, digits = [digit == "x" for digit in digits], digits.replace("x", "0")
     if not digits or digits.strip(allowed) or len(digits) > MAX_DIGITS or len(size) > 7:
         advice = f"write a whole number of at most {MAX_DIGITS:,} digits, such as 4'b0110"
         scanner.fail(f"cannot read the number '{token[:40]}'", start, advice, len(token))
@@ -189,4 +192,16 @@ def _number(scanner: Scanner) -> Node:
         value &= (1 << width) - 1
     if signed and value.bit_length() == width:
         scanner.refuse(f"the negative number '{token[:40]}'", start, len(token))
-    return Node("number", start, value=value, width=width, signed=bool(signed))
+    node = Node("number", start, value=value, width=width, signed=bool(signed))
+    if any(marks):
+        unknown = int("".join([allowed[-mark] for mark in marks]), base)
+        # A leading x also fills the bits above it.
+        node.unknown = (unknown | -marks[0] << unknown.bit_length()) % (1 << width)
+    return node
+
+
+def refuse_unknown(scanner: Scanner, start: int) -> NoReturn:
+    """Stop at the number that begins at `start`, which holds an x or a z."""
+    scanner.seek(start)
+    advice = "a wire carries 0 or 1; in Yosys, 'setundef -zero' replaces x and z"
+    scanner.fail(f"gatesim does not read '{scanner.token[:40]}'", start, advice, len(scanner.token))

@@ -74,6 +74,8 @@ class Formulas:
         return ~odd if sum(bit.inverted for bit in given) & 1 else odd
 
     def choice(self, condition: Bit, on: Bit, off: Bit) -> Bit:
+        if on == off:
+            return on
         return self.any_of([self.all_of([condition, on]), self.all_of([~condition, off])])
 
     def at_least(self, terms: Sequence[tuple[Bit, int]], threshold: int) -> Bit:

@@ -21,7 +21,8 @@ PRIMITIVES = ("and", "or", "nand", "nor", "xor", "xnor", "not", "buf")
 _NET_TYPES = ("wire", "tri", "uwire", "reg", "logic")
 _SUPPLIES = {"supply0": 0, "supply1": 1}
 _COMMON = re.compile(
-    rf"{SKIPPED}(?:(assign) ++({WIRE}) *+=((?:[\w ~!&|^()?:\[\]<>=+*-]++|'[bodh]\w|\\\S++)++);"
+    rf"{SKIPPED}(?:(assign) ++({WIRE}) *+="
+    r"((?:[\w ~!&|^()?:\[\]<>=+*-]++|'[bodh][0-9a-f]++\b|\\\S++)++);"
     rf"|({'|'.join(PRIMITIVES)})\b *+(?:{PLAIN_NAME})?+ *+\(([\w, \[\]]++)\) *+;"
     rf"|wire\s++(?:{PLAIN_NAME}|\\\S++)(?:\s*+,\s*+(?:{PLAIN_NAME}|\\\S++))*+\s*+;)"
 )

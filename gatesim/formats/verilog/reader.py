@@ -7,8 +7,9 @@ import warnings
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
-from gatesim.formats.reading import yosys_advice
-from gatesim.formats.verilog.expressions import Node
+from gatesim.formats.pattern import Pattern
+from gatesim.formats.reading import drop_leftovers, yosys_advice
+from gatesim.formats.verilog.expressions import Node, refuse_unknown
 from gatesim.formats.verilog.formulas import ZERO, Formulas
 from gatesim.formats.verilog.modules import (
     WIRE,
@@ -21,13 +22,12 @@ from gatesim.formats.verilog.modules import (
     parse_statement,
 )
 from gatesim.formats.verilog.nets import Nets
-from gatesim.formats.verilog.pattern import Pattern
 from gatesim.formats.verilog.scanner import Scanner
 from gatesim.formats.verilog.values import Evaluator
 from gatesim.model.draft import Draft
 from gatesim.model.errors import GatesimWarning, counted, listed, printable, suggest
 from gatesim.model.files import PathLike, read_source
-from gatesim.model.netlist import Netlist, Size
+from gatesim.model.netlist import Alias, Netlist, Size
 from gatesim.model.stock import add_stock
 
 _split_at_wires = re.compile(rf"(?<![\w'])({WIRE})").split
@@ -35,7 +35,17 @@ _split_at_wires = re.compile(rf"(?<![\w'])({WIRE})").split
 
 def read_verilog(path: PathLike) -> Netlist:
     design = _Design(Scanner(read_source(path)))
-    return design.netlist_of(design.top(Path(path).stem))
+    top = design.top(Path(path).stem)
+    netlist = design.netlist_of(top)
+    ascending = [
+        f"{name}[{left}:{right}]"
+        for name, (left, right) in top.ranges.items()
+        if left < right and name in top.ports
+    ]
+    if ascending:
+        note = "as a number, a bus's highest index is its high bit, unlike in Verilog's "
+        warnings.warn(printable(note + listed(ascending)), GatesimWarning, stacklevel=2)
+    return netlist
 
 
 class _Design:
@@ -64,9 +74,10 @@ class _Design:
 
     def module(self, name: str, start: int) -> Module:
         if name not in self.modules:
-            command = yosys_advice(
-                "read_verilog -sv", self.scanner.source, "read_liberty CELLS.lib; "
-            )
+            reader, first = "read_verilog -sv", "read_liberty CELLS.lib; "
+            if name.startswith("$"):  # one of Yosys's own cells
+                reader, first = f"{reader} -icells", ""
+            command = yosys_advice(reader, self.scanner.source, first)
             advice = suggest(
                 name, self.modules, f"add it to this file or, if it is a cell, {command}"
             )
@@ -116,7 +127,17 @@ class _Builder:
                 self._add_unparsed_assignment(statement)
             else:
                 self._add_unparsed_primitive(statement)
+        drop_leftovers(draft)
+        self._refuse_unknowns()
         return draft.finish()
+
+    def _refuse_unknowns(self) -> None:
+        """An x may only be left over, on a wire that nothing reads."""
+        unknowns = self.evaluator.unknowns
+        for part in self.draft.parts if unknowns else ():
+            for wire in (part.input,) if isinstance(part, Alias) else part.inputs:
+                if wire in unknowns:
+                    refuse_unknown(self.scanner, unknowns[wire])
 
     def _parse_and_add(self, start: int) -> None:
         self.scanner.seek(start)

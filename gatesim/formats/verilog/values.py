@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
-from gatesim.formats.verilog.expressions import Node
+from gatesim.formats.verilog.expressions import Node, refuse_unknown
 from gatesim.formats.verilog.formulas import ONE, ZERO, Bit, Formulas, wire_bit
 from gatesim.formats.verilog.nets import Nets
 from gatesim.formats.verilog.sums import Sum, bits_of_sum, sum_of_bits, total, unwrapped
 from gatesim.model.limits import MAX_WIRES
+from gatesim.model.truth import set_bits
 
 _Value = list[Bit] | Sum
 
@@ -27,11 +28,15 @@ class Evaluator:
     def __init__(self, nets: Nets, formulas: Formulas) -> None:
         self.nets = nets
         self.formulas = formulas
+        self.unknowns: dict[str, int] = {}  # a wire that nothing drives for each x, and its place
 
     def bits(self, root: Node, width: int) -> list[Bit]:
         """An expression as it is assigned to `width` wires, low bit first."""
         nodes = root.parents_first()
+        copied = set(root.operands if root.op == "{}" else [root])
         for node in reversed(nodes):
+            if node.unknown and node not in copied:
+                refuse_unknown(self.nets.scanner, node.start)
             self._measure(node)
         root.width = max(root.width, width)
         for node in nodes:
@@ -60,7 +65,7 @@ class Evaluator:
     def _value(self, node: Node, values: list[_Value]) -> _Value:
         op = node.op
         if op == "number":
-            return Sum((), node.value)
+            return self._partly_unknown(node) if node.unknown else Sum((), node.value)
         if op == "name":
             return [wire_bit(wire) for wire in reversed(self.nets.wires(node))]
         if op in ("+", "*", "u+", "u-"):
@@ -73,6 +78,15 @@ class Evaluator:
         operands = [self._as_bits(operand, value, operand.width) for operand, value in pairs]
         self.nets.spend(node, node.width * (len(operands) if op in _ALIKE else 1))
         return self._wiring(node, operands) if "{" in op else self._logic(node, operands)
+
+    def _partly_unknown(self, node: Node) -> list[Bit]:
+        wire = f"x at {node.start}"
+        self.unknowns[wire] = node.start
+        bits = _padded(self._as_bits(node, Sum((), node.value), node.width), node.width)
+        self.nets.spend(node, node.width)
+        for place in set_bits(node.unknown):
+            bits[place] = wire_bit(wire)
+        return bits
 
     def _wiring(self, node: Node, operands: list[list[Bit]]) -> list[Bit]:
         members = zip(reversed(operands), reversed(node.operands), strict=True)
@@ -106,10 +120,25 @@ class Evaluator:
     def _shift(self, node: Node, values: list[_Value]) -> list[Bit]:
         amount = self._exact(node.operands[1], values[1], signed=False)
         if amount.terms:
-            self.nets.scanner.refuse(f"'{node.op}' by an amount that varies", node.start, 2)
+            return self._varying_shift(node, values)
         bits, places = self._as_bits(node, values[0], node.width), min(amount.constant, node.width)
         self.nets.spend(node, node.width)
         return bits[places:] if node.op == ">>" else ([ZERO] * places + bits)[: node.width]
+
+    def _varying_shift(self, node: Node, values: list[_Value]) -> list[Bit]:
+        """A barrel shifter. Yosys writes each LUT as a number that its inputs shift."""
+        formulas, width, amount = self.formulas, node.width, node.operands[1]
+        bits = _padded(self._as_bits(node, values[0], width), width)
+        controls = self._as_bits(amount, values[1], amount.width)
+        stages = (width - 1).bit_length()
+        self.nets.spend(node, 2 * width * (stages + 1))
+        bits = bits if node.op == ">>" else bits[::-1]
+        for stage, control in enumerate(map(formulas.settled, controls[:stages])):
+            moved = _padded(bits[1 << stage :], width)
+            bits = [formulas.choice(control, on, off) for on, off in zip(moved, bits, strict=True)]
+        too_far = formulas.settled(formulas.any_of(controls[stages:]))
+        bits = [formulas.all_of([~too_far, bit]) for bit in bits]
+        return bits if node.op == ">>" else bits[::-1]
 
     def _arithmetic(self, node: Node, values: list[_Value]) -> Sum:
         sums = [self._as_sum(node, value) for value in values]
