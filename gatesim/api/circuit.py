@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from gatesim.model.errors import GatesimError, counted
 from gatesim.model.files import PathLike
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
+from gatesim.model.perceptron import spread
 from gatesim.render.summary import declared_ports
 from gatesim.render.trace import trace_text
 from gatesim.simulate.rows import GivenRows
@@ -90,7 +91,7 @@ class Circuit:
         return self.wiring.graph
 
     def __call__(self, /, *values: Any, **named: Any) -> Outputs:
-        """The outputs on one row. Give inputs or buses by name, in order, or as one mapping."""
+        """The outputs on one row. Give inputs or buses by name, in order, or as one row."""
         bits = self._simulator.row(self._row(values, named))
         outputs = Outputs()
         for name, positions in self._output_groups:
@@ -110,8 +111,9 @@ class Circuit:
         import numpy as np
 
         advice = f"give rows of {len(self.inputs)} bits: {declared_ports(self.inputs)}"
+        rows = self._in_port_order(rows)
         try:
-            array = np.asarray(self._in_port_order(rows))
+            array = np.asarray(rows)
         except ValueError:
             raise GatesimError("the rows differ in length", help=advice) from None
         if array.shape == (0,) and self.inputs:
@@ -191,7 +193,7 @@ class Circuit:
         """Write a diagram, lit up by `values` if given. Without a path, return its DOT."""
         from gatesim.render.diagram import draw
 
-        row = assigned_row(self.netlist, values) if values else None
+        row = None if values is None else self._row((values,), {})
         return draw(self.wiring, path, row=row, depth=depth, cone=cone, weights=weights)
 
     def save(self, path: PathLike) -> None:
@@ -222,8 +224,10 @@ class Circuit:
     def _output_groups(self) -> list[tuple[str, list[int]]]:
         return group_buses(self.outputs)
 
-    def _row(self, values: Sequence[Any], named: Mapping[str, object]) -> list[int]:
-        if len(values) == 1 and isinstance(values[0], Mapping):
+    def _row(self, values: tuple[Any, ...], named: Mapping[str, object]) -> list[int]:
+        is_mapping = len(values) == 1 and hasattr(values[0], "keys")
+        values = values if is_mapping else spread(values)
+        if is_mapping:
             given = dict(values[0])
         elif not values or len(values) == len(self.inputs):
             given = dict(zip(self.inputs, values, strict=False))
@@ -238,12 +242,17 @@ class Circuit:
         return assigned_row(self.netlist, {**given, **named})
 
     def _in_port_order(self, rows: Any) -> Any:
-        """A data frame whose columns carry the inputs' names is read by name."""
-        names = getattr(rows, "columns", None)
-        if names is None or not any(wire in names for wire in self.inputs):
+        """A data frame whose columns carry the names of inputs or buses is read by name."""
+        if not hasattr(rows, "columns"):
             return rows
-        assigned_row(self.netlist, {wire: 0 for wire in self.inputs if wire in names})
-        return rows[list(self.inputs)]
+        ports = {*self.inputs, *(name for name, _ in group_buses(self.inputs))}
+        names = [name for name in rows.columns if name in ports]
+        if not names:
+            return rows
+        self._row((dict.fromkeys(names, 0),), {})
+        if set(names) == set(self.inputs):
+            return rows[list(self.inputs)]
+        return [self._row((row,), {}) for row in rows[names].to_dict("records")]
 
 
 def _window(rows: range | slice | tuple[int, int] | None) -> tuple[int | None, int | None]:

@@ -37,6 +37,6 @@ def as_netlist(
     if hasattr(spec, "iloc"):
         return netlist_from_samples(samples_from_frame(spec, inputs, outputs), "table")
     raise GatesimError(
-        f"a {type(spec).__name__} does not describe a function",
+        f"gatesim cannot take a Python {type(spec).__name__} here",
         help="give a circuit, a table, a path, a bit string or an expression",
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 FALSE = 0
 TRUE = 1
@@ -109,12 +109,18 @@ class Logic:
 
     def copy_into(self, target: Logic, inputs: Sequence[int], roots: Sequence[int]) -> list[int]:
         """Build `roots` again in another graph, on the given literals, and return them there."""
-        copies = [FALSE, *inputs, *[FALSE] * (len(self) - self.first_gate)]
-        for node in self.cone(roots):
-            a, b = self.left[node], self.right[node]
-            make: Callable[[int, int], int] = target.xor if self.is_xor[node] else target.and_
-            copies[node] = make(copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1)
+        copies = self.copy_nodes(target, inputs, self.cone(roots))
         return [copies[root >> 1] ^ root & 1 for root in roots]
+
+    def copy_nodes(self, target: Logic, inputs: Sequence[int], cone: Iterable[int]) -> list[int]:
+        """Build a cone again in another graph, and return each node's literal there."""
+        left, right, is_xor = self.left, self.right, self.is_xor
+        copies = [FALSE, *inputs, *[FALSE] * (len(left) - self.first_gate)]
+        for node in cone:
+            a, b = left[node], right[node]
+            x, y = copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1
+            copies[node] = target.xor(x, y) if is_xor[node] else target.and_(x, y)
+        return copies
 
     def simulate(self, columns: Sequence[int], ones: int) -> list[int]:
         """Every node's column, given each input's. A column is an integer with a bit per row.

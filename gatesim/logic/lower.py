@@ -46,13 +46,15 @@ def cared(logic: Logic, literals: Sequence[int], node: int, excuse: int | None) 
 @lru_cache(maxsize=4096)
 def _recipe(rule: IntegerRule) -> _Recipe:
     template = Logic(len(rule.weights))
-    root = _build(template, rule)
-    if template.cone([root]) == [root >> 1] and not template.is_xor[root >> 1]:
-        # Most gates of most netlists are one AND, which needs no copying loop.
-        a, b, flip = template.left[root >> 1], template.right[root >> 1], root & 1
-        i, j, flip_a, flip_b = a // 2 - 1, b // 2 - 1, a & 1, b & 1
-        return lambda logic, inputs: logic.and_(inputs[i] ^ flip_a, inputs[j] ^ flip_b) ^ flip
-    return lambda logic, inputs: template.copy_into(logic, inputs, [root])[0]
+    root, flip = divmod(_build(template, rule), 2)
+    cone = template.cone([2 * root])
+    # Most gates of most netlists are a wire or one AND, which need no copying loop.
+    if root and not cone:
+        return lambda logic, inputs: inputs[root - 1] ^ flip
+    if len(cone) == 1 and not template.is_xor[root]:
+        (i, flip_i), (j, flip_j) = (divmod(x[root] - 2, 2) for x in (template.left, template.right))
+        return lambda logic, inputs: logic.and_(inputs[i] ^ flip_i, inputs[j] ^ flip_j) ^ flip
+    return lambda logic, inputs: template.copy_nodes(logic, inputs, cone)[root] ^ flip
 
 
 def _build(logic: Logic, rule: IntegerRule) -> int:

@@ -24,7 +24,9 @@ def parse_assignments(words: Iterable[str]) -> dict[str, int]:
         for piece in pieces if all("=" in piece for piece in pieces) else [word]:
             name, _, text = (part.strip() for part in piece.rpartition("="))
             if not name:
-                raise GatesimError(f"'{piece}' is not NAME=VALUE", help="write it like a=1")
+                raise GatesimError(
+                    f"'{piece}' is not NAME=VALUE", help="write it like a=1, with no spaces"
+                )
             if name in values:
                 raise GatesimError(f"'{name}' is given twice", help="give it one value")
             values[name] = _parse_value(name, text)

@@ -174,14 +174,20 @@ class Draft:
 def _with_zeros_for_dont_cares(definition: Netlist) -> Netlist:
     """A caller gets 0 where an output does not matter, which takes one more gate for each."""
     unless = Perceptron([1, -1], threshold=1).restated(definition.levels)
-    gates: dict[str, Gate] = {}
-    for number, (output, excuse) in enumerate(definition.dont_cares.items()):
-        name = f"cared{number}"
-        while name in definition.wires:
+    # The gate takes over the output's name, which an `expect` reads. An input must keep its own.
+    raw: dict[str, str] = {}
+    cared: dict[str, str] = {}
+    for number, output in enumerate(definition.dont_cares):
+        names, name = (cared, "cared") if output in definition.inputs else (raw, "raw")
+        while f"{name}{number}" in definition.wires:
             name += "_"
-        gates[output] = Gate(name, (output, excuse), unless)
-    outputs = tuple(gates[wire].output if wire in gates else wire for wire in definition.outputs)
-    parts = (*definition.parts, *gates.values())
+        names[output] = f"{name}{number}"
+    gates = (
+        Gate(cared.get(wire, wire), (raw.get(wire, wire), raw.get(excuse, excuse)), unless)
+        for wire, excuse in definition.dont_cares.items()
+    )
+    outputs = tuple(cared.get(wire, wire) for wire in definition.outputs)
+    parts = (*_renamed(definition.parts, raw), *gates)
     return replace(definition, outputs=outputs, parts=parts, dont_cares={})
 
 

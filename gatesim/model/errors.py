@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -88,13 +88,15 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else "\ufffd" for c in text)
 
 
-def suggest(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+def suggest(
+    word: str, candidates: Iterable[str], otherwise: str = "", spell: Callable[[str], str] = str
+) -> str:
     """Advice that names the candidate nearest to a misspelt word."""
     from difflib import get_close_matches
 
     by_folded = {name.casefold(): name for name in islice(candidates, _MOST_CANDIDATES)}
     nearest = get_close_matches(word.casefold()[:200], by_folded, n=1)
-    return f"did you mean '{by_folded[nearest[0]]}'?" if nearest else otherwise
+    return f"did you mean '{spell(by_folded[nearest[0]])}'?" if nearest else otherwise
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

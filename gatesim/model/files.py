@@ -25,8 +25,11 @@ def read_bytes(path: PathLike) -> bytes:
             too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
             data = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
-        nearby = map(str, Path(name).parent.glob("*"))
-        advice = suggest(name, nearby, "check the file's name and folder")
+        wanted = Path(name)
+        nearby = {file.stem: file.name for file in wanted.parent.glob("*") if file != wanted}
+        advice = suggest(
+            wanted.stem, nearby, "check the file's name and folder", nearby.__getitem__
+        )
         raise GatesimError(f"there is no file '{name}'", help=advice) from None
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)

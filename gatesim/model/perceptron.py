@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import compress
@@ -58,7 +59,8 @@ class Perceptron:
         self.levels = checked_levels(levels)
 
     def __call__(self, *inputs: object) -> int:
-        """The output, 0 or 1, for one value per weight."""
+        """The output, 0 or 1, for one value per weight, or for one list of them."""
+        inputs = spread(inputs)
         if len(inputs) != len(self.weights):
             raise GatesimError(
                 f"this perceptron takes {counted(len(self.weights), 'input')}, not {len(inputs)}"
@@ -127,6 +129,13 @@ def _literal(value: Number) -> str:
     return repr(text) if isinstance(value, Fraction) and not survives_as_float else text
 
 
+def spread(arguments: tuple[object, ...]) -> tuple[object, ...]:
+    """Lets `gate([1, 0])` mean `gate(1, 0)`."""
+    only = arguments[0] if len(arguments) == 1 else None
+    is_row = isinstance(only, list | tuple) or getattr(only, "ndim", 0) == 1
+    return tuple(only) if is_row and isinstance(only, Iterable) else arguments
+
+
 def checked_levels(levels: Sequence[object]) -> Levels:
     for known in (BINARY, BIPOLAR):
         if tuple(levels) == known:
@@ -136,8 +145,9 @@ def checked_levels(levels: Sequence[object]) -> Levels:
 
 def as_bit(value: object, levels: Levels, name: str = "an input") -> int:
     """A wire's value as 0 or 1. Where the levels are -1 and +1, both -1 and 0 mean off."""
-    if value == 1:
-        return 1
-    if value in (0, levels[0]):
-        return 0
+    with suppress(TypeError, ValueError):  # an array, or pandas' missing value
+        if value == 1:
+            return 1
+        if value in (0, levels[0]):
+            return 0
     raise GatesimError(f"{name} must be {levels[0]} or 1, not {value!r}")

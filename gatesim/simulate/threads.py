@@ -37,7 +37,11 @@ def spans(start: int, stop: int, size: int) -> Iterator[tuple[int, int]]:
 
 
 def map_spans(
-    work: Callable[[int, int], _Result], start: int, stop: int, size: int, small_results: bool = False
+    work: Callable[[int, int], _Result],
+    start: int,
+    stop: int,
+    size: int,
+    small_results: bool = False,
 ) -> Iterator[tuple[int, _Result]]:
     """Each span's end with its result. Only a few are worked ahead, so memory stays bounded."""
     waiting = spans(start, stop, size)

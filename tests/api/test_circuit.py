@@ -20,6 +20,7 @@ def test_a_call_takes_names_buses_positions_or_a_mapping():
     expected = {"s": 9, "cout": 0}
     assert ADDER(a=5, b=3, cin=1) == ADDER(5, 3, cin=1) == expected
     assert ADDER(0, 1, 0, 1, 0, 0, 1, 1, 1) == ADDER({"a": 5, "b": 3}, cin=True) == expected
+    assert ADDER(np.array([5, 3, 1])) == ADDER(pd.Series({"cin": 1, "b": 3, "a": 5})) == expected
     assert [ADDER(5, 3, 1)[f"s[{bit}]"] for bit in range(4)] == [1, 0, 0, 1]
 
 
@@ -50,6 +51,10 @@ def test_evaluate_refuses_what_is_no_bits(rows):
 def test_evaluate_reads_a_frame_by_name():
     frame = pd.DataFrame({"note": ["x", "y"], "b": [0, 1], "a": [1, 0]})
     assert gatesim.parse("a & ~b").evaluate(frame).tolist() == [[1], [0]]
+    numbers = pd.DataFrame({"cin": [1], "a": [5], "b": [3]})
+    assert ADDER.evaluate(numbers).tolist() == [[1, 0, 0, 1, 0]]
+    with pytest.raises(GatesimError, match="no value for cin"):
+        ADDER.evaluate(numbers[["a", "b"]])
 
 
 def test_a_table_gives_arrays_and_survives_pandas():

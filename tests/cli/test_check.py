@@ -249,3 +249,11 @@ def test_options_for_a_specification_need_one():
 def test_a_constant_follows_no_convention():
     result = check(circuit(["y: 1"]), "--against", "0000")
     assert result.exit_code == 1 and "It would be right" not in result.stdout
+
+
+@pytest.mark.parametrize(("claim", "status"), [("a ^ b", 0), ("a | b", 1)])
+def test_a_sub_circuits_dont_care_gives_0_to_its_own_expect(claim, status):
+    part = circuit(["y: a + b >= 1"], rest=f"dont_care:\n  y: a & b\nexpect: [y == {claim}]\n")
+    assert check(part, name="part.yaml").exit_code == status
+    whole = circuit(["y: part(a, b)"], rest="use: [part.yaml]\nexpect: [y == a ^ b]\n")
+    assert check(whole).exit_code == status
