@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 
 import click
@@ -13,9 +14,10 @@ from gatesim.api.checking import Verdict, require_demands
 from gatesim.api.grading import Assignment, Unchecked, is_same_file
 from gatesim.cli import options
 from gatesim.cli.terminal import progress_bar, write_result
-from gatesim.model.errors import GatesimError, printable
+from gatesim.model.errors import GatesimError, GatesimWarning, printable
 from gatesim.model.flatten import flatten
 from gatesim.model.numbers import Number, format_number, parse_number
+from gatesim.prove.equivalence import rows_left_open
 from gatesim.prove.findings import Rules
 from gatesim.render import verdict_table
 from gatesim.render.verdict_table import ERROR, FAILS, UNDECIDED, Summary
@@ -146,6 +148,11 @@ def command(
 
 
 def _grade_all(assignment: Assignment) -> list[Summary]:
+    # A row that a teacher forgot to type would otherwise pass everyone unseen.
+    if assignment.specification and (count := rows_left_open(assignment.specification)):
+        rows = 1 << assignment.specification.input_count
+        message = f"the specification has don't-cares or gaps on {count:,} of {rows:,} rows"
+        warnings.warn(message, GatesimWarning, stacklevel=2)
     summaries: list[Summary] = []
     with progress_bar("checking") as progress:
         for file in assignment.files:

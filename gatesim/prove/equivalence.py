@@ -11,8 +11,12 @@ from gatesim.model.progress import Progress, ignore_progress
 from gatesim.model.wiring import Wiring
 from gatesim.prove.deadline import Deadline
 from gatesim.prove.miter import Miter
-from gatesim.prove.search import Outcome, find_fault
+from gatesim.prove.search import Outcome, find_fault, sweep_seconds
+from gatesim.simulate.rows import AllRows
 from gatesim.simulate.sums import node_values, output_values
+from gatesim.simulate.sweep import count_ones
+
+_COUNTING_SECONDS = 0.1
 
 
 def find_difference(
@@ -66,13 +70,26 @@ class Equality(NamedTuple):
 
 def asks_nothing(specification: Wiring, deadline: Deadline) -> bool:
     """Whether every output is proved to be a don't-care on every row."""
-    excuses = [node for node in specification.dont_cares if node is not None]
-    if len(excuses) < len(specification.outputs):
+    if None in specification.dont_cares:
         return False
+    logic, excuses = _excuses(specification)
+    return find_fault(logic, [excuse ^ 1 for excuse in excuses], (), deadline).holds is True
+
+
+def rows_left_open(specification: Wiring) -> int | None:
+    """How many rows have a don't-care on some output, if that is quick to count."""
+    if not specification.netlist.dont_cares:
+        return 0
+    logic, excuses = _excuses(specification)
+    if sweep_seconds(logic.input_count, len(logic)) > _COUNTING_SECONDS:
+        return None
+    return count_ones(logic, [logic.any_of(excuses)], AllRows(logic.input_count))[0]
+
+
+def _excuses(specification: Wiring) -> tuple[Logic, list[int]]:
     logic = Logic(specification.input_count)
     literals = lower(specification, logic, logic.inputs)
-    cares = [literals[node] ^ 1 for node in excuses]
-    return find_fault(logic, cares, (), deadline).holds is True
+    return logic, [literals[node] for node in specification.dont_cares if node is not None]
 
 
 def _intricacy(wiring: Wiring) -> int:

@@ -222,3 +222,10 @@ def test_the_output_file_chooses_the_format_and_is_never_an_input():
     assert Path("grades.CSV").read_text().startswith("file,verdict,")
     assert [run(*command, file).exit_code for file in ("./spec.csv", "class/ada.yaml")] == [2, 2]
     assert (Path("spec.csv").read_text(), Path("class/ada.yaml").read_text()) == (table, RIGHT)
+
+
+def test_rows_missing_from_the_specification_are_counted():
+    Path("spec.csv").write_text("a,b,y\n0,0,0\n0,1,1\n1,0,-\n")
+    Path("class/ben.yaml").write_text(WRONG)
+    result = run("check", "class/ben.yaml", "--against", "spec.csv", "--format", "csv")
+    assert result.exit_code == 0 and "gaps on 2 of 4 rows" in result.stderr
