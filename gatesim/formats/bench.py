@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from gatesim.formats.pattern import Pattern
+from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts
 from gatesim.formats.reading import open_draft, refuse_state, uncommented_lines
-from gatesim.model.covers import Covers
 from gatesim.model.draft import Draft
 from gatesim.model.errors import counted, suggest
 from gatesim.model.files import PathLike
@@ -22,12 +21,11 @@ _PORT = re.compile(rf"\s*+(INPUT|OUTPUT)\s*+\(\s*+({_NAME})\s*+\)\s*+", re.IGNOR
 _STOCK = {kind: kind for kind in ("AND", "OR", "NAND", "NOR", "NOT", "BUF", "XOR", "XNOR", "MAJ")}
 _STOCK |= {"BUFF": "BUF", "INV": "NOT", "NXOR": "XNOR"}
 _CONSTANTS = {"GND": 0, "VDD": 1}
-_MOST_LUT_INPUTS = 20
 
 
 def read_bench(path: PathLike) -> Netlist:
     draft, text = open_draft(path)
-    luts: dict[tuple[str, int], Pattern] = {}
+    luts = Luts(draft)
     for line, statement in uncommented_lines(text):
         if gate := _GATE.fullmatch(statement):
             output, word, table, reads = gate.groups()
@@ -35,7 +33,7 @@ def read_bench(path: PathLike) -> Netlist:
             if table is None and (kind := _STOCK.get(word.upper())):
                 add_stock(draft, kind, output, inputs, line)
             elif table and word.upper() == "LUT":
-                _add_lut(draft, luts, table, [output, *inputs], line)
+                luts.add(output, inputs[::-1], _lut_table(draft, table, len(inputs), line), line)
             else:
                 _add_other(draft, word, table, output, inputs, line)
         elif port := _PORT.fullmatch(statement):
@@ -48,21 +46,12 @@ def read_bench(path: PathLike) -> Netlist:
     return draft.finish()
 
 
-def _add_lut(
-    draft: Draft, luts: dict[tuple[str, int], Pattern], table: str, wires: list[str], line: int
-) -> None:
-    """`wires` are the output, then the inputs. Few tables occur, so each is worked out once."""
-    output, *inputs = wires
-    if pattern := luts.get((table, len(inputs))):
-        pattern.add(draft, wires, line)
-        return
-    bits, known = int(table, 16), len(draft.parts)
-    if len(inputs) > _MOST_LUT_INPUTS or bits >> (1 << len(inputs)):
-        advice = f"a LUT has at most {_MOST_LUT_INPUTS} inputs, and a bit for each row"
-        draft.fail(f"this table does not fit {counted(len(inputs), 'input')}", line, table, advice)
-    Covers(draft).add_function(output, inputs[::-1], bits, line)
-    if len(set(wires)) == len(wires):
-        luts[table, len(inputs)] = Pattern(wires, draft.parts[known:])
+def _lut_table(draft: Draft, digits: str, width: int, line: int) -> int:
+    table = int(digits, 16)
+    if width > MOST_LUT_INPUTS or table >> (1 << width):
+        advice = f"a LUT has at most {MOST_LUT_INPUTS} inputs, and a bit for each row"
+        draft.fail(f"this table does not fit {counted(width, 'input')}", line, digits, advice)
+    return table
 
 
 def _add_other(

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gatesim.model.covers import Covers
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Alias, Gate, Instance, Part
+
+MOST_LUT_INPUTS = 20
 
 
 class Pattern:
@@ -31,3 +34,22 @@ class Pattern:
                 draft.alias(wires[driven], inputs[0], line)
             else:
                 draft.instance(part.definition, inputs, [wires[driven]], line)
+
+
+class Luts:
+    """Adds look-up tables to a draft. Tables recur, so each is worked out once."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self._patterns: dict[tuple[int, int], Pattern] = {}
+
+    def add(self, output: str, inputs: Sequence[str], table: int, line: int) -> None:
+        """The first input is the high bit of the row's number."""
+        draft, wires = self.draft, [output, *inputs]
+        if pattern := self._patterns.get((table, len(inputs))):
+            pattern.add(draft, wires, line)
+            return
+        known = len(draft.parts)
+        Covers(draft).add_function(output, inputs, table, line)
+        if len(set(wires)) == len(wires):
+            self._patterns[table, len(inputs)] = Pattern(wires, draft.parts[known:])

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import accumulate, groupby
 from math import gcd
 from operator import add, and_, mul, neg, or_
@@ -90,7 +90,9 @@ def _rule(primes: Sequence[int], falling: int, width: int) -> IntegerRule | None
     rank = {bit: place for place, bit in enumerate(bit for group in groups for bit in group)}
     group_at = [number for number, group in enumerate(groups) for _ in group]
     demands = _demands([sorted(map(rank.__getitem__, bits)) for bits in members], group_at)
-    solution = demands and _least_solution(demands, len(groups) + 1)
+    # Functions that differ only in the order and signs of their inputs make the same demands.
+    solve = _recalled_solution if demands and len(demands) <= 32 else _least_solution
+    solution = demands and solve(tuple(demands), len(groups) + 1)
     if not solution:
         return None
     weights = [0] * width
@@ -180,3 +182,6 @@ def _least_solution(demands: Sequence[Sequence[int]], size: int) -> list[int] | 
                 own = sum(map(mul, broken, vector))
                 pairs = zip(vector, pivot, strict=True)
                 vector[:] = [(gain * a - own * b) // denominator for a, b in pairs]
+
+
+_recalled_solution = lru_cache(maxsize=1024)(_least_solution)

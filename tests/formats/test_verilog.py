@@ -35,6 +35,8 @@ def column(netlist):
         ('(* src = "a *) b" *) nand #(1, 2) (y, ~a, 1\'b1);', "00001111"),
         ("specify (a => y) = 1; endspecify supply1 up; and (y, up, c);", "01010101"),
         ("assign y = 8'hca >> {a, b, c};", "01010011"),
+        ("assign y = 8'hca >> {a, 1'b1, c};", "01011111"),
+        ("assign t = 6 >> {a, a}; assign y = 6 >> {t, b};", "00110011"),
         ("wire [2:0] v = {c, 1'hx, d}; assign y = v[2];", "01010101"),
         ("wire [3:0] v = 4'b1x0x; assign y = v[3] & ~v[1] & a;", "00001111"),
         ("half h(.k(y), .s(), .v({a, ~c}));", "00001010"),

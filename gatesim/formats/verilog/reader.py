@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
-from gatesim.formats.pattern import Pattern
+from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts, Pattern
 from gatesim.formats.reading import drop_leftovers, yosys_advice
 from gatesim.formats.verilog.expressions import Node, refuse_unknown
 from gatesim.formats.verilog.formulas import ZERO, Formulas
@@ -29,6 +29,7 @@ from gatesim.model.errors import GatesimWarning, counted, listed, printable, sug
 from gatesim.model.files import PathLike, read_source
 from gatesim.model.netlist import Alias, Netlist, Size
 from gatesim.model.stock import add_stock
+from gatesim.model.truth import all_ones
 
 _split_at_wires = re.compile(rf"(?<![\w'])({WIRE})").split
 
@@ -110,6 +111,7 @@ class _Builder:
         self.draft = draft
         self.nets = Nets(module, self.scanner)
         self.formulas = Formulas(draft)
+        self.luts = Luts(draft)
         self.evaluator = Evaluator(self.nets, self.formulas)
 
     def build(self) -> Netlist:
@@ -182,6 +184,8 @@ class _Builder:
         self.formulas.line = self.scanner.line(start)
         if isinstance(statement, Assignment):
             targets = self.nets.targets(statement.target)
+            if len(targets) == 1 and self._add_lut(targets[0], statement.value):
+                return
             self.formulas.hint = targets[0]
             bits = self.evaluator.bits(statement.value, len(targets))
             for target, bit in zip(targets, reversed(bits), strict=True):
@@ -190,6 +194,21 @@ class _Builder:
             self._add_primitive(statement)
         else:
             self._add_instance(statement)
+
+    def _add_lut(self, output: str, value: Node) -> bool:
+        """Add `4'h8 >> {a, b}`, which is how Yosys writes a LUT. False for anything else."""
+        if value.op != ">>":
+            return False
+        table, row = value.operands
+        is_wiring = all(node.op in ("name", "{}") for node in row.parents_first())
+        if table.op != "number" or table.unknown or not is_wiring:
+            return False
+        inputs = self.nets.targets(row)
+        if len(inputs) > MOST_LUT_INPUTS:
+            return False
+        self.nets.spend(value, 1 << len(inputs) >> 4)
+        self.luts.add(output, inputs, table.value & all_ones(len(inputs)), self.formulas.line)
+        return True
 
     def _add_primitive(self, gate: Instantiation) -> None:
         terminals = [node for port, node in gate.connections if node and not port]

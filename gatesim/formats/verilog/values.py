@@ -126,7 +126,7 @@ class Evaluator:
         return bits[places:] if node.op == ">>" else ([ZERO] * places + bits)[: node.width]
 
     def _varying_shift(self, node: Node, values: list[_Value]) -> list[Bit]:
-        """A barrel shifter. Yosys writes each LUT as a number that its inputs shift."""
+        """A barrel shifter: each bit of the amount chooses a move by a power of two."""
         formulas, width, amount = self.formulas, node.width, node.operands[1]
         bits = _padded(self._as_bits(node, values[0], width), width)
         controls = self._as_bits(amount, values[1], amount.width)
