@@ -42,7 +42,7 @@ CONTROL = {
         module top(input [11:0] request, input [3:0] last, output reg [11:0] grant);
           integer i, j;
           always @* begin
-            grant = 0;
+            grant = 0; j = 0;
             for (i = 0; i < 12; i = i + 1) if (last == i)
               for (j = 12; j > 0; j = j - 1) if (request[(i + j) % 12]) grant = 1 << (i + j) % 12;
           end
@@ -99,7 +99,7 @@ def _against_threabc(bench: Bench) -> None:
 def _control_logic(bench: Bench) -> None:
     for name, verilog in CONTROL.items():
         (bench.scratch / "top.v").write_text(verilog)
-        script = "read_verilog top.v; proc; techmap; aigmap; opt_clean; write_aiger plain.aig"
+        script = "read_verilog top.v; proc; techmap; setundef -zero; aigmap; clean; write_aiger plain.aig"
         bench.run(bench.tool("yosys"), "-q", "-p", script)
         bench.abc(f"read plain.aig; {OPTIMISE}; write_aiger optimised.aig")
         plain, _, _ = _synthesise(bench, bench.scratch / "plain.aig")

@@ -112,7 +112,7 @@ def _starts(
 
 def _work_for(gates: int, effort: float) -> int:
     """Small networks have few ways to go, and large ones must still finish."""
-    seconds = min(0.003 * gates**2, max(20, 0.04 * gates), max(80, 0.0008 * gates))
+    seconds = min(0.005 * gates**2, max(20, 0.04 * gates), max(80, 0.0008 * gates))
     return int(effort * seconds * _SECOND)
 
 

@@ -13,6 +13,7 @@ from gatesim.model.progress import Progress
 from gatesim.model.truth import all_ones, input_tables
 from gatesim.model.wiring import Wiring
 from gatesim.prove.sweeping import merge_equal_nodes
+from gatesim.synthesis.mapping.counting import with_inner_counters
 from gatesim.synthesis.mapping.diagram import diagram_of
 from gatesim.synthesis.mapping.multiplexers import LEAST_LIMITS, as_logic, as_sums
 from gatesim.synthesis.mapping.network import Limits, Network
@@ -86,8 +87,8 @@ def rebuilt(specification: Specification, limits: Limits, progress: Progress) ->
     if diagram is None or _FAR_LARGER * 3 * diagram.size() >= size:
         if size <= _MOST_SWEPT_NODES:
             logic, roots = with_xors(*merge_equal_nodes(logic, roots, _SWEEP_CONFLICTS, progress))
-        yield from_logic(logic, roots, limits, _XOR_COPIES)
-        yield from_logic(logic, roots, limits)
+        for copies in (_XOR_COPIES, 1) if size <= _MOST_SWEPT_NODES else (1,):
+            yield with_inner_counters(from_logic(logic, roots, limits, copies))
     if diagram is not None and 2 * diagram.size() <= _FAR_LARGER * size + 2 * logic.input_count:
         yield from_logic(*as_logic(diagram), limits)
         if limits.fan_in >= LEAST_LIMITS.fan_in and limits.weight >= LEAST_LIMITS.weight:

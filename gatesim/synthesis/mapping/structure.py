@@ -68,7 +68,7 @@ def add_logic(
             continue
         x, y = (terms.get(read, {read}) for read in (a >> 1, b >> 1))
         options = [x ^ y, x ^ {b >> 1}, {a >> 1} ^ y]
-        fitting = [option for option in options if _counter_fits(len(option), network.limits)]
+        fitting = [option for option in options if counter_fits(len(option), network.limits)]
         chosen = max(fitting, key=len, default={a >> 1, b >> 1})
         literals[node] = _add_parity(network, [literals[term] for term in sorted(chosen)])
         if node not in kept and readers[node] <= copies:
@@ -76,18 +76,22 @@ def add_logic(
     return [literals[root >> 1] ^ root & 1 for root in roots]
 
 
-def _counter_fits(count: int, limits: Limits) -> bool:
+def counter_fits(count: int, limits: Limits) -> bool:
     upper_bits = max(count.bit_length() - 1, 0)
     return count + upper_bits <= limits.fan_in and 1 << upper_bits <= limits.weight
 
 
 def _add_parity(network: Network, literals: Sequence[int]) -> int:
-    """Count the ones from the top bit down: each bit subtracts those above it from the sum."""
-    if not _counter_fits(len(literals), network.limits):
+    if not counter_fits(len(literals), network.limits):
         a, b = literals
         return network.all_of([network.all_of([a, b]) ^ 1, network.all_of([a ^ 1, b ^ 1]) ^ 1])
-    terms, bit = [(literal, 1) for literal in literals], FALSE
+    return add_counter(network, literals)[0] if literals else FALSE
+
+
+def add_counter(network: Network, literals: Sequence[int]) -> list[int]:
+    """The bits of the number of ones, lowest first. Each subtracts those above it from the sum."""
+    terms, bits = [(literal, 1) for literal in literals], []
     for place in reversed(range(len(literals).bit_length())):
-        bit = network.add(terms, 1 << place)
-        terms.append((bit, -1 << place))
-    return bit
+        bits.append(network.add(terms, 1 << place))
+        terms.append((bits[-1], -1 << place))
+    return bits[::-1]

@@ -2,11 +2,12 @@ import random
 
 import pytest
 
-from gatesim.logic.graph import TRUE, Logic
+from gatesim.logic.graph import FALSE, TRUE, Logic
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.model.progress import ignore_progress
 from gatesim.model.stock import add_stock
+from gatesim.synthesis.mapping.counting import with_inner_counters
 from gatesim.synthesis.mapping.diagram import diagram_of
 from gatesim.synthesis.mapping.merging import merged
 from gatesim.synthesis.mapping.multiplexers import as_logic, as_sums
@@ -92,3 +93,17 @@ def test_only_a_gate_past_the_limits_is_broken_up():
     draft.output(add_stock(draft, "AND", "wide", wires))
     network = as_written(flatten(draft.finish()), Limits(3, 1))
     assert sorted(len(gate.reads) for gate in network.gates) == [2, 2, 2, 2, 3]
+
+
+def test_adders_that_count_inputs_in_full_give_way_to_one_counter():
+    logic = Logic(7)
+    count = [FALSE] * 3
+    for carry in logic.inputs:
+        for place, bit in enumerate(count):
+            count[place], carry = logic.xor(bit, carry), logic.and_(bit, carry)
+    network = with_inner_counters(from_logic(logic, count, Limits(16, 255)))
+    ports = random_netlist(random.Random(0), inputs=7, outputs=3)
+    assert len(network.gates) == 3
+    assert oracle_table(network.netlist(ports)) == [
+        [row.bit_count() >> place & 1 for place in range(3)] for row in range(128)
+    ]
