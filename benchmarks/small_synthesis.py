@@ -9,6 +9,7 @@ from functools import partial
 
 import gatesim
 from benchmarks.harness import CORPUS, Bench, duration
+from gatesim.model.errors import counted
 from tests.synthesis.functions import npn_classes
 
 _KNOWN = {
@@ -35,7 +36,7 @@ def measure(bench: Bench) -> None:
 
 def _described(report: dict[str, int]) -> str:
     proof = "minimal" if report["minimal"] else f"at least {report['lower_bound']}"
-    return f"{report['gates']} gates ({proof})"
+    return f"{counted(report['gates'], 'gate')} ({proof})"
 
 
 def _npn_classes(bench: Bench) -> None:

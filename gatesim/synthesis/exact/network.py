@@ -140,6 +140,15 @@ class Network(NamedTuple):
                 units.append(unit.reading(literals))
         return Network(self.width, tuple(units))
 
+    def in_reading_order(self) -> Network:
+        """Level by level, and within a level by rising threshold."""
+        levels, units = self.levels(), dict(enumerate(self.units, self.width))
+        order = sorted(units, key=lambda node: (levels[node], units[node].threshold))
+        literals = [2 * node for node in range(len(levels))]
+        for place, node in enumerate(order, self.width):
+            literals[node] = 2 * place
+        return Network(self.width, tuple(units[node].reading(literals) for node in order))
+
     def upright(self, table: Table) -> Network:
         """Invert units so that outputs need no inverter and hidden weights are mostly positive."""
         outputs = set(self.outputs(table))
@@ -158,7 +167,7 @@ class Network(NamedTuple):
 
 def netlist_of(network: Network, table: Table, ports: Netlist, layered: bool) -> Netlist:
     """Name a network after the ports of its specification. Hidden gates are h1, h2 and so on."""
-    network = network.pruned(table).upright(table)
+    network = network.pruned(table).upright(table).in_reading_order()
     served = dict(zip(ports.outputs, network.outputs(table), strict=True))
     for name in served.keys() & ports.inputs:
         del served[name]
@@ -185,10 +194,10 @@ def netlist_of(network: Network, table: Table, ports: Netlist, layered: bool) ->
         perceptron = Perceptron(unit.weights.values(), threshold=unit.threshold)
         draft.gate(name, [names[node] for node in unit.weights], perceptron)
 
-    for node in sorted(range(network.width, len(levels)), key=levels.__getitem__):
+    for node, unit in enumerate(network.units, network.width):
         if node not in names:
             names[node] = next(hidden_names)
-        add(names[node], network.units[node - network.width])
+        add(names[node], unit)
     for name, literal in served.items():
         node, inverted = divmod(literal, 2)
         if inverted or levels[node] == buffered_level:
