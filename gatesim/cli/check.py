@@ -61,7 +61,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, seconds: float | None) 
 @click.option(
     "--from-scratch",
     is_flag=True,
-    help="Forbid stock gates, Boolean operators, TABLE, train: and the bundled circuits.",
+    help="Forbid stock gates, Boolean operators, == and !=, TABLE, train: and bundled circuits.",
 )
 @click.option("--trusted", is_flag=True, help="Let the circuits use: any file, SPEC's too.")
 @click.option(
