@@ -225,11 +225,9 @@ class Circuit:
         return group_buses(self.outputs)
 
     def _row(self, values: tuple[Any, ...], named: Mapping[str, object]) -> list[int]:
-        is_mapping = len(values) == 1 and hasattr(values[0], "keys")
-        values = values if is_mapping else spread(values)
-        if is_mapping:
+        if len(values) == 1 and hasattr(values[0], "keys"):
             given = dict(values[0])
-        elif not values or len(values) == len(self.inputs):
+        elif len(values := spread(values)) in (0, len(self.inputs)):
             given = dict(zip(self.inputs, values, strict=False))
         else:
             ports = [name for name, _ in group_buses(self.inputs)]
