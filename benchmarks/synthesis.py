@@ -26,6 +26,7 @@ THREABC = {
     "epfl/voter.aig": 3870,
 }
 SYMMETRIC = ("rd53", "rd73", "rd84", "xor5", "9sym")
+TO_GATES = "proc; techmap; setundef -zero; aigmap; clean"
 OPTIMISE = "strash; dc2; dc2; dch; if -a -K 4; mfs; strash; dc2; resub -K 10 -N 2; dc2"
 
 # Control logic as people write it, which Yosys turns into a netlist without optimising it.
@@ -99,7 +100,7 @@ def _against_threabc(bench: Bench) -> None:
 def _control_logic(bench: Bench) -> None:
     for name, verilog in CONTROL.items():
         (bench.scratch / "top.v").write_text(verilog)
-        script = "read_verilog top.v; proc; techmap; setundef -zero; aigmap; clean; write_aiger plain.aig"
+        script = f"read_verilog top.v; {TO_GATES}; write_aiger plain.aig"
         bench.run(bench.tool("yosys"), "-q", "-p", script)
         bench.abc(f"read plain.aig; {OPTIMISE}; write_aiger optimised.aig")
         plain, _, _ = _synthesise(bench, bench.scratch / "plain.aig")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from math import ceil
 
 from gatesim.model.netlist import Netlist
@@ -17,14 +17,18 @@ from gatesim.synthesis.mapping.starts import Specification, as_written, rebuilt,
 _Rounds = Generator[Network, None, Network]
 """Yields the network after each round, and returns the best of them."""
 
+_Schedule = Callable[[int, int], list[Style]]
+"""The style of each round, given the largest fan-in and about how many rounds there are."""
+
 _SECOND = 500_000_000  # about as much work as one thread does in a second
 _ROUND_WORK = _SECOND * 3 // 4
 _ROUND_WORK_PER_GATE = 400_000
 _FIRST_WORK_PER_GATE = 60_000
 _FAR_SMALLER = 0.6  # than its own logic: such a source is made of real threshold gates
+_MANY_GATES = 5000
 _HOPELESS = 1.3  # a start this much worse than the best gets no trial
-_TRIAL_SHARE = 0.3
-_POLISH_SHARE = 0.05
+_TRIAL_SHARE = 0.4
+_FLATTENING_SHARE = 0.05
 _NARROWEST = 3
 _LEVEL_COST = 0.3
 _HOT = 1.0
@@ -61,35 +65,34 @@ def _networks(
     searched = Limits(min(limits.fan_in, MOST_READS), min(limits.weight, MOST_WEIGHT))
     starts = _starts(wiring, specification, searched, progress)
     yield from starts
+    yield from _annealed(Search(specification, progress), starts, searched.fan_in, effort)
 
-    search = Search(specification, progress)
-    greedy = Style(searched.fan_in, _COLD, _READ_COST / 4)
-    search.total = sum(_FIRST_WORK_PER_GATE * len(start.gates) for start in starts)
-    search.total += _work_for(min(len(start.gates) for start in starts) // 2, effort)
-    first = []
-    for start in starts:
-        work = _FIRST_WORK_PER_GATE * len(start.gates)
-        first.append((yield from _rounds(search, start, [greedy], work)))
-    fewest = min(len(network.gates) for network in first)
+
+def _annealed(
+    search: Search, starts: Sequence[Network], fan_in: int, effort: float
+) -> Iterator[Network]:
+    """A quick pass over every start, a trial of the hopeful ones, and the rest for the best."""
+    sizes = [len(start.gates) for start in starts]
+    search.total = _FIRST_WORK_PER_GATE * sum(sizes) + _work_for(min(sizes) // 2, effort) + 1
+    quick, results = [Style(fan_in, _COLD, _READ_COST / 4)], []
+    for start, size in zip(starts, sizes, strict=True):
+        results.append((yield from _rounds(search, start, quick, _FIRST_WORK_PER_GATE * size)))
+    sizes = [len(network.gates) for network in results]
+    fewest = min(sizes)
     work = _work_for(fewest, effort)
-    search.total = search.done + work
+    search.total = search.done + work + 1
 
-    hopeful = [k for k, network in enumerate(first) if len(network.gates) <= _HOPELESS * fewest + 2]
-    trial_work = int(_TRIAL_SHARE * work / len(hopeful))
-    tried = list(first)
+    def phase(network: Network, schedule: _Schedule, share: float) -> _Rounds:
+        styles = schedule(fan_in, _round_count(share * work, fewest))
+        return _rounds(search, network, styles, int(share * work))
+
+    hopeful = [k for k, size in enumerate(sizes) if size <= _HOPELESS * fewest + 2]
     for k in hopeful:
-        styles = _widening(searched.fan_in, _round_count(trial_work, fewest))
-        tried.append((yield from _rounds(search, starts[k], styles, trial_work)))
-    best = min(tried, key=Network.score)
+        results.append((yield from phase(starts[k], _widening, _TRIAL_SHARE / len(hopeful))))
+    best = min(results, key=Network.score)
     if not _has_only_outputs(best):
-        main_work = int((1 - _TRIAL_SHARE - _POLISH_SHARE) * work)
-        styles = _cooling(searched.fan_in, _round_count(main_work, fewest))
-        best = yield from _rounds(search, best, styles, main_work)
-    polish_work = int(_POLISH_SHARE * work)
-    styles = [Style(searched.fan_in, _COLD / 4, _READ_COST / 10, _LEVEL_COST)] * _round_count(
-        polish_work, fewest
-    )
-    yield from _rounds(search, best, styles, polish_work)
+        best = yield from phase(best, _cooling, 1 - _TRIAL_SHARE - _FLATTENING_SHARE)
+    yield from phase(best, _flattening, _FLATTENING_SHARE)
 
 
 def _has_only_outputs(network: Network) -> bool:
@@ -112,19 +115,19 @@ def _starts(
 
 def _work_for(gates: int, effort: float) -> int:
     """Small networks have few ways to go, and large ones must still finish."""
-    seconds = min(0.005 * gates**2, max(20, 0.04 * gates), max(80, 0.0008 * gates))
+    seconds = min(0.005 * gates**2, max(20, 0.08 * (gates - 500)), max(80, 0.0008 * gates))
     return int(effort * seconds * _SECOND)
 
 
-def _round_count(work: int, gates: int) -> int:
-    return max(
-        4 if gates < 5000 else 1, ceil(work / max(_ROUND_WORK, _ROUND_WORK_PER_GATE * gates))
-    )
+def _round_count(work: float, gates: int) -> int:
+    """Rounds are short, for progress and Ctrl-C, unless cutting and joining would take over."""
+    least = 4 if gates < _MANY_GATES else 1
+    return max(least, ceil(work / max(_ROUND_WORK, _ROUND_WORK_PER_GATE * gates)))
 
 
 def _widening(fan_in: int, count: int) -> list[Style]:
     """Narrow gates first: a window then holds more logic, and finds more of it redundant."""
-    count *= 2
+    count *= 2  # short rounds, as each width soon gives what it has
     shares = (min(1, k / (0.6 * count)) for k in range(count))
     fan_ins = (int(_NARROWEST + (fan_in - _NARROWEST) * share**2) for share in shares)
     return [Style(min(width, fan_in), _HOT / 2, _READ_COST) for width in fan_ins]
@@ -136,6 +139,11 @@ def _cooling(fan_in: int, count: int) -> list[Style]:
         Style(fan_in, _HOT + (_COLD - _HOT) * share, _READ_COST * (1 - 0.85 * share))
         for share in shares
     ]
+
+
+def _flattening(fan_in: int, count: int) -> list[Style]:
+    """Less depth, at no cost in gates."""
+    return [Style(fan_in, _COLD / 4, _READ_COST / 10, _LEVEL_COST)] * count
 
 
 def _rounds(search: Search, network: Network, styles: Sequence[Style], work: int) -> _Rounds:
