@@ -52,7 +52,10 @@ def load_netlist(
     bundled circuit.
     """
     name = os.fspath(name_or_path)
-    is_plain = confine is None and not (params or forbidden or from_scratch)
+    if is_path(name) and os.path.isdir(name):
+        advice = f"name its files, as in {os.path.join(name, '*.yaml')}"
+        raise GatesimError(f"'{name}' is a folder", help=advice)
+    is_plain = not (params or from_scratch or os.path.islink(name))
     with _building():
         if is_plain and is_path(name) and Path(name).suffix.lower() not in YAML_SUFFIXES:
             from gatesim.formats.registry import read_netlist
@@ -66,7 +69,7 @@ def load_netlist(
             circuit: Definition | Netlist = loading.bundled(name)
         else:
             if os.path.islink(name):
-                loading.check_access(Path(name))
+                loading.check_access(Path(name), Path(name).name)
             circuit = loading.open(Path(name))
         if from_scratch:
             _check_from_scratch(circuit, loading.catalogue)
@@ -101,18 +104,9 @@ def load_spec(
 
     `inputs` and `outputs` name the ports of what has none, and pick the columns of a table.
     """
-    from gatesim.language.standalone import bits_netlist, is_bit_string, stock_gate_netlist
-
     word = text.strip()
-    if is_bit_string(word) or word.upper() in STOCK_GATES:
-        ports = _ports(inputs, _checked_params(params, word, params or ()))
-        names = _ports(outputs, {}) if outputs else None
-        if isinstance(names, int) or (names and len(names) > 1):
-            raise GatesimError(f"'{word[:40]}' has one output", help="give one name, or none")
-        output = names[0] if names else None
-        if is_bit_string(word):
-            return bits_netlist(word, ports, output)
-        return stock_gate_netlist(word.upper(), ports, output)
+    if not is_path(word) and (function := _load_function(word, inputs, outputs, params)):
+        return function
     is_input = isinstance(inputs, str) and word in re.split(r"\s*,\s*", inputs.strip())
     if (is_input and word not in library.bundled_names()) or not _names_circuit(word):
         return load_expression(text, inputs, params)
@@ -121,6 +115,24 @@ def load_spec(
 
         return read_csv_netlist(word, inputs, outputs)
     return load_netlist(word, params)
+
+
+def _load_function(
+    word: str, inputs: int | str | None, outputs: str | None, params: Params
+) -> Netlist | None:
+    """The circuit of a bit string or a stock gate's name, if the word is one."""
+    from gatesim.language.standalone import bits_netlist, is_bit_string, stock_gate_netlist
+
+    if not is_bit_string(word) and word.upper() not in STOCK_GATES:
+        return None
+    ports = _ports(inputs, _checked_params(params, word, params or ()))
+    names = _ports(outputs, {}) if outputs else None
+    if isinstance(names, int) or (names and len(names) > 1):
+        raise GatesimError(f"'{word[:40]}' has one output", help="give one name, or none")
+    output = names[0] if names else None
+    if is_bit_string(word):
+        return bits_netlist(word, ports, output)
+    return stock_gate_netlist(word.upper(), ports, output)
 
 
 def save_netlist(netlist: Netlist, path: PathLike) -> None:
@@ -169,7 +181,7 @@ def params_of(text: str) -> Collection[str]:
                 *(term for ref in refs for index in ref.indices for term in walk(index)),
             ]
             return {term.name for term in terms if isinstance(term, Ref) and not term.indices}
-        path = Path(word) if is_path(word) else library.bundled_path(word)
+        path = Path(word) if is_path(word) else library.bundled_path(word.lower())
         if path.suffix.lower() in YAML_SUFFIXES and path.is_file():
             with _building():
                 return read_definition(read_source(path), path.stem).params

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from gatesim.loader import YAML_SUFFIXES, UseRefused, is_path
 from gatesim.model.errors import GatesimError, suggest
 from gatesim.model.files import read_source
 from gatesim.model.limits import MAX_NESTING
-from gatesim.model.netlist import Netlist
+from gatesim.model.netlist import Netlist, default_inputs
 from gatesim.model.perceptron import Perceptron
 
 
@@ -36,13 +37,9 @@ class Loading:
         return library.bundled_names()
 
     def bundled(self, name: str) -> Definition:
-        names = library.bundled_names()
-        if name not in names:
-            nearby = [path.name for path in Path().glob("*.*") if path.stem == name]
-            otherwise = "'gatesim list' shows them; a file needs its extension, as in mine.yaml"
-            advice = suggest(name, nearby or names, otherwise)
-            raise GatesimError(f"there is no bundled circuit '{name}'", help=advice)
-        circuit = self.open(library.bundled_path(name))
+        if name.lower() not in library.bundled_names():
+            raise GatesimError(f"there is no bundled circuit '{name[:40]}'", help=_advice_on(name))
+        circuit = self.open(library.bundled_path(name.lower()))
         assert isinstance(circuit, Definition)
         return circuit
 
@@ -80,24 +77,24 @@ class Loading:
             if not is_path(entry.text):
                 return self.bundled(entry.text)
             path = Path(entry.source.name).parent / entry.text
-            self.check_access(path)
+            self.check_access(path, entry.text)
             return self.open(path)
         except GatesimError as error:
             error.location = error.location or entry.source.at(entry.line, entry.text)
             raise
 
-    def check_access(self, path: Path) -> None:
+    def check_access(self, path: Path, as_written: str) -> None:
         """Refuse a file before it is opened, so that no error can show its text."""
         real = Path(_real_path(path))
         if self._confine and not real.is_relative_to(self._confine):
-            message = f"'{path.name}' is outside this circuit's folder"
+            message = f"'{as_written}' is outside this circuit's folder"
             raise UseRefused(message, help="use only files in the same folder, or below it")
         exists = os.path.exists(real)
         if exists and any(os.path.exists(f) and real.samefile(f) for f in self._forbidden):
-            message = f"'{path.name}' may not be used by this circuit"
+            message = f"'{as_written}' may not be used by this circuit"
             raise UseRefused(message, help="define what you need under circuits:")
         if exists and not real.is_file():
-            raise GatesimError(f"'{path.name}' is not a file", help="name a circuit file")
+            raise GatesimError(f"'{as_written}' is not a file", help="name a circuit file")
 
     def train(self, training: Training, inputs: Sequence[str], scope: Definition) -> Perceptron:
         from gatesim.learn.gate import train_gate
@@ -112,6 +109,24 @@ class Loading:
             error.location = error.location or training.place
             raise
         return self._trained[key]
+
+
+def _advice_on(name: str) -> str:
+    """What a word that names no bundled circuit may have been meant as."""
+    if os.path.isdir(name):
+        return f"that is a folder; name its files, as in {name}/*.yaml"
+    for path in sorted(Path().glob("*.*"), key=lambda path: path.suffix not in YAML_SUFFIXES):
+        if path.stem == name:
+            return f"did you mean '{path.name}'?"
+    if "\n" in name:
+        return "save the text as a .yaml file, and give that file's name"
+    if re.fullmatch("[01-]{2,}", name):
+        inputs = ", ".join(default_inputs(len(name).bit_length() - 1))
+        return f"""for a bit string, write -e 'TABLE("{name}", {inputs})'"""
+    if re.search("[&|^~<>=( ]", name):
+        return "an expression follows -e, as in -e 'a & b'; in Python, use gatesim.parse"
+    otherwise = "'gatesim list' shows them; a file needs its extension, as in mine.yaml"
+    return suggest(name, library.bundled_names(), otherwise)
 
 
 def _offer(scope: Definition, files: list[tuple[str, Definition | Netlist]]) -> None:

@@ -152,6 +152,7 @@ def test_a_submission_may_use_its_own_files_and_the_library(classroom):
         "AND(a, b)",
         "a & b",
         "(not a) + b > 1",
+        "a != b",
         'TABLE("0001", a, b)',
         "{inputs: [a, b], train: AND}",
         "majority(a, b, b)",
@@ -182,3 +183,49 @@ def test_from_scratch_allows_own_definitions_and_any_claim(tmp_path):
           - y == xor_nand(a, b) & (a ^ b)
     """
     assert bits(load_netlist(write(tmp_path, text), from_scratch=True)) == "0110"
+
+
+@pytest.mark.parametrize("text", ["0,0,1,0", "[0, 0, 1, 0]", "0 0 1 0", "00 10", "a ∧ ¬b"])
+def test_a_function_may_be_typed_as_in_a_textbook(text):
+    assert bits(load_spec(text)) == "0010"
+
+
+def test_textbook_signs_bind_as_the_symbols_do():
+    assert bits(load_spec("a \N{LOGICAL OR} b ∧ ¬c")) == "00101111"
+    assert bits(load_spec("a ⊕ b")) == "0110"
+
+
+def test_a_target_may_be_a_list_and_a_wire_may_be_called_bias(tmp_path):
+    text = """
+        inputs: [a, b]
+        outputs: [y, z]
+        gates:
+          y: {inputs: [a, b], train: [0, 1, 1, 1]}
+          bias: 1
+          z: {weights: {a: 1, b: 1, bias: -2}, threshold: 0}
+    """
+    assert bits(load_netlist(write(tmp_path, text))) == "0111 0001"
+
+
+def test_a_bundled_name_may_have_capitals():
+    assert bits(load_netlist("XOR")) == "0110"
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("t", "'t.yaml'"),
+        ("work", "work/*.yaml"),
+        ("work/", "work/*.yaml"),
+        ("a & b", "-e 'a & b'"),
+        ("0110", 'TABLE("0110", x1, x2)'),
+        ("half-adder", "'half_adder'"),
+    ],
+)
+def test_what_names_no_circuit_gets_advice(tmp_path, monkeypatch, name, said):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, "", "t.yaml")
+    (tmp_path / "work").mkdir()
+    with pytest.raises(GatesimError) as caught:
+        load_netlist(name)
+    assert said in caught.value.help

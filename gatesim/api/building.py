@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -19,6 +21,7 @@ from gatesim.model.buses import bus_wires
 from gatesim.model.draft import Draft
 from gatesim.model.errors import GatesimError, Source, counted
 from gatesim.model.netlist import Size, default_inputs, default_outputs
+from gatesim.model.numbers import parse_number
 from gatesim.model.perceptron import BINARY, Perceptron, checked_levels
 from gatesim.model.stock import STOCK_GATES, add_stock
 
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 
 Signal = str | Sequence[str]
 """A wire's name, or a bus as a list of them with the high bit first."""
+
+_LISTS = ("levels", "inputs", "outputs", "dont_cares")
 
 
 class Builder:
@@ -151,7 +156,11 @@ def from_graph(
     """
     if not hasattr(graph, "in_edges"):
         raise GatesimError("a circuit's graph must be directed", help="use a networkx.DiGraph")
-    stated = graph.graph
+    # GraphML holds only text, so there the lists and maps are JSON.
+    stated = {
+        key: _from_json(key, value) if key in _LISTS and isinstance(value, str) else value
+        for key, value in graph.graph.items()
+    }
     levels = checked_levels(stated.get("levels", BINARY))
     draft = Draft(stated.get("name") or "graph", levels=levels)
     if inputs is None:
@@ -178,14 +187,33 @@ def from_graph(
     return Circuit(draft.finish(named_ports=stated.get("named_ports", True)))
 
 
+def _from_json(key: str, text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        message = f"the graph's {key} are the text '{text[:40]}'"
+        raise GatesimError(message, help="give a list") from None
+
+
+def _number(data: Mapping[str, Any], key: str) -> object:
+    """GraphML has the exact text beside a double. It counts unless the double was changed."""
+    value, text = data.get(key), data.get(f"exact_{key}")
+    if isinstance(text, str) and isinstance(value, float):
+        exact = parse_number(text)
+        if float(max(-sys.float_info.max, min(exact, sys.float_info.max))) == value:
+            return exact
+    return value
+
+
 def _add_node(draft: Draft, graph: nx.DiGraph[Any], node: Hashable) -> None:
     edges, data = list(graph.in_edges(node, data=True)), graph.nodes[node]
     for source, _, edge in edges:
         if "weight" not in edge:
             advice = "add it like graph.add_edge('a', 'y', weight=1)"
             raise GatesimError(f"the edge from '{source}' to '{node}' has no weight", help=advice)
-    weights = [edge["weight"] for _, _, edge in edges]
-    gate = _perceptron(f"node '{node}'", weights, data.get("bias"), data.get("threshold"), draft)
+    weights = [_number(edge, "weight") for _, _, edge in edges]
+    bias, threshold = _number(data, "bias"), _number(data, "threshold")
+    gate = _perceptron(f"node '{node}'", weights, bias, threshold, draft)
     draft.gate(str(node), [str(source) for source, _, _ in edges], gate)
 
 

@@ -12,6 +12,7 @@ from gatesim.cli.options import (
     param_option,
 )
 from gatesim.cli.terminal import write_result
+from gatesim.model.errors import GatesimError
 
 
 @click.command("draw")
@@ -53,6 +54,9 @@ def command(
     from gatesim.model.flatten import flatten
     from gatesim.render.diagram import checked_suffix, draw
 
+    for word in words[1:]:
+        if "." in word and "=" not in word:
+            raise GatesimError(f"'{word}' is not NAME=VALUE", help=f"to write it, say -o {word}")
     path = None if output == "-" else output
     if path is not None:
         checked_suffix(path)

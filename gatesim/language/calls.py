@@ -19,10 +19,14 @@ if TYPE_CHECKING:
     from gatesim.language.compiler import Compiler
 
 BIT_STRING = re.compile(r"[01xX-]+")
+LISTED_BITS = re.compile(r"\[?(?:[01-](?:, ?[01-])++|[01]++(?: [01]++)++)\]?")
+"""A bit string typed as `0,0,0,1` or `0110 1001`."""
 
 
 def checked_bits(text: str, input_count: int | None = None) -> str:
     """A bit string with `-` for each don't-care."""
+    if LISTED_BITS.fullmatch(text):
+        text = re.sub("[^01-]", "", text)
     if text[:2].lower() == "0x":
         advice = "list the rows in binary; write a don't-care after a first 0 as 0-"
         raise GatesimError("a bit string cannot start with 0x, which looks like hex", help=advice)

@@ -88,6 +88,8 @@ class Catalogue:
         own = [known for s in scope.scopes() for known in (*s.circuits, *s.used)]
         otherwise = "define it under circuits:, or bring its file in with use:"
         advice = suggest(name, [*bundled, *STOCK_GATES, "TABLE", "ones", *own], otherwise)
+        if name.lower() in ("step", "heaviside", "h", "sign", "sgn", "sigmoid", "threshold"):
+            advice = "every gate is a step already: write its inequality, as in a + b - 1.5 > 0"
         raise snippet.error(call, f"unknown gate or circuit '{name}'", advice)
 
     def called(

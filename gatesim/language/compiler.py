@@ -148,6 +148,8 @@ class Compiler:
             self.fail(term, f"{text} could be a number or the wire of that name", advice)
         if not isinstance(value, int) or value < 0 or value.bit_length() > width:
             advice = "a wire carries 0 or 1, and a bus an unsigned number"
+            if value == self.draft.levels[0]:
+                advice = "a constant wire is written 0 for off and 1 for on, whatever the levels"
             self.fail(term, f"{text} does not fit in {counted(width, 'wire')}", advice)
         self.spend(width, 0)
         wanted = zip(self.outputs(into, width), value_bits(value, width), strict=True)

@@ -31,6 +31,10 @@ KEYS = (
     *("format", "name", "description", "params", "levels", "inputs", "outputs", "named_ports"),
     *("use", "circuits", "gates", "dont_care", "expect"),
 )
+_HINTS = {
+    "": "if it is a gate or a part of one, indent it under gates:",
+    **dict.fromkeys(("weights", "bias", "threshold"), "it goes under a gate's name, in gates:"),
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -79,7 +83,7 @@ def read_definition(source: Source, name: str) -> Definition:
 
 def _read(source: Source, node: Node, name: str, parent: Definition | None) -> Definition:
     _check_format(source, node)
-    found = document.fields(source, node, KEYS, "inputs: [a, b]")
+    found = document.fields(source, node, KEYS, "inputs: [a, b]", _HINTS)
     nothing = Scalar("", node.line, node.column)
 
     def text(key: str) -> str:
@@ -98,6 +102,9 @@ def _read(source: Source, node: Node, name: str, parent: Definition | None) -> D
             if side not in found:
                 advice = f"add a line like {side}: {example}"
                 refuse(source, nothing, f"'{made.name}' has no {side}", advice)
+        if isinstance(count := found["inputs"], Scalar) and count.text.isdecimal():
+            advice = "name them, as in [x1, x2], or declare a bus, as in x[2]"
+            refuse(source, count, "inputs are given by name, not by number", advice)
         made.inputs = _read_ports(source, found["inputs"])
         made.outputs = _read_ports(source, found["outputs"])
     made.uses = [

@@ -7,11 +7,12 @@ bit string, and a tag or a repeated key can be refused.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import yaml
 
+from gatesim.language.slips import syntax_error
 from gatesim.model.errors import GatesimError, Location, Source, listed, suggest
 from gatesim.model.limits import MAX_NESTING, MAX_WIRES
 
@@ -21,18 +22,6 @@ LOOP_KEY = re.compile(r"for\s", re.IGNORECASE)
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _TOO_DEEP = f"this file nests more than {MAX_NESTING} levels deep"
-_HINTS = (
-    (r"^ *```", "remove the ``` lines: they belong to Markdown"),
-    (r"^ *\t", "indent with spaces, not tabs"),
-    (
-        r"[{\[].*\w\[",
-        'YAML forbids a[0] inside {...} and [...]: quote it as "a[0]", or put each entry on a '
-        "line of its own; ports can be one line, as in inputs: a[4], b[4]",
-    ),
-    (r"(^\s*|[:,\[{-]\s+)[`@%*&|>-]", "put text that starts with a symbol in quotes"),
-    (r"^[^:]*\w:\S", "put a space after the colon"),
-    (r"^[^:]*=", "write a gate as wire: expression"),
-)
 
 
 class Scalar(NamedTuple):
@@ -89,18 +78,25 @@ def pairs(source: Source, node: Node, example: str) -> list[tuple[Scalar, Node]]
         return list(zip(node.keys, node.values, strict=True))
     if not is_empty(node):
         found = "a list" if isinstance(node, Items) else f"'{node.text[:40]}'"
-        advice = f"write lines like '{example}', with a space after the colon"
+        detail = "no '-' before them" if isinstance(node, Items) else "a space after the colon"
+        advice = f"write lines like '{example}', with {detail}"
         refuse(source, node, f"expected keys with values, not {found}", advice)
     return []
 
 
-def fields(source: Source, node: Node, known: Sequence[str], example: str) -> dict[str, Node]:
-    """A map whose keys, in any letter case, must be among `known`."""
+def fields(
+    source: Source, node: Node, known: Sequence[str], example: str, hints: Mapping[str, str]
+) -> dict[str, Node]:
+    """A map whose keys, in any letter case, must be among `known`.
+
+    `hints` has advice on other keys that people try, and under "" on all the rest.
+    """
     found: dict[str, Node] = {}
     for key, value in pairs(source, node, example):
         name = key.text.lower()
         if name not in known:
-            advice = suggest(name, known, f"the keys here are {listed(known, 20)}")
+            otherwise = f"{hints['']}; the keys here are {listed(known, 20)}"
+            advice = hints.get(name) or suggest(name, known, otherwise)
             refuse(source, key, f"unknown key '{key.text}'", advice)
         if name in found:
             refuse(source, key, f"the key '{key.text}' is repeated", "keep one of them")
@@ -202,6 +198,8 @@ def _refuse_lone_key(source: Source, key: Scalar, values: list[Node]) -> None:
         advice = f"put a space after the colon: {key.text.replace(':', ': ', 1)}"
     elif any(isinstance(v, Scalar) and v.text.count("(") > v.text.count(")") for v in values):
         advice = 'inside {...} a comma ends the value: quote it, as in {y: "AND(a, b)"}'
+    elif "=" in key.text:
+        advice = f"write a colon for the =, as in {re.sub(' *= *', ': ', key.text, count=1)}"
     elif key.text.isdigit():
         advice = "inside {...} a comma ends the value: write decimals with a point, as in 1.5"
     else:
@@ -219,15 +217,9 @@ def _refuse_tag(source: Source, event: Any) -> NoReturn:
 
 
 def _refuse_syntax(source: Source, error: yaml.MarkedYAMLError) -> NoReturn:
-    marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
-    marks = [mark for mark in marks if source.line(mark.line + 1).strip()] or marks
-    where = Location(source, marks[0].line + 1, marks[0].column + 1)
+    marks = error.problem_mark, error.context_mark
+    places = [Location(source, mark.line + 1, mark.column + 1) for mark in marks if mark]
+    where = next((at for at in places if source.line(at.line).strip()), places[0])
     if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may find it first
         raise GatesimError(_TOO_DEEP, where, "that is gatesim's limit") from None
-    line = source.line(marks[0].line + 1)[:1000]
-    if re.search(r"(^|\s)!(?!=)", line):
-        advice = "YAML reads '!' as the start of a tag; for NOT, write ~a"
-    else:
-        hints = (hint for pattern, hint in _HINTS if re.search(pattern, line))
-        advice = next(hints, "check the indentation, colons, brackets and quotes around here")
-    raise GatesimError(f"this is not valid YAML: {error.problem}", where, advice) from None
+    raise syntax_error(str(error.problem), where, places[-1] if marks[1] else None) from None

@@ -86,6 +86,8 @@ def _add_perceptrons(compiler: Compiler, driver: list[Row] | Training, outputs: 
     if len(rows) != len(outputs):
         message = f"{counted(len(outputs), 'wire')} cannot take {counted(len(rows), 'perceptron')}"
         advice = "a layer has one row of weights for each wire, as in weights: [[1, 1], [1, -1]]"
+        if len(outputs) == 1:
+            advice = f"for one gate, write weights: {{a: 1, b: 1}} with no '-'; {advice}"
         compiler.snippet.fail(0, message, advice)
     for output, row in zip(outputs, rows, strict=True):
         inputs: list[str] = []

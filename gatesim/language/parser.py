@@ -45,8 +45,12 @@ _BINDING = {
     "//": 6,
     "%": 6,
 }
-_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "·": "*", "×": "*"})
-_SIGNS = {"≥": ">=", "≤": "<=", "≠": "!="}
+_TEXTBOOK_SIGNS = {
+    **dict(zip("−–·⋅×¬∧⊕⊻\N{LOGICAL OR}", "--***~&^^|", strict=True)),
+    "≥": ">=",
+    "≤": "<=",
+    "≠": "!=",
+}
 _END = " "  # no token is a space
 
 # Operators come in families, and some families may not meet without brackets.
@@ -61,7 +65,6 @@ _RIVALS = ((_BITWISE, _ARITHMETIC, _OTHER), (_WORD, _ARITHMETIC), (_WORD, _BITWI
 
 _ADVICE = {
     "!": "for NOT, write ~a",
-    "¬": "for NOT, write ~a",
     "'": "for NOT, write ~a",
     "&&": "for AND, write a & b",
     "||": "for OR, write a | b",
@@ -72,7 +75,12 @@ _ADVICE = {
     "<<": "multiply by a power of two, as in 2**3 * a",
     "`": "close the backticks",
     ":": "an index picks one wire; pass a part of a bus wire by wire",
-    ".": "a name with odd characters goes in backticks, as in `a.b`",
+    ".": "for AND, write a & b; a name with odd characters goes in backticks, as in `a.b`",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "for NOT, write ~a",
+    ",": "write a decimal with a point, as in 0.5; a call takes round brackets: AND(a, b)",
+    ";": "leave it out, and give each gate a line of its own",
+    "#": "put a space before the # of a comment",
+    **{gate: f"write it as a call: {gate}(a, b)" for gate in ("NAND", "NOR", "XNOR")},
 }
 
 
@@ -107,7 +115,7 @@ class _Parser:
         if snippet.text.isascii():
             self.tokens: list[str] = TOKEN.findall(snippet.text)
         else:
-            self.tokens = [_plain(token) for token in TOKEN.findall(snippet.text)]
+            self.tokens = [_TEXTBOOK_SIGNS.get(text, text) for text in TOKEN.findall(snippet.text)]
         self.tokens.append(_END)
         self.at = 0
         self.depth = 0
@@ -248,18 +256,15 @@ class _Parser:
     def _refuse(self, wanted: str) -> NoReturn:
         token = self.tokens[self.at]
         found = "the end of the expression" if token == _END else f"'{token[:40]}'"
-        advice = _ADVICE.get(token[0] if token[0] == "'" else token)
+        advice = _ADVICE.get(token[0] if token[0] == "'" else token.upper())
+        if token == _END:
+            advice = "close the bracket" if wanted in ("')'", "']'") else "finish the expression"
         if not advice and self.at and (token[0].isalnum() or token == "("):
             after_number = self.tokens[self.at - 1][0].isdigit()
             advice = "multiply with *, as in 2*a" if after_number else "put an operator or a comma"
             advice += "; a name with odd characters goes in backticks"
         advice = advice or "an expression looks like a & ~b, AND(a, b) or 2*a + b >= 2"
         self.snippet.fail(self.at, f"expected {wanted}, but found {found}", advice)
-
-
-def _plain(token: str) -> str:
-    """The operator that a sign pasted from a textbook stands for."""
-    return _SIGNS.get(token, token.translate(_TYPOGRAPHY)) if len(token) == 1 else token
 
 
 @lru_cache(maxsize=1024)

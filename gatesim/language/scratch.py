@@ -7,11 +7,12 @@ from collections.abc import Callable
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.definition import Definition
 from gatesim.language.statements import Assignment, Training, steps
-from gatesim.language.syntax import Chain, Prefix, boolean_gate, walk
+from gatesim.language.syntax import BOOLEAN_GATES, Chain, Prefix, walk
 from gatesim.model.errors import GatesimError
 from gatesim.model.netlist import Netlist
 
 ADVICE = "set the weights yourself, or write an inequality such as a + b >= 2"
+_READY_MADE = {*BOOLEAN_GATES, "==", "!="}
 
 
 def check_from_scratch(
@@ -25,10 +26,12 @@ def check_from_scratch(
             if isinstance(step, Assignment) and isinstance(step.driver, Training):
                 raise GatesimError("train: is not allowed from scratch", step.driver.place, ADVICE)
         for root, snippet, calls in scope.expressions:
-            for term in filter(boolean_gate, walk(root)):
-                assert isinstance(term, Chain | Prefix)
-                symbol = term.operators[0] if isinstance(term, Chain) else term.operator
-                snippet.fail(term, f"the operator '{symbol}' is not allowed from scratch", ADVICE)
+            for term in walk(root):
+                if isinstance(term, Chain | Prefix):
+                    symbol = term.operators[0] if isinstance(term, Chain) else term.operator
+                    if symbol in _READY_MADE:
+                        message = f"the operator '{symbol}' is not allowed from scratch"
+                        snippet.fail(term, message, ADVICE)
             for call in calls:
                 callee = catalogue.find(scope, call, snippet)
                 if callee == "ONES":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gatesim.language.calls import BIT_STRING, checked_bits, stock_gate_count
+from gatesim.language.calls import BIT_STRING, LISTED_BITS, checked_bits, stock_gate_count
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.compiler import Compiler
 from gatesim.language.constants import Numbers, full_name
@@ -114,14 +114,15 @@ def _count(inputs: Ports) -> int | None:
 
 def is_bit_string(word: str) -> bool:
     """Whether a word is meant as a bit string, be it a right one or not."""
-    return bool(word != "x" and re.fullmatch(rf"{BIT_STRING.pattern}|0[xX][0-9a-fA-F]+", word))
+    forms = BIT_STRING.pattern, LISTED_BITS.pattern, "0[xX][0-9a-fA-F]+"
+    return bool(word != "x" and re.fullmatch("|".join(forms), word))
 
 
 def bits_netlist(text: str, inputs: Ports = None, output: str | None = None) -> Netlist:
     from gatesim.model.covers import add_table
 
     bits = checked_bits(text, _count(inputs))
-    draft = _start(text if len(text) <= 32 else "table", inputs, len(bits).bit_length() - 1, output)
+    draft = _start(bits if len(bits) <= 32 else "table", inputs, len(bits).bit_length() - 1, output)
     add_table(draft, draft.outputs[0], list(draft.inputs), bits)
     return draft.finish(named_ports=isinstance(inputs, Sequence))
 

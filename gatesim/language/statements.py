@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -19,6 +20,15 @@ Amount = Number | Expression
 """A weight, bias or threshold. It is an expression if it is more than a plain number."""
 
 _GATE_KEYS = ("inputs", "weights", "bias", "threshold", "train")
+_GATE_HINTS = {
+    "": "if it is another gate, indent it less",
+    "w": "write weights",
+    "activation": "leave it out: every gate is a step, which fires when w·x + bias > 0",
+    **dict.fromkeys(("b", "w0"), "write bias, or put a wire's weight under weights:"),
+    **dict.fromkeys(("t", "theta", "θ"), "write threshold, which means w·x >= threshold"),
+    **dict.fromkeys(("type", "kind", "gate", "op"), "a stock gate is one line: y: AND(a, b)"),
+}
+_PORT_HINTS = {"": "list the names in square brackets, as in [a, b]"}
 
 
 class Row(NamedTuple):
@@ -101,7 +111,8 @@ def read_expression(source: Source, node: Node) -> Expression:
 
 def read_gates(source: Source, node: Node) -> list[Statement]:
     statements: list[Statement] = []
-    for key, value in document.pairs(source, node, "y: AND(a, b)"):
+    entries = document.pairs(source, node, "y: AND(a, b)")
+    for position, (key, value) in enumerate(entries, 1):
         snippet = Snippet(key.text, source, key.line, key.column)
         if key.text.isidentifier():
             targets = [literal_name(snippet)]
@@ -112,18 +123,33 @@ def read_gates(source: Source, node: Node) -> list[Statement]:
             targets = list(split_names(snippet))
         if isinstance(value, Scalar) and value.text and targets:
             statements.append(Assignment(targets, read_expression(source, value), key.line))
-        elif isinstance(value, Pairs) and targets:
-            statements.append(Assignment(targets, _read_perceptrons(source, key, value), key.line))
-        else:
+            continue
+        if position < len(entries) and entries[position][0].text in _GATE_KEYS:
+            _check_indentation(source, key, value, entries[position][0])
+        if not (isinstance(value, Pairs) and targets):
             advice = "write an expression such as y: AND(a, b), or weights and a bias below it"
+            if key.text == "expect":
+                advice = "if these are claims, line expect: up with gates:"
             refuse(source, key, f"'{key.text}' has no driver", advice)
+        statements.append(Assignment(targets, _read_perceptrons(source, key, value), key.line))
     return statements
+
+
+def _check_indentation(source: Source, gate: Scalar, body: Node, following: Scalar) -> None:
+    """A wire may be called `bias`, but after an unfinished gate it is that gate's own key."""
+    keys = {key.text.lower() for key in body.keys} if isinstance(body, Pairs) else set()
+    if "train" not in keys and ("weights" not in keys or keys.isdisjoint({"bias", "threshold"})):
+        message = f"'{following.text}' stands beside gate '{gate.text}', not inside it"
+        refuse(source, following, message, f"indent it further than {gate.text}:")
 
 
 def read_claims(source: Source, node: Node) -> list[Statement]:
     statements: list[Statement] = []
     for item in document.items(node):
         if not isinstance(item, Pairs):
+            if isinstance(item, Scalar) and re.fullmatch("[01]{2,}", item.text):
+                advice = f'name the output and the inputs: y == TABLE("{item.text[:40]}", a, b)'
+                refuse(source, item, "a bit string is not a claim", advice)
             statements.append(read_expression(source, item))
             continue
         for key, body in zip(item.keys, item.values, strict=True):
@@ -142,7 +168,7 @@ def _loop(header: Snippet, body: list[Statement]) -> Loop:
 
 def single_wire(source: Source, entry: Node) -> Snippet:
     """The name in `{wire: "a[4]"}`."""
-    found = document.fields(source, entry, ["wire"], 'wire: "a[4]"')
+    found = document.fields(source, entry, ["wire"], 'wire: "a[4]"', _PORT_HINTS)
     return snippet_of(source, document.scalar(source, found.get("wire", entry), "a name", "a"))
 
 
@@ -156,10 +182,12 @@ def _read_inputs(source: Source, node: Node) -> list[Snippet]:
 
 
 def _read_perceptrons(source: Source, key: Scalar, node: Pairs) -> list[Row] | Training:
-    found = document.fields(source, node, _GATE_KEYS, "bias: -1.5")
+    found = document.fields(source, node, _GATE_KEYS, "bias: -1.5", _GATE_HINTS)
     inputs = _read_inputs(source, found["inputs"]) if "inputs" in found else None
     if "train" in found:
-        if inputs is None or len(found) > 2:
+        if inputs is None:
+            refuse(source, key, f"gate '{key.text}' has no inputs", "add inputs: [a, b]")
+        if len(found) > 2:
             advice = "give it inputs and train only; starting weights go in train: {init: [...]}"
             refuse(source, key, f"the trained gate '{key.text}' has the wrong keys", advice)
         return _read_training(source, inputs, found["train"])
@@ -167,6 +195,10 @@ def _read_perceptrons(source: Source, key: Scalar, node: Pairs) -> list[Row] | T
         refuse(source, key, f"gate '{key.text}' has no weights", "add weights: {a: 1, b: 1}")
     is_threshold = "threshold" in found
     if is_threshold == ("bias" in found):
+        for inner in found["weights"].keys if isinstance(found["weights"], Pairs) else ():
+            if not is_threshold and inner.text in ("bias", "threshold"):
+                advice = "give it a line of its own, lined up with weights:"
+                refuse(source, inner, f"'{inner.text}' stands among the weights", advice)
         problem = "both a bias and" if is_threshold else "neither a bias nor"
         advice = "give one: bias means w·x + bias > 0, and threshold means w·x >= threshold"
         refuse(source, key, f"gate '{key.text}' has {problem} a threshold", advice)
@@ -214,22 +246,26 @@ def _read_amount(source: Source, node: Node) -> Amount:
         try:
             return read_expression(source, text)
         except GatesimError:
-            refuse(source, text, error.message, error.help)
+            advice = error.help
+            if re.fullmatch(r"[-+−.,;/\d ]+[,; ][-+−.\d]+", text.text):
+                advice = "a decimal takes a point, as in 1.5, and a list is written [1, -2]"
+            refuse(source, text, error.message, advice)
 
 
 def _read_training(source: Source, inputs: list[Snippet], node: Node) -> Training:
     example = "train: {target: AND}"
-    if isinstance(node, Scalar):
+    if not isinstance(node, Pairs):
         found: dict[str, Node] = {"target": node}
     else:
         found = {key.text.lower(): value for key, value in document.pairs(source, node, example)}
     if "target" not in found or document.is_empty(found["target"]):
         refuse(source, node, "train has no target", f"write it like {example}")
-    target = document.scalar(source, found.pop("target"), "a target", example)
-    settings = {
-        key: ",".join(
-            document.scalar(source, v, "a value", "1").text for v in document.items(value)
-        )
-        for key, value in found.items()
-    }
-    return Training(inputs, snippet_of(source, target), settings, document.place(source, node))
+    target = found.pop("target")
+    snippet = Snippet(_joined(source, target), source, target.line, target.column)
+    settings = {key: _joined(source, value) for key, value in found.items()}
+    return Training(inputs, snippet, settings, document.place(source, node))
+
+
+def _joined(source: Source, node: Node) -> str:
+    values = (document.scalar(source, entry, "a value", "1") for entry in document.items(node))
+    return ",".join(value.text for value in values)

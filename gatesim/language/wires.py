@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NoReturn
 
 from gatesim.language.constants import Numbers, full_name
 from gatesim.language.ports import read_name
-from gatesim.language.syntax import Ref, Snippet
+from gatesim.language.syntax import Ref, Snippet, spelled
 from gatesim.model.buses import group_buses, split_bit
 from gatesim.model.errors import GatesimError, Location, listed, suggest
+from gatesim.model.stock import STOCK_GATES
 
 Bus = tuple[str, ...]
 """Wires, high bit first."""
@@ -89,8 +91,22 @@ class Wires:
                 advice = f"'{bit[0]}' has the indices {listed(map(str, indices))}"
         else:
             known = [*numbers, *buses, *self.signals]
-            advice = suggest(name, known, "make it an input, or drive it with a gate")
+            advice = _advice_on_unknown(name, known)
         raise GatesimError(f"unknown wire '{name}'", where, advice)
+
+
+def _advice_on_unknown(name: str, known: list[str]) -> str:
+    if name.upper() in STOCK_GATES and name.upper() not in map(str.upper, known):
+        return f"give the gate its inputs, as in {name}(a, b)"
+    if name.lower() in ("true", "false"):
+        return "a constant is written 1 or 0"
+    as_word = re.compile(rf"(?<![\w\[]){re.escape(name)}(?![\w\[])")
+    if whole := next(filter(as_word.search, known), None):
+        return (
+            f"'{whole[:40]}' is one name. If you meant a list, write it like [a, b]; "
+            f"if not, put the name in backticks: {spelled(whole[:40])}"
+        )
+    return suggest(name, known, "make it an input, or drive it with a gate")
 
 
 _read_name = lru_cache(maxsize=256)(read_name)

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from gatesim import Builder, Circuit, GatesimError, Perceptron, from_graph, from_layers
+from gatesim import Builder, Circuit, GatesimError, Perceptron, from_graph, from_layers, parse
 from gatesim.loader import load_netlist
 from tests.language.support import bits, claim_results, number, table
 from tests.support import all_rows, oracle_table, random_netlist
@@ -122,3 +122,12 @@ def test_a_float_means_the_decimal_that_it_prints_as():
 def test_layers_of_the_wrong_shape_are_refused(weights, biases):
     with pytest.raises(GatesimError, match="layer"):
         from_layers(weights, biases)
+
+
+def test_graphml_comes_back_with_its_exact_numbers(tmp_path):
+    circuit = parse("a/3 + 2*b/3 >= 1")
+    circuit.save(tmp_path / "c.graphml")
+    graph = nx.read_graphml(tmp_path / "c.graphml")
+    assert from_graph(graph)(a=1, b=1) == {"y": 1}
+    graph.edges["a", "y"]["weight"] = 0.25
+    assert from_graph(graph)(a=1, b=1) == {"y": 0}
