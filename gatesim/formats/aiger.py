@@ -41,6 +41,9 @@ class _Reader:
     def __init__(self, draft: Draft, data: bytes) -> None:
         self.draft = draft
         header = _HEADER.match(data)
+        if data.startswith(b"aig2"):
+            advice = "export it again with ABC's write_aiger, without -c"
+            draft.fail("gatesim does not read ABC's compact AIGER", 1, help=advice)
         if not header:
             advice = "it should be like 'aag 3 2 0 1 1': variables, inputs, latches, outputs, ANDs"
             draft.fail("this is not an AIGER header", 1, help=advice)

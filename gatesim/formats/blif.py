@@ -118,6 +118,9 @@ class _Reader:
             draft = Draft(model.name, self.source)
             self._add(draft, model.statements)
             drop_leftovers(draft, _YOSYS_CONSTANTS)
+            if "$undef" in draft.driven:
+                note = f"'{model.name}' reads $undef, which Yosys writes for an x or an undriven "
+                warnings.warn(printable(note + "wire; it is 0 here"), GatesimWarning, stacklevel=2)
             if model.dont_cares:
                 self._add_dont_cares(draft, model.dont_cares)
             model.netlist = draft.finish()

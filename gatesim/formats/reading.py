@@ -77,4 +77,6 @@ def drop_leftovers(draft: Draft, constants: Container[str] = ()) -> None:
             names += copies.pop(name, ())
         if used.isdisjoint(names):
             dropped.update(names)
+    for name in dropped:
+        draft.driven.pop(name, None)
     draft.parts = [p for p in draft.parts if isinstance(p, Instance) or p.output not in dropped]

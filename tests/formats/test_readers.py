@@ -69,6 +69,7 @@ def test_corner(tmp_path, name, text, bits):
         ("a.aag", "aag 2 1 0 1 1\n2\n4\n4 2 5\n", 4, "loop"),
         ("a.aag", "aag 3 1 0 1 1\n2\n4\n4 2 2\n6 4 2\n", 5, "expected a symbol"),
         ("a.aag", "aag 900000000 900000000 0 0 0\n2\n", 1, "promises"),
+        ("a.aig", "aig2 3 2 0 1 1\n", 1, "without -c"),
         ("a.aig", "aig 900000000 0 0 0 900000000\n", 1, "promises"),
         ("a.aig", "aig 900000000 900000000 0 0 0\n", 1, "limit"),
         ("a.th", "t\n.input a\n.output y\n.threshold a y\n1 1 1", 5, "1 weight and a threshold"),
@@ -111,6 +112,11 @@ def test_what_yosys_leaves_over_is_dropped(tmp_path):
     leftovers = ".names $false\n.names $true\n1\n.names $undef\n.names gone t\n1 1\n.conn t u\n"
     netlist = read(tmp_path, "a.blif", PORTS + leftovers + ".names $true a y\n11 1")
     assert ([part.output for part in netlist.parts], column(netlist)) == (["$true", "y"], "0011")
+
+
+def test_an_undefined_value_that_is_read_is_pointed_out(tmp_path):
+    with pytest.warns(GatesimWarning, match="undriven"):
+        assert column(read(tmp_path, "a.blif", PORTS + ".names $undef\n.conn $undef y")) == "0000"
 
 
 def test_a_first_model_that_another_uses_is_pointed_out(tmp_path):
