@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from gatesim.language import calls
 from gatesim.language.catalogue import Catalogue
-from gatesim.language.constants import Numbers, bit_size, calculate, check_bits
+from gatesim.language.constants import Numbers, bit_size, calculate, check_bits, check_weight_bits
 from gatesim.language.definition import Definition
 from gatesim.language.sums import MAX_NUMBER_WIDTH, Sum, comparing, counted_bits
 from gatesim.language.syntax import (
@@ -33,8 +33,6 @@ from gatesim.model.numbers import Number, format_number
 from gatesim.model.stock import add_constant, add_stock
 
 Value = Signal | Number | Sum
-
-MAX_WEIGHT_BYTES = 1 << 29
 
 _SUM_ADVICE = "write | for OR and & for AND, or compare a weighted sum, as in a + b >= 1"
 
@@ -83,9 +81,7 @@ class Compiler:
         self.catalogue.weight_bits += sum(
             [n.numerator.bit_length() + n.denominator.bit_length() for n in numbers]
         )
-        if self.catalogue.weight_bits > MAX_WEIGHT_BYTES * 8:
-            message = f"the weights take more than {MAX_WEIGHT_BYTES >> 20} MiB"
-            self.snippet.fail(0, message, "that is gatesim's limit; use shorter numbers")
+        check_weight_bits(self.catalogue.weight_bits, self.snippet)
 
     def fresh(self) -> str:
         return self.draft.fresh(self.hint)

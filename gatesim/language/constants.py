@@ -15,6 +15,8 @@ from gatesim.model.numbers import Number, format_number, simplest
 Numbers = Mapping[str, int]
 """The params and loop variables that are in force."""
 
+MAX_WEIGHT_BYTES = 1 << 29
+
 _MOST_BITS = MAX_DIGITS * 10 // 3
 _LARGEST_INDEX = 999_999_999
 _OPERATIONS: dict[str, Callable[[Number, Number], Number]] = {
@@ -79,6 +81,12 @@ def check_bits(bits: int, term: Term, snippet: Snippet) -> None:
     if bits > _MOST_BITS:
         message = f"this makes a number of more than {MAX_DIGITS:,} digits"
         snippet.fail(term, message, "that is gatesim's limit")
+
+
+def check_weight_bits(bits: int, snippet: Snippet) -> None:
+    if bits > MAX_WEIGHT_BYTES * 8:
+        message = f"the weights take more than {MAX_WEIGHT_BYTES >> 20} MiB"
+        snippet.fail(0, message, "that is gatesim's limit; use shorter numbers")
 
 
 def full_name(ref: Ref, numbers: Numbers, snippet: Snippet) -> str:

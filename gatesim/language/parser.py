@@ -259,6 +259,8 @@ class _Parser:
         advice = _ADVICE.get(token[0] if token[0] == "'" else token.upper())
         if token == _END:
             advice = "close the bracket" if wanted in ("')'", "']'") else "finish the expression"
+            if f"{self.snippet.text}," in self.snippet.source.line(self.snippet.line):
+                advice = "inside YAML's [...] a comma ends the text, so put it in quotes"
         if not advice and self.at and (token[0].isalnum() or token == "("):
             after_number = self.tokens[self.at - 1][0].isdigit()
             advice = "multiply with *, as in 2*a" if after_number else "put an operator or a comma"

@@ -1,6 +1,6 @@
 """Counting a circuit's parts from its text, so that a huge one is refused before it is made.
 
-Every count is one that the real circuit reaches or passes.
+Every count of parts is one that the real circuit reaches or passes.
 """
 
 from __future__ import annotations
@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from gatesim.language.calls import stock_gate_count
 from gatesim.language.catalogue import Catalogue, Cost
-from gatesim.language.constants import Numbers
+from gatesim.language.constants import Numbers, bit_size, check_weight_bits, constant, is_constant
 from gatesim.language.definition import Definition
 from gatesim.language.ports import port_widths
-from gatesim.language.statements import Assignment, Loop, Statement, Step, perceptrons_of
+from gatesim.language.statements import Assignment, Loop, Row, Statement, Step, perceptrons_of
 from gatesim.language.syntax import (
     COMPARISONS,
     Call,
@@ -46,6 +46,9 @@ def least_cost(scope: Definition, params: Numbers, catalogue: Catalogue) -> Cost
     statements = filter(sizer.may_be_large, scope.gates) if is_long else scope.gates
     gates, wires, connections = sizer.measure(statements, params, input_count)
     sizer.measure(scope.claims, params, 0)
+    for loop in scope.gates:
+        if isinstance(loop, Loop):
+            check_weight_bits(catalogue.weight_bits + _weight_bits(loop, params), loop.snippet)
     return Cost(gates, max(0, wires - sum(size or 1 for size in sizes)), connections)
 
 
@@ -156,14 +159,17 @@ class Sizer:
 
     def _add(self, total: Cost, block: _Block, numbers: Numbers) -> Cost:
         """Add a block's cost, but stop once the total is too large."""
-        total = total.plus(block.fixed)
+        if any(block.fixed):
+            total = total.plus(block.fixed)
         for callee, call, snippet in block.calls:
             params = self._catalogue.params(callee, call, numbers, snippet)
             total = total.plus(self._catalogue.cost(callee, params))
         for loop, body in block.loops:
             values, name = loop.values(numbers), loop.variable.name
             count = values.stop - values.start
-            if name not in body.reads:
+            if not (body.calls or body.loops):
+                total = total.plus(body.fixed, count)
+            elif name not in body.reads:
                 total = total.plus(self._add(Cost(), body, {**numbers, name: values[0]}), count)
             elif body.is_linear:
                 first = self._add(Cost(), body, {**numbers, name: values[0]})
@@ -177,6 +183,25 @@ class Sizer:
                         return total
                     total = self._add(total.plus(least, -1), body, {**numbers, name: value})
         return total
+
+
+def _weight_bits(statement: Statement, params: Numbers) -> int:
+    """The size of the weights that do not change from turn to turn of their loops."""
+    if isinstance(statement, Loop):
+        is_known = is_constant(statement.first, params) and is_constant(statement.last, params)
+        turns = len(statement.values(params)) if is_known else 1
+        return turns * sum(_weight_bits(inner, params) for inner in statement.body)
+    assert isinstance(statement, Assignment)
+    driver = statement.driver
+    if isinstance(driver, Expression):
+        products = (t for t in walk(driver.root) if type(t) is Chain and t.operators == ["*"])
+        factors = (t.operands[0] for t in products if type(t.operands[1]) is Ref)
+        weights = [(factor, driver.snippet) for factor in factors]
+    else:
+        amounts = (w for row in perceptrons_of(driver) if type(row) is Row for w in row.weights)
+        weights = [(w.root, w.snippet) for w in amounts if isinstance(w, Expression)]
+    known = (constant(term, params, text) for term, text in weights if is_constant(term, params))
+    return sum(map(bit_size, known))
 
 
 def _table_cost(call: Call) -> Cost:

@@ -144,6 +144,10 @@ def _check_indentation(source: Source, gate: Scalar, body: Node, following: Scal
 
 
 def read_claims(source: Source, node: Node) -> list[Statement]:
+    is_one_text = isinstance(node, Scalar) and node.text.startswith("-")
+    if is_one_text and source.line(node.line).lstrip().startswith("-"):
+        advice = "start each claim with '- ', as in - y == a ^ b"
+        refuse(source, node, "YAML reads this '-' as a minus sign, since no space follows", advice)
     statements: list[Statement] = []
     for item in document.items(node):
         if not isinstance(item, Pairs):

@@ -100,6 +100,10 @@ def _advice_on_unknown(name: str, known: list[str]) -> str:
         return f"give the gate its inputs, as in {name}(a, b)"
     if name.lower() in ("true", "false"):
         return "a constant is written 1 or 0"
+    if name in ("1", "+1", "-1"):
+        return "the weight of a constant input is the gate's bias: write it as bias: -1.5"
+    if name[1:] in known and name[0] in "~!¬-":
+        return f"only names go here: add a gate such as not_{name[1:]}: ~{name[1:]}, and use that"
     as_word = re.compile(rf"(?<![\w\[]){re.escape(name)}(?![\w\[])")
     if whole := next(filter(as_word.search, known), None):
         return (

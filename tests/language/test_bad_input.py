@@ -81,6 +81,10 @@ def test_an_error_shows_the_place_and_the_nearest_name(tmp_path):
         (GATES + "y: AND(a, b", 4, "close the bracket"),
         (GATES + "y: step(a + b - 1.5)", 4, "write its inequality"),
         (GATES + "c-in: a\n  y: c-in", 5, "`c-in`"),
+        (GATES + "y: a\nexpect:\n  -y == a", 6, "start each claim with '- '"),
+        (GATES + "y: a\nexpect: [y == AND(a, b)]", 5, "in quotes"),
+        (GATES + "y: {inputs: [a, 1], weights: [1, -1], threshold: 0}", 4, "the gate's bias"),
+        (GATES + "y: {inputs: [a, ~b], weights: [1, 1], threshold: 2}", 4, "not_b: ~b"),
         (GATES + "z: a", 2, "output 'y' has no driver"),
         (GATES + "y:", 4, "has no driver"),
         (GATES + "y: a\n  y: b", 5, "repeated"),
@@ -201,6 +205,8 @@ HUGE = {
     "parity": WIDE + "y: XOR(a)",
     "bit by bit": WIDE + "y: OR(a & ~a | a)",
     "connections": WIDE + "for i in 0..99:\n    t[i]: ones(a) > i",
+    "long factors": GATES + "for i in 0..999999:\n    t[i]: 2**300000 * a > i",
+    "long weights": GATES + "for i in 0..99999:\n    t[i]: {weights: {a: 2**300000}, bias: i}",
     "claims": GATES + "y: a\nexpect:\n- for i in 0..10**9:\n  - y",
     "doubling": doubling(60),
     "aliases": laughs(),
@@ -223,8 +229,8 @@ def test_what_is_too_large_is_refused_before_it_is_made(tmp_path, monkeypatch, n
 
 
 def test_long_numbers_cannot_fill_the_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr("gatesim.language.compiler.MAX_WEIGHT_BYTES", 1 << 20)
-    text = GATES + "for i in 0..999999:\n    t[i]: 2**300000 * a > i"
+    monkeypatch.setattr("gatesim.language.constants.MAX_WEIGHT_BYTES", 1 << 20)
+    text = GATES + "for i in 0..9999:\n    t[i]: 2**(9999 + i) * a > i"
     assert "1 MiB" in refusal(tmp_path, text).message
 
 
