@@ -17,6 +17,7 @@ from gatesim.model.netlist import default_inputs, default_outputs
 Names = str | Sequence[str] | None
 
 _ROW_NUMBER_NAMES = ("#", "no.", "nr", "id", "row", "index", "unnamed: 0")
+_REMARK_NAMES = ("note", "comment", "remark", "description")
 _LABEL_NAMES = ("y", "f", "t", "label", "target", "class", "out", "output", "result")
 
 
@@ -69,7 +70,9 @@ def used_columns(sheet: Sheet) -> tuple[list[int], int]:
         column = sheet.grid[:, at]
         if name in ("", "|") and column[0] == cells.EMPTY and (column == cells.EMPTY).all():
             divider = divider or len(used)
-        elif sheet.header and not used and _numbers_the_rows(name, column):
+        elif _holds_remarks(name, column) or (
+            sheet.header and not used and _numbers_the_rows(name, column)
+        ):
             continue
         elif sheet.header and not name:
             message = f"column {at + 1} has values but no name"
@@ -86,6 +89,12 @@ def _numbers_the_rows(name: str, column: cells.Grid) -> bool:
     if name.lower() not in _ROW_NUMBER_NAMES or len(column) < 3:
         return False
     return column[0] in (0, 1) and bool((column == np.arange(len(column)) + column[0]).all())
+
+
+def _holds_remarks(name: str, column: cells.Grid) -> bool:
+    """Going by the name too, since other columns of text may be labels that need correcting."""
+    is_named = name.lower().removesuffix("s") in _REMARK_NAMES
+    return is_named and bool(((column == cells.UNREADABLE) | (column == cells.EMPTY)).all())
 
 
 def _guess(sheet: Sheet, used: list[int], divider: int) -> int:

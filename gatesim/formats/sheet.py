@@ -24,6 +24,7 @@ _LINES_EXAMINED = 120
 _MOST_WORDS = 8
 _RULE = re.compile(r"[-~=+|:,;\s]*[-~=]{3}[-~=+|:,;\s]*|```\w*")
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_FORMULA_ERROR = re.compile(r"\s*#(?:N/A|[A-Z][A-Z/0]*[!?])\s*")
 _DIGITS_TO_ZERO = str.maketrans("123456789E+", "000000000e-")
 
 
@@ -153,6 +154,8 @@ def _has_digit(cell: str) -> bool:
 
 
 def _is_damaged_row(row: list[str], usual: set[int]) -> bool:
+    if any(map(_FORMULA_ERROR.fullmatch, row)):
+        return True
     numbers = sum(is_value(cell) and _has_digit(cell) for at, cell in enumerate(row) if at in usual)
     return numbers >= len(usual) / 2 and is_value(row[min(usual)]) + (numbers > 1) > 0
 
@@ -252,7 +255,9 @@ def _any_cells(
 
 
 def _is_comment(row: list[str]) -> bool:
-    """A spreadsheet's `#DIV/0!` at the start of a row of values is no comment."""
+    """A spreadsheet's `#DIV/0!`, or any `#` word at the start of a row of values, is no comment."""
+    if _FORMULA_ERROR.fullmatch(row[0]):
+        return False
     return row[0].startswith("# ") or not any(map(is_value, row[1:]))
 
 

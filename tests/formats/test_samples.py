@@ -64,6 +64,7 @@ def saved(tmp_path):
         "```csv\n" + AND + "```\n",
         AND.replace("y\n", "y\n,bit,bit\n"),
         AND.replace("y\n", "y\n-,-,-\n"),
+        "a,b,y,Notes\n0,0,0,\n0,1,0,checked\n1,0,0,\n1,1,1,both on\n",
         "y,a,b\n0,0,0\n0,0,1\n0,1,0\n1,1,1\n",
         "a,b,y\n0,X,0\n1,0,0\n1,1,1\n",
     ],
@@ -74,6 +75,18 @@ def test_every_dialect_gives_the_same_table(saved, text):
     assert samples.points.tolist() == ROWS
     assert samples.labels.tolist() == [[0], [0], [0], [1]]
     assert samples.levels == BINARY
+
+
+@pytest.mark.parametrize(
+    "row", ["#DIV/0!,1,0", "#N/A,#N/A,#N/A", "#REF!,#REF!,0", "1,#NAME?,#NAME?"]
+)
+@pytest.mark.parametrize("line", [2, 4, 6])
+def test_a_row_of_formula_errors_is_never_skipped(saved, row, line):
+    lines = AND.split()
+    lines.insert(line - 1, row)
+    with pytest.raises(GatesimError, match="cannot hold '#") as caught:
+        read_samples(saved("\n".join(lines)))
+    assert caught.value.location.line == line
 
 
 def test_utf16(saved):
