@@ -71,10 +71,15 @@ def _how(lesson: Lesson) -> str:
     if lesson.training.is_stand_in:
         return f"So the {method} method has no answer. The perceptron rule's best try is:"
     if method == "perceptron":
-        best = ". The best weights that it saw" if lesson.proof else ""
-        return (
-            f"The perceptron rule made {counted(result.updates or 0, 'update')} in {epochs}{best}:"
-        )
+        made = f"The perceptron rule made {counted(result.updates or 0, 'update')} in {epochs}"
+        if not lesson.proof:
+            return f"{made}:"
+        if lesson.settings.epochs is None:
+            return f"{made}. The best weights that it saw:"
+        # A hand calculation of so many epochs ends at the last weights, not at the best.
+        last = zip(lesson.weight_names, result.history[-1].weights, strict=True)
+        ending = ", ".join(f"{name} = {lesson.number(weight)}" for name, weight in last)
+        return f"{made}, and ended at {ending}.\nThe best weights that it saw:"
     if method == "sigmoid":
         return f"Gradient descent reached a loss of {rounded(result.loss or 0.0)} in {epochs}:"
     if method == "exact" and result.is_least:

@@ -25,6 +25,13 @@ def test_json():
     assert found["steps"][0] == {"epoch": 1, "row": 2, "weights": [0.99, 1], "bias": -0.51}
 
 
+def test_so_many_epochs_of_xor_end_where_a_hand_calculation_does():
+    result = run("train", "XOR", "--epochs", "2", "--init", "0.1,0.2,0.3", "--rate", "0.5")
+    assert "6 updates in 2 epochs, and ended at w(x1) = −0.4, w(x2) = 0.2, bias = 0.3." in (
+        result.stdout
+    )
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_xor_is_refused_with_its_proof(method):
     result = run("train", "XOR", "--method", method, "--steps")
