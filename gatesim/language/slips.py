@@ -40,10 +40,13 @@ def syntax_error(problem: str, where: Location, opened: Location | None) -> Gate
     if opened and "expected ':'" in problem:
         return _missing_colon(source, opened.line)
     if "mapping values" in problem:
+        if re.match(r"\s*\w+(:| +)[{\[]", line):
+            return _missing_colon(source, where.line)
         # YAML takes lines with no colon for one long text, and stops at the next colon.
         above = list(_lines_above(source, where.line))
         run = list(takewhile(lambda number: not _KEYED.search(_code(source, number)), above))
-        if run and _indent(source, run[-1]) <= _indent(source, where.line):
+        before = "".join(_code(source, number) for number in above[len(run) :][:1])
+        if run and (not before or before.endswith(":")):
             return _missing_colon(source, run[-1])
     starts_line = where.column == _indent(source, where.line) + 1 and "expected" in problem
     if (starts_line or "mapping values" in problem) and (error := _misaligned(source, where.line)):
@@ -56,12 +59,12 @@ def syntax_error(problem: str, where: Location, opened: Location | None) -> Gate
 
 def _missing_colon(source: Source, number: int) -> GatesimError:
     line = _code(source, number)
-    if ":" in line:
+    if re.match(r"[^{\[]*:", line):
         advice = "put a space after the colon"
     elif re.match(r"[^<>!=]*=(?!=)", line):
         advice = "write a colon for the =, as in y: AND(a, b)"
     else:
-        advice = "put a colon after the key, or indent the line if it continues the one above"
+        advice = "put a colon after the key; a claim starts with '- ', and a comment with #"
     where = Location(source, number, _indent(source, number) + 1, len(line.strip()))
     return GatesimError("this line is not of the form key: value", where, advice)
 
@@ -70,6 +73,8 @@ def _misaligned(source: Source, number: int) -> GatesimError | None:
     """The error for a line that lines up with none of the blocks that are open above it."""
     blocks: dict[int, int] = {}  # indent: its nearest line
     for above in _lines_above(source, number):
+        if not _KEYED.search(_code(source, above)) and _code(source, above).lstrip()[0] != "-":
+            continue  # the rest of a long text
         if not blocks and _code(source, above).endswith(":"):
             return None
         if not blocks or _indent(source, above) < min(blocks):

@@ -233,6 +233,9 @@ def _read_row(
             advice = "a map of weights names its own wires, so leave inputs out"
             refuse(source, row, "these weights and the gate's inputs name different wires", advice)
         return wires, [_read_amount(source, value) for value in row.values]
+    if isinstance(row, Scalar) and ":" in row.text:
+        advice = "put a space after each colon, as in a: 1"
+        refuse(source, row, "YAML reads these weights as one text", advice)
     if inputs is None:
         advice = "add inputs: [a, b], or write weights: {a: 1, b: 1}"
         refuse(source, row, "these weights do not say which wires they are for", advice)
