@@ -7,6 +7,7 @@ from random import Random
 
 from gatesim.logic.graph import FALSE, TRUE, Logic
 from gatesim.model.progress import Progress
+from gatesim.synthesis.mapping.structure import depths_of
 
 _MOST_INPUTS = 300
 _MOST_NODES = 60_000
@@ -50,9 +51,7 @@ def diagram_of(
 
 def _in_order_met(logic: Logic, roots: Sequence[int]) -> list[int]:
     """The inputs as a walk from the outputs meets them, shallow branches first."""
-    depths = [0] * len(logic)
-    for node in logic.cone(roots):
-        depths[node] = 1 + max(depths[logic.left[node] >> 1], depths[logic.right[node] >> 1])
+    depths = depths_of(logic, logic.cone(roots))
     pending = sorted((root >> 1 for root in roots), key=depths.__getitem__)
     seen: dict[int, None] = {}
     while pending:

@@ -17,15 +17,16 @@ from gatesim.synthesis.mapping.counting import with_inner_counters
 from gatesim.synthesis.mapping.diagram import diagram_of
 from gatesim.synthesis.mapping.multiplexers import LEAST_LIMITS, as_logic, as_sums
 from gatesim.synthesis.mapping.network import Limits, Network
+from gatesim.synthesis.mapping.refactoring import refactored
 from gatesim.synthesis.mapping.structure import add_logic, from_logic, with_xors
 
 MOST_TABLE_INPUTS = 16
 _MOST_TABLE_NODES = 100_000
-_MOST_SWEPT_NODES = 60_000
+_MOST_OPTIMISED_NODES = 60_000
+_MOST_TWICE_TRIED_NODES = 15_000
 _SWEEP_CONFLICTS = 100
 _MOST_REFITTED = 10  # inputs of a gate
 _MOST_REFITS = 100
-_XOR_COPIES = 4
 _FAR_LARGER = 3
 
 
@@ -85,14 +86,24 @@ def rebuilt(specification: Specification, limits: Limits, progress: Progress) ->
     diagram = diagram_of(specification.logic, specification.roots, specification.cares, progress)
     # A decision takes up to three operations. One side need not be tried if it is far larger.
     if diagram is None or _FAR_LARGER * 3 * diagram.size() >= size:
-        if size <= _MOST_SWEPT_NODES:
-            logic, roots = with_xors(*merge_equal_nodes(logic, roots, _SWEEP_CONFLICTS, progress))
-        for copies in (_XOR_COPIES, 1) if size <= _MOST_SWEPT_NODES else (1,):
-            yield with_inner_counters(from_logic(logic, roots, limits, copies))
+        yield from _following_logic(logic, roots, limits, progress)
     if diagram is not None and 2 * diagram.size() <= _FAR_LARGER * size + 2 * logic.input_count:
         yield from_logic(*as_logic(diagram), limits)
         if limits.fan_in >= LEAST_LIMITS.fan_in and limits.weight >= LEAST_LIMITS.weight:
             yield as_sums(diagram, limits)
+
+
+def _following_logic(
+    logic: Logic, roots: Sequence[int], limits: Limits, progress: Progress
+) -> list[Network]:
+    """Refactoring usually helps, but it can hide XORs and counters, so both get their chance."""
+    size = len(logic.cone(roots))
+    graphs = [(logic, roots)]
+    if size <= _MOST_OPTIMISED_NODES:
+        swept = with_xors(*merge_equal_nodes(logic, roots, _SWEEP_CONFLICTS, progress))
+        graphs = [swept, with_xors(*refactored(*swept, progress))]
+    networks = [with_inner_counters(from_logic(*graph, limits)) for graph in graphs]
+    return networks if size <= _MOST_TWICE_TRIED_NODES else [min(networks, key=Network.score)]
 
 
 def with_counters(network: Network, specification: Specification) -> Network:

@@ -10,7 +10,15 @@ from gatesim.synthesis.mapping.network import Limits, Network
 
 _FIRST, _SECOND, _ONES = 0b1010, 0b1100, 0b1111  # truth tables over a pair of nodes
 _XOR = _FIRST ^ _SECOND
+_MOST_COPIES = 4
 _Pairs = dict[tuple[int, int], int]
+
+
+def depths_of(logic: Logic, cone: Sequence[int]) -> list[int]:
+    depths = [0] * len(logic)
+    for node in cone:
+        depths[node] = 1 + max(depths[logic.left[node] >> 1], depths[logic.right[node] >> 1])
+    return depths
 
 
 def with_xors(logic: Logic, roots: Sequence[int]) -> tuple[Logic, list[int]]:
@@ -40,16 +48,16 @@ def _table(literal: int, pair: tuple[int, int], pairs: dict[int, _Pairs]) -> int
     return None if table is None else table ^ _ONES * (literal & 1)
 
 
-def from_logic(logic: Logic, roots: Sequence[int], limits: Limits, copies: int = 1) -> Network:
+def from_logic(logic: Logic, roots: Sequence[int], limits: Limits) -> Network:
     network = Network(logic.input_count, limits)
-    network.outputs = add_logic(network, logic, network.inputs, roots, copies)
+    network.outputs = add_logic(network, logic, network.inputs, roots)
     return network.tidied()
 
 
 def add_logic(
-    network: Network, logic: Logic, inputs: Sequence[int], roots: Sequence[int], copies: int = 1
+    network: Network, logic: Logic, inputs: Sequence[int], roots: Sequence[int]
 ) -> list[int]:
-    """A gate for each AND. An XOR that only up to `copies` XORs read dissolves into them."""
+    """A gate for each AND. An XOR that only a few XORs read dissolves into them."""
     nodes = logic.cone(roots)
     readers: Counter[int] = Counter()
     kept = {root >> 1 for root in roots}
@@ -71,7 +79,7 @@ def add_logic(
         fitting = [option for option in options if counter_fits(len(option), network.limits)]
         chosen = max(fitting, key=len, default={a >> 1, b >> 1})
         literals[node] = _add_parity(network, [literals[term] for term in sorted(chosen)])
-        if node not in kept and readers[node] <= copies:
+        if node not in kept and readers[node] <= _MOST_COPIES:
             terms[node] = chosen
     return [literals[root >> 1] ^ root & 1 for root in roots]
 

@@ -12,6 +12,7 @@ from gatesim.synthesis.mapping.diagram import diagram_of
 from gatesim.synthesis.mapping.merging import merged
 from gatesim.synthesis.mapping.multiplexers import as_logic, as_sums
 from gatesim.synthesis.mapping.network import Limits, Network
+from gatesim.synthesis.mapping.refactoring import refactored
 from gatesim.synthesis.mapping.starts import Specification, as_written, with_counters
 from gatesim.synthesis.mapping.structure import from_logic, with_xors
 from tests.support import oracle_table, random_netlist
@@ -42,7 +43,7 @@ def test_every_start_keeps_the_function_and_the_limits(limits):
     for seed in range(25):
         source = random_netlist(random.Random(seed), inputs=6, gates=14, outputs=5, fan_in=6)
         specification = Specification(flatten(source))
-        plain = from_logic(*with_xors(specification.logic, specification.roots), limits, copies=4)
+        plain = from_logic(*with_xors(specification.logic, specification.roots), limits)
         starts = [plain, merged(plain, limits), with_counters(plain, specification)]
         if layers := diagram(specification):
             starts += [from_logic(*as_logic(layers), limits), as_sums(layers, limits)]
@@ -66,6 +67,19 @@ def test_sifting_brings_paired_inputs_together():
     # The absorbed term makes a walk from the output meet all the firsts before any second.
     root = logic.or_(logic.all_of(firsts + seconds), pairs)
     assert diagram_of(logic, [root], [TRUE], ignore_progress).size() == 12
+
+
+def test_refactoring_keeps_the_function_with_fewer_nodes():
+    rng, logic = random.Random(0), Logic(6)
+    cubes = [logic.all_of(x ^ rng.getrandbits(1) for x in logic.inputs) for _ in range(90)]
+    roots = [logic.any_of(cubes[k::3]) for k in range(3)]
+    smaller, copies = refactored(logic, roots, ignore_progress)
+    ports = random_netlist(rng, inputs=6, outputs=3)
+    before, after = (
+        from_logic(*graph, Limits(2, 1)) for graph in ((logic, roots), (smaller, copies))
+    )
+    assert len(after.gates) < len(before.gates)
+    assert oracle_table(after.netlist(ports)) == oracle_table(before.netlist(ports))
 
 
 def test_an_xor_of_four_nands_is_seen():

@@ -1,0 +1,61 @@
+"""Logic optimisation by aigverse, which rebuilds several gates at once where annealing is slow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from aigverse.algorithms import aig_cut_rewriting, aig_resubstitution, sop_refactoring
+from aigverse.networks import Aig, AigSignal
+
+from gatesim.logic.graph import FALSE, Logic
+from gatesim.model.progress import Progress
+from gatesim.synthesis.mapping.structure import depths_of
+
+_FEWEST_NODES = 100  # annealing alone does as well on fewer
+_MOST_DEPTH = 2000  # aigverse recurses once per level
+_MOST_NODE_PASSES = 30_000
+_PASSES = [
+    [
+        partial(aig_cut_rewriting, allow_zero_gain=True),
+        partial(sop_refactoring, allow_zero_gain=True, use_reconvergence_cut=wide, max_pis=leaves),
+        partial(aig_resubstitution, max_pis=10),
+    ]
+    for wide, leaves in ((False, 6), (True, 10), (True, 6), (True, 10))
+]
+
+
+def refactored(logic: Logic, roots: Sequence[int], progress: Progress) -> tuple[Logic, list[int]]:
+    """The same roots from fewer ANDs. A large graph gets fewer passes."""
+    nodes = logic.cone(roots)
+    if len(nodes) < _FEWEST_NODES or max(depths_of(logic, nodes)) > _MOST_DEPTH:
+        return logic, list(roots)
+    aig = _to_aig(logic, nodes, roots)
+    for steps in _PASSES[: 1 + _MOST_NODE_PASSES // (len(nodes) + 1)]:
+        for step in steps:
+            progress(0, 1)
+            aig = step(aig) or aig
+    return _from_aig(aig)
+
+
+def _to_aig(logic: Logic, nodes: Sequence[int], roots: Sequence[int]) -> Aig:
+    aig = Aig()
+    signals = dict(enumerate([aig.get_constant(False), *(aig.create_pi() for _ in logic.inputs)]))
+
+    def signal(literal: int) -> AigSignal:
+        return ~signals[literal >> 1] if literal & 1 else signals[literal >> 1]
+
+    for node in nodes:
+        a, b = signal(logic.left[node]), signal(logic.right[node])
+        signals[node] = aig.create_xor(a, b) if logic.is_xor[node] else aig.create_and(a, b)
+    for root in roots:
+        aig.create_po(signal(root))
+    return aig
+
+
+def _from_aig(aig: Aig) -> tuple[Logic, list[int]]:
+    logic, listed = Logic(aig.num_pis), aig.to_index_list()
+    literals = [FALSE, *logic.inputs]
+    for a, b in listed.gates():
+        literals.append(logic.and_(literals[a >> 1] ^ a & 1, literals[b >> 1] ^ b & 1))
+    return logic, [literals[root >> 1] ^ root & 1 for root in listed.pos()]
