@@ -87,11 +87,14 @@ def _annealed(
         return _rounds(search, network, styles, int(share * work))
 
     hopeful = [k for k, size in enumerate(sizes) if size <= _HOPELESS * fewest + 2]
+    if _TRIAL_SHARE * work < sum(_FIRST_WORK_PER_GATE * len(starts[k].gates) for k in hopeful):
+        hopeful = []  # a trial with less work than the quick pass had would not catch up with it
     for k in hopeful:
         results.append((yield from phase(starts[k], _widening, _TRIAL_SHARE / len(hopeful))))
     best = min(results, key=Network.score)
     if not _has_only_outputs(best):
-        best = yield from phase(best, _cooling, 1 - _TRIAL_SHARE - _FLATTENING_SHARE)
+        share = 1 - _TRIAL_SHARE * bool(hopeful) - _FLATTENING_SHARE
+        best = yield from phase(best, _cooling, share)
     yield from phase(best, _flattening, _FLATTENING_SHARE)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from aigverse.algorithms import aig_cut_rewriting, aig_resubstitution, sop_refactoring
@@ -15,7 +15,7 @@ from gatesim.synthesis.mapping.structure import depths_of
 _FEWEST_NODES = 100  # annealing alone does as well on fewer
 _MOST_DEPTH = 2000  # aigverse recurses once per level
 _MOST_NODE_PASSES = 30_000
-_PASSES = [
+_PASSES: list[list[Callable[[Aig], Aig | None]]] = [
     [
         partial(aig_cut_rewriting, allow_zero_gain=True),
         partial(sop_refactoring, allow_zero_gain=True, use_reconvergence_cut=wide, max_pis=leaves),
