@@ -17,6 +17,7 @@ from benchmarks.harness import CORPUS, Bench
 TUNED = ["iscas85/c6288.bench", "iscas85/c7552.bench", "epfl/sin.aig", "epfl/log2.aig"]
 TUNED += ["epfl/mem_ctrl.aig"]
 HELD_OUT = ["iscas85/c3540.bench", "epfl/voter.aig", "epfl/multiplier.aig", "epfl/bar.aig"]
+ABC_SECONDS = 100
 
 VERILOG = "module top(input [9:0] a, b, output [19:0] p); assign p = a * b; endmodule\n"
 DRIVER = r"""
@@ -81,18 +82,15 @@ def abc_rate(bench: Bench, path: Path) -> float:
 
 
 def sustained(bench: Bench) -> None:
-    """The slope between a long run and one three times as long, so start-up drops out."""
+    """gatesim's whole process, compiling included, against ABC's bare rate."""
     ratios: dict[int, list[float]] = {1: [], 2: []}
     for name in TUNED + HELD_OUT:
         peer = abc_rate(bench, CORPUS / name)
-        rows = int(peer * 25)
+        rows = int(peer * ABC_SECONDS)
         for threads, found in ratios.items():
             os.environ["GATESIM_THREADS"] = str(threads)
-            short, long = (
-                bench.gatesim("table", CORPUS / name, "--random", count, "--count").seconds
-                for count in (rows, 3 * rows)
-            )
-            found.append(2 * rows / (long - short) / peer)
+            run = bench.gatesim("table", CORPUS / name, "--random", rows, "--count")
+            found.append(ABC_SECONDS / run.seconds)
         del os.environ["GATESIM_THREADS"]
         figure = f"{ratios[1][-1]:.1f}× on one core, {ratios[2][-1]:.1f}× on two"
         figure += f" (ABC: {peer / 1e6:.3g} million rows a second)"
@@ -100,7 +98,10 @@ def sustained(bench: Bench) -> None:
     for threads, target in ((1, 4), (2, 8)):
         mean = geometric_mean(ratios[threads])
         bench.report(
-            f"… geometric mean, {threads} core(s)", f"{mean:.1f}×", f"{target}×", mean >= target
+            f"… geometric mean, {'one core' if threads == 1 else 'two cores'}",
+            f"{mean:.1f}×",
+            f"{target}×",
+            mean >= target,
         )
 
 

@@ -83,6 +83,8 @@ def cli() -> None:
 def main() -> None:
     # Netlists are millions of small objects that stay alive, and scanning them finds nothing.
     gc.set_threshold(200_000, 50, 100)
+    # gatesim has its own threads, and numpy's would spin beside them after they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwinding removes a half-written output file.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))

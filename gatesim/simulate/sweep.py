@@ -11,7 +11,7 @@ from gatesim.model.progress import Progress, ignore_progress
 from gatesim.simulate.costs import INTEGERS, Engine, estimated_seconds, quickest_engine
 from gatesim.simulate.rows import COUNTED_BITS, AllRows, Rows
 from gatesim.simulate.split import split_sweep
-from gatesim.simulate.threads import map_spans, spans
+from gatesim.simulate.threads import THREADS_FOR_BLOCKS, map_spans, spans, thread_count
 
 if TYPE_CHECKING:
     from gatesim.simulate.kernel import Kernel
@@ -69,7 +69,7 @@ class Sweep:
         most = 1 << 16 if rows.kind == "given" else 1 << COUNTED_BITS
         size = power_of_two(_SPAN_SECONDS * engine.rate / self._size, kernel.block_rows, most)
         yield from with_integers(rows.start, start)
-        yield from map_spans(partial(kernel.count, rows), start, stop, size, small_results=True)
+        yield from map_spans(partial(kernel.count, rows), start, stop, size, thread_count())
         yield from with_integers(stop, rows.stop)
 
     def blocks(
@@ -79,6 +79,8 @@ class Sweep:
         from gatesim.simulate.packing import packed_columns, unpack
 
         _, kernel = self._choose(rows, counting=False)
+        # Python's integers hold the interpreter's lock, so threads would only get in their way.
+        threads = THREADS_FOR_BLOCKS if kernel else 1
         unit = kernel.block_rows if kernel else self._integer_rows
         fitting = power_of_two(SPAN_CELLS / (rows.width + len(self._literals) + 1), 64, 1 << 18)
 
@@ -96,13 +98,13 @@ class Sweep:
         if fitting >= unit or rows.count <= fitting:
             size = fitting if kernel else unit
             yield from map_spans(
-                lambda a, b: expand(compute(a, b), a, b), rows.start, rows.stop, size
+                lambda a, b: expand(compute(a, b), a, b), rows.start, rows.stop, size, threads
             )
             return
         # With many columns, the rows that are worth computing together are too many to unpack.
         start = rows.start
-        for stop, computed in map_spans(compute, rows.start, rows.stop, unit):
-            yield from map_spans(partial(expand, computed), start, stop, fitting)
+        for stop, computed in map_spans(compute, rows.start, rows.stop, unit, threads):
+            yield from map_spans(partial(expand, computed), start, stop, fitting, threads)
             start = stop
 
     def first_row(self, rows: Rows, start: int, stop: int) -> int | None:

@@ -13,7 +13,7 @@ from gatesim.model.errors import GatesimError
 _Result = TypeVar("_Result")
 
 # Each holds megabytes of rows, and more could not be written out any faster.
-_MOST_THREADS_FOR_BLOCKS = 8
+THREADS_FOR_BLOCKS = 8
 
 
 def thread_count() -> int:
@@ -41,13 +41,11 @@ def map_spans(
     start: int,
     stop: int,
     size: int,
-    small_results: bool = False,
+    most_threads: int = THREADS_FOR_BLOCKS,
 ) -> Iterator[tuple[int, _Result]]:
     """Each span's end with its result. Only a few are worked ahead, so memory stays bounded."""
     waiting = spans(start, stop, size)
-    threads = thread_count() if stop - start > size else 1
-    if not small_results:
-        threads = min(threads, _MOST_THREADS_FOR_BLOCKS)
+    threads = min(thread_count(), most_threads) if stop - start > size else 1
     if threads == 1:
         yield from ((span[1], work(*span)) for span in waiting)
         return

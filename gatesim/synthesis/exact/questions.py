@@ -70,34 +70,34 @@ class Questions:
         if fan_in < len(_WEIGHT_NEEDED):
             enough = min(enough, _WEIGHT_NEEDED[fan_in])
         if enough > _TIGHT_WEIGHT:
-            session = self._ordered(shape, depth)
-            answer = session.ask() if session else None
+            inquiry = self._ordered(shape, depth)
+            answer = inquiry.ask() if inquiry else None
             if answer is False or (answer and answer.largest_weight <= self.limits.max_weight):
                 return answer
         largest = enough if enough <= _LARGEST_SPELT_WEIGHT else _GUESSED_WEIGHT
-        session = self._weighted(shape, depth, largest)
-        answer = session.ask() if session else None
+        inquiry = self._weighted(shape, depth, largest)
+        answer = inquiry.ask() if inquiry else None
         return None if answer is False and largest < enough else answer
 
     def lighten(self, network: Network, allowance: float) -> Network:
         """A circuit of no more gates or levels, with the least largest weight and then sum."""
-        session = None
+        inquiry = None
         with self.budget.allowing(allowance):
-            session = self._session_for_weights(network)
-            while session and network.largest_weight:
-                found = session.ask(session.encoding.weights_within(network.largest_weight - 1))
+            inquiry = self._inquiry_for_weights(network)
+            while inquiry and network.largest_weight:
+                found = inquiry.ask(inquiry.encoding.weights_within(network.largest_weight - 1))
                 if not found:
                     break
                 network = found
-        if session:
+        if inquiry:
             with self.budget.allowing(allowance / 4):
-                light = session.encoding.weights_within(network.largest_weight)
-                total = session.encoding.total_weight()
-                while found := session.ask([*light, -total.at_least(network.total_weight)]):
+                light = inquiry.encoding.weights_within(network.largest_weight)
+                total = inquiry.encoding.total_weight()
+                while found := inquiry.ask([*light, -total.at_least(network.total_weight)]):
                     network = found
         return network
 
-    def _session_for_weights(self, network: Network) -> _Session | None:
+    def _inquiry_for_weights(self, network: Network) -> _Inquiry | None:
         gates, hidden = len(network.units), network.levels().count(1)
         if not 0 < gates <= _MOST_GATES:
             return None
@@ -109,27 +109,27 @@ class Questions:
         sizes = range(largest, network.largest_weight // 3, -1)
         return next(filter(None, (self._weighted(shape, network.depth, w) for w in sizes)), None)
 
-    def _ordered(self, shape: Shape, depth: int | None) -> _Session | None:
+    def _ordered(self, shape: Shape, depth: int | None) -> _Inquiry | None:
         for longest in range(_LONGEST_COMPARISON, 1, -1):
             if self._affords(order_clauses(shape, self.table.width, longest)):
                 encoding = Encoding(self.table, shape, self.limits.max_fan_in, depth)
                 encoding.require_order(longest)
-                return _Session(encoding, self.budget)
+                return _Inquiry(encoding, self.budget)
         return None
 
-    def _weighted(self, shape: Shape, depth: int | None, largest: int) -> _Session | None:
+    def _weighted(self, shape: Shape, depth: int | None, largest: int) -> _Inquiry | None:
         if not self._affords(weight_clauses(shape, self.table.width, largest)):
             return None
         encoding = Encoding(self.table, shape, self.limits.max_fan_in, depth)
         encoding.require_weights(largest)
-        return _Session(encoding, self.budget)
+        return _Inquiry(encoding, self.budget)
 
     def _affords(self, clauses: int) -> bool:
         most = _MOST_CLAUSES * min(max(self.budget.effort, 1), 4)
         return clauses <= min(most, self.budget.left * _CLAUSES_PER_UNIT / 2)
 
 
-class _Session:
+class _Inquiry:
     """One encoding in one solver."""
 
     def __init__(self, encoding: Encoding, budget: Budget) -> None:
