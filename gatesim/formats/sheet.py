@@ -68,7 +68,13 @@ def read_sheet(source: Source, expected_names: Collection[str] = ()) -> Sheet:
     if start == len(rows):
         advice = "write a header such as a,b,y and below it rows such as 0,1,1"
         raise GatesimError("this table has no rows of values", Location(source), advice)
-    if not expected_names and start + 1 < len(rows) and set(rows[start].cells) == {"-"}:
+    if start + 1 < len(rows) and set(rows[start].cells) == {"-"}:
+        if expected_names:
+            raise GatesimError(
+                "this row of dashes could be units, or don't-cares that stand for every row",
+                source.at(rows[start].line),
+                "delete the row, or write X for each don't-care",
+            )
         start += 1  # dashes under the header say nothing, whether as units or as don't-cares
     first_line = rows[start].line
     skipped = len(_first_lines(source.text, first_line - 1))

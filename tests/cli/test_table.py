@@ -108,3 +108,12 @@ def test_a_table_never_replaces_its_own_circuit(tmp_path):
     result = run("table", path, "-o", tmp_path / "." / "c.yaml")
     assert (result.exit_code, path.read_text()) == (2, "inputs: a\noutputs: a\n")
     assert "which this command reads" in result.stderr
+
+
+def test_a_first_row_of_dashes_in_vectors_is_ambiguous(tmp_path):
+    (tmp_path / "v.csv").write_text("a,b\n-,-\n0,1\n")
+    result = run("table", "xor", "--vectors", tmp_path / "v.csv")
+    assert result.exit_code == 2
+    assert "v.csv:2" in result.stderr
+    (tmp_path / "v.csv").write_text("a,b\nX,X\n0,1\n")
+    assert len(rows_of("xor", "--vectors", tmp_path / "v.csv")) == 6
