@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatesim.model.errors import GatesimError, suggest
+from gatesim.model.netlist import DONT_CARE
 from gatesim.model.perceptron import BINARY, Levels
 from gatesim.render.layout import LAYOUTS
 from gatesim.render.tables import TableFormat
 from gatesim.simulate.packing import Cells
-from gatesim.simulate.table import DONT_CARE
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,7 +14,6 @@ import numpy as np
 
 from gatesim.formats.columns import find_names
 from gatesim.formats.samples import (
-    DONT_CARE,
     Samples,
     read_samples,
     samples_from_arrays,
@@ -22,7 +21,7 @@ from gatesim.formats.samples import (
 )
 from gatesim.learn.dataset import all_points
 from gatesim.model.errors import GatesimError
-from gatesim.model.netlist import Netlist, default_inputs
+from gatesim.model.netlist import DONT_CARE, Netlist, default_inputs
 from gatesim.model.perceptron import BINARY
 from gatesim.model.progress import Progress, ignore_progress
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from gatesim.api.fit import Fit, Fits
 from gatesim.api.targets import Inputs, Outputs, Target, as_target
-from gatesim.formats.samples import DONT_CARE
 from gatesim.learn.dataset import Dataset
 from gatesim.learn.settings import Settings, read_settings
 from gatesim.learn.task import Task
 from gatesim.learn.training import Training
 from gatesim.model.errors import GatesimError
+from gatesim.model.netlist import DONT_CARE
 from gatesim.model.perceptron import BIPOLAR
 from gatesim.model.progress import Progress, ignore_progress
 from gatesim.render.fit_parts import Lesson

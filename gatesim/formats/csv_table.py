@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from gatesim.formats.columns import Names
 from gatesim.formats.cube_rows import check_agreement
 from gatesim.formats.names import port_names
-from gatesim.formats.samples import DONT_CARE, Samples, read_samples
+from gatesim.formats.samples import Samples, read_samples
 from gatesim.model.covers import Covers
 from gatesim.model.draft import Draft
 from gatesim.model.files import PathLike
-from gatesim.model.netlist import Netlist
+from gatesim.model.netlist import DONT_CARE, Netlist
 from gatesim.model.perceptron import BINARY
 from gatesim.model.truth import all_ones, cover_table
 

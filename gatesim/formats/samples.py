@@ -17,10 +17,9 @@ from gatesim.formats.sheet import Sheet, read_sheet
 from gatesim.model.buses import group_buses
 from gatesim.model.errors import GatesimError, Location, Source, counted, listed
 from gatesim.model.files import PathLike, read_source
-from gatesim.model.netlist import default_inputs, default_outputs
+from gatesim.model.netlist import DONT_CARE, default_inputs, default_outputs
 from gatesim.model.perceptron import BINARY, BIPOLAR, Levels
 
-DONT_CARE = 2
 MAX_EXPANDED_CELLS = 1 << 28
 
 _Columns = Sequence[tuple[str, int]]

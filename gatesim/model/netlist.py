@@ -11,6 +11,9 @@ from gatesim.model.errors import Location, Source
 from gatesim.model.numbers import Number
 from gatesim.model.perceptron import BINARY, Levels, Perceptron
 
+DONT_CARE = 2
+"""A cell of a table, read or computed, is 0, 1 or this."""
+
 
 class Gate(NamedTuple):
     """A perceptron that drives `output`. One with no inputs is a constant."""

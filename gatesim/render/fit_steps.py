@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from gatesim.formats.samples import DONT_CARE
 from gatesim.learn.rule import replay
 from gatesim.learn.sigmoid import activation
 from gatesim.learn.task import MAX_RECORDED_STEPS, Ending
 from gatesim.model.errors import counted, printable
+from gatesim.model.netlist import DONT_CARE
 from gatesim.model.numbers import exact
 from gatesim.render.fit_parts import Lesson, bracketed, rounded, table
 from gatesim.render.fit_proof import inequalities

@@ -8,9 +8,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from gatesim.model.netlist import DONT_CARE
 from gatesim.render.layout import Layout
 from gatesim.simulate.packing import Cells
-from gatesim.simulate.table import DONT_CARE
 
 # Where cells differ in length and the format does not pad them, this fills the rest for a while.
 _FILLER = "\0"

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gatesim.model.buses import bus_value, group_buses
+from gatesim.model.netlist import DONT_CARE
 from gatesim.model.numbers import format_number
 from gatesim.model.perceptron import BINARY, Levels
 from gatesim.model.progress import Progress, ignore_progress
 from gatesim.render.layout import LAYOUTS, PLAIN_TEXT, Heading, csv_line
 from gatesim.render.text import display_width
 from gatesim.render.trace import level_text
-from gatesim.simulate.table import DONT_CARE, TableJob
+from gatesim.simulate.table import TableJob
 
 if TYPE_CHECKING:
     from gatesim.render.table_blocks import Stencil

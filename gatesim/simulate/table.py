@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gatesim.model.assignment import assigned_bits
 from gatesim.model.errors import GatesimError, counted
 from gatesim.model.limits import MAX_PRINTED_ROWS, MAX_SWEPT_ROWS
+from gatesim.model.netlist import DONT_CARE
 from gatesim.model.numbers import format_number
 from gatesim.model.progress import Progress, ignore_progress
 from gatesim.model.wiring import Wiring
@@ -18,9 +19,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from gatesim.simulate.packing import Cells
-
-DONT_CARE = 2
-"""A cell is 0, 1 or this."""
 
 _Result = TypeVar("_Result")
 _SECONDS_TO_LOAD_NUMPY = 0.04
@@ -64,10 +62,6 @@ class TableJob:
         self._excused = [at for at, probe in enumerate(probes) if probe.excuse is not None]
         excuses = [Probe(excuse) for _, excuse in probes if excuse is not None]
         self._simulator = Simulator(wiring, probes + excuses, self._held)
-
-    @property
-    def free_inputs(self) -> list[str]:
-        return [wire for at, wire in enumerate(self.inputs) if at not in self._held]
 
     def check_size(self, counting: bool, advice: str) -> None:
         limit = MAX_SWEPT_ROWS if counting else MAX_PRINTED_ROWS

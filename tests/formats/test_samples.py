@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 from gatesim.formats.samples import (
-    DONT_CARE,
     read_samples,
     read_vectors,
     samples_from_arrays,
     samples_from_frame,
 )
 from gatesim.model.errors import GatesimError, GatesimWarning
+from gatesim.model.netlist import DONT_CARE
 from gatesim.model.perceptron import BINARY, BIPOLAR
 from tests.support import all_rows
 
