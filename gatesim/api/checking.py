@@ -16,9 +16,8 @@ from gatesim.prove.examples import Examples
 from gatesim.render.verdict.failure import numbers_of
 from gatesim.render.verdict.sequence import rows_of, sequences_of
 from gatesim.render.verdict.statement import notes, verdict_text
-from gatesim.support.deadline import Deadline
+from gatesim.support.deadline import Deadline, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
-from gatesim.support.progress import Progress, ignore_progress
 
 if TYPE_CHECKING:
     from gatesim.api.near import PointVerdict, PointVerdicts

@@ -19,11 +19,11 @@ from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
 from gatesim.render.summary import listing_json, listing_text, summary_json, summary_text
 from gatesim.render.trace import trace_json, trace_text
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, counted
 from gatesim.support.files import PathLike
 from gatesim.support.limits import MAX_MOVES, MAX_STATES
 from gatesim.support.numbers import as_doubles
-from gatesim.support.progress import Progress, ignore_progress
 
 if TYPE_CHECKING:
     import networkx as nx

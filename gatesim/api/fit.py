@@ -25,9 +25,9 @@ from gatesim.render.training.gate_report import fit_blocks
 from gatesim.render.training.record import gate_record
 from gatesim.render.training.rows_covered import outcome, provenance
 from gatesim.support.arrays import clipped_floats
+from gatesim.support.deadline import Progress
 from gatesim.support.errors import GatesimError, counted, listed, note
 from gatesim.support.numbers import Number
-from gatesim.support.progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -21,10 +21,9 @@ from gatesim.render.verdict import grades
 from gatesim.render.verdict.grades import Grade
 from gatesim.render.verdict.sequence import sequence_csv
 from gatesim.render.verdict.statement import verdict_text
-from gatesim.support.deadline import Deadline
+from gatesim.support.deadline import Deadline, Progress, ignore_progress
 from gatesim.support.errors import GatesimError, GatesimWarning, counted, note
 from gatesim.support.numbers import format_number
-from gatesim.support.progress import Progress, ignore_progress
 
 SECONDS_FOR_ONE, SECONDS_FOR_EACH = 60.0, 10.0
 _LEAST_SECONDS_TO_LOAD = 5.0

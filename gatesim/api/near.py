@@ -18,9 +18,8 @@ from gatesim.prove.near.turns import NearProver, Neighbourhood
 from gatesim.render.verdict.failure import numbers_of
 from gatesim.render.verdict.near import point_text, points_report
 from gatesim.simulate.rows import GivenRows
-from gatesim.support.deadline import Deadline
+from gatesim.support.deadline import Deadline, Progress
 from gatesim.support.errors import GatesimError
-from gatesim.support.progress import Progress
 
 
 class PointVerdict(Answer):

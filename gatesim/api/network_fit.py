@@ -26,8 +26,8 @@ from gatesim.render.markup import Block
 from gatesim.render.network.run_report import descent_blocks, descent_record
 from gatesim.render.network.search_report import found_blocks, found_record
 from gatesim.render.training.rows_covered import outcome, provenance
+from gatesim.support.deadline import Progress
 from gatesim.support.errors import ExpressionSource, GatesimError, counted
-from gatesim.support.progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,10 +12,10 @@ from gatesim.api.given import given_rows
 from gatesim.api.table_options import whole_number
 from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike, checked_suffix, replacing
 from gatesim.support.numbers import as_doubles
-from gatesim.support.progress import Progress, ignore_progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,8 +7,8 @@ from numbers import Real
 from gatesim.api.circuit import Circuit
 from gatesim.loading.resolver import Params, as_netlist
 from gatesim.model.netlist import Netlist
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError
-from gatesim.support.progress import Progress, ignore_progress
 from gatesim.synthesis import pipeline
 from gatesim.synthesis.lightening import with_smallest_weights
 from gatesim.synthesis.limits import DEFAULT_FAN_IN, DEFAULT_WEIGHT, Goal, Limits, checked_limit

@@ -11,9 +11,9 @@ from gatesim.learn.settings import Ties
 from gatesim.loading.resolver import Inputs, Outputs
 from gatesim.loading.targets import as_target
 from gatesim.perceptron import BINARY
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike
-from gatesim.support.progress import Progress, ignore_progress
 
 __all__ = ["METHODS", "TIES", "train"]
 

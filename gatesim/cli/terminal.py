@@ -12,8 +12,8 @@ from typing import BinaryIO
 
 import click
 
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.files import replacing
-from gatesim.support.progress import Progress, ignore_progress
 
 _QUIET_SECONDS = 0.7
 _REDRAW_SECONDS = 0.1

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Alias, Gate, Instance, Part
-from gatesim.support.errors import Source
+from gatesim.support.errors import Source, command_line
 from gatesim.support.files import PathLike, read_source
-from gatesim.support.shell import command_line
 
 _COMMENT = re.compile(r"#.*")
 _ASCENDING = re.compile(r"put\b[\w\s]{0,40}\[ *[01] *: *+(?!0 *\])")  # a port like [0:3]

@@ -17,9 +17,8 @@ from gatesim.prove.equivalence import Equality
 from gatesim.prove.expectations import Expectations, claiming_scopes
 from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
-from gatesim.support.deadline import Deadline
+from gatesim.support.deadline import Deadline, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
-from gatesim.support.progress import Progress, ignore_progress
 
 _SIDE_SECONDS = 2.0
 _NO_START = "a state table gives one tick from each state, so the delays' start is not checked"

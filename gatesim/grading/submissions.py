@@ -17,10 +17,8 @@ from gatesim.loading.resolver import load_netlist, params_of
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.prove.pairing import port_counts
-from gatesim.support.alarm import alarm
-from gatesim.support.deadline import Deadline
+from gatesim.support.deadline import Deadline, Progress, alarm, ignore_progress
 from gatesim.support.errors import GatesimError, at_line
-from gatesim.support.progress import Progress, ignore_progress
 
 MOST_CONNECTIONS_IN_A_CLASS = 1_000_000
 NO_PROOF = "no proof within the time limit"

@@ -12,8 +12,8 @@ from gatesim.learn.lesson import Lesson
 from gatesim.learn.methods import read_method
 from gatesim.learn.task import Ending
 from gatesim.perceptron import Levels, Perceptron
+from gatesim.support.deadline import ignore_progress
 from gatesim.support.errors import GatesimError, counted, listed
-from gatesim.support.progress import ignore_progress
 
 _NO_PROMISE = "this method need not get every row right; use 'method: perceptron'"
 _ADVICE = {

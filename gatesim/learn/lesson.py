@@ -19,9 +19,9 @@ from gatesim.learn.task import Ending, Epoch, Result, Task, Visit
 from gatesim.model.netlist import DONT_CARE
 from gatesim.perceptron import BIPOLAR, Activation, Perceptron
 from gatesim.support.arrays import Array, Rows
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError
 from gatesim.support.numbers import Number
-from gatesim.support.progress import Progress, ignore_progress
 
 
 class Lesson:

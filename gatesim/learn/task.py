@@ -15,9 +15,9 @@ from gatesim.learn.separability.separable import Separability
 from gatesim.learn.settings import Settings, Ties
 from gatesim.perceptron import BINARY, Perceptron
 from gatesim.support.arrays import MAX_SIZE, Floats, Rows
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError
 from gatesim.support.numbers import Number, exact
-from gatesim.support.progress import Progress, ignore_progress
 
 MAX_RECORDED_STEPS = 10_000
 

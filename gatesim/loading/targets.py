@@ -30,8 +30,8 @@ from gatesim.model.flatten import flatten
 from gatesim.model.netlist import DONT_CARE, Netlist, default_inputs
 from gatesim.perceptron import BINARY
 from gatesim.simulate.job import TableJob
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import ExpressionSource, GatesimError
-from gatesim.support.progress import Progress, ignore_progress
 
 _BITS = re.compile(r"[01\-]{2,}")
 _CELL_OF_CHARACTER = bytes.maketrans(b"01-", bytes([0, 1, DONT_CARE]))

@@ -11,8 +11,7 @@ from gatesim.prove.miter import MOST_INPUTS_TO_SWEEP, Miter
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
 from gatesim.prove.wide_gates import WIDEST_NARROW, is_wide
-from gatesim.support.deadline import Deadline
-from gatesim.support.progress import Progress
+from gatesim.support.deadline import Deadline, Progress
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

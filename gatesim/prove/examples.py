@@ -14,10 +14,9 @@ from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
 from gatesim.simulate.rows import GivenRows
 from gatesim.simulate.simulator import Simulator, output_probes
-from gatesim.support.deadline import Deadline
+from gatesim.support.deadline import Deadline, Progress
 from gatesim.support.errors import counted
 from gatesim.support.numbers import Number, exact
-from gatesim.support.progress import Progress
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -14,8 +14,7 @@ from gatesim.prove.sweeping import Sweeper
 from gatesim.prove.wide_gates import WideGate
 from gatesim.simulate.rows import AllRows, RandomRows, Rows
 from gatesim.simulate.sweep import count_ones, estimated_seconds, first_one
-from gatesim.support.deadline import Deadline, OutOfTime
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 
 _INSTANT_SECONDS = 0.02
 _LEAST_SAT_SECONDS = 0.15

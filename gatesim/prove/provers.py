@@ -11,8 +11,7 @@ from gatesim.prove.examples import Examples, run_examples
 from gatesim.prove.outcome import Outcome
 from gatesim.prove.question import Question
 from gatesim.prove.sequential.recording import Recording, run_recording
-from gatesim.support.deadline import Deadline, OutOfTime
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 
 Prover = Callable[[Question, Deadline, Progress], Outcome]
 """It may raise `OutOfTime` in place of answering."""

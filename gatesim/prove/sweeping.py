@@ -9,8 +9,7 @@ from gatesim.prove.candidates import Candidates
 from gatesim.prove.cnf import HUGE_NODES, Formula
 from gatesim.prove.local_proofs import Window
 from gatesim.prove.wide_gates import WideGate, WideGates, is_wide
-from gatesim.support.deadline import NEVER, Deadline
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import NEVER, Deadline, Progress, ignore_progress
 
 _WINDOW_GROWTH = (20, 120, 600)
 _NEARBY_EFFORT = 10  # a pair that is left unmerged makes every later one harder

@@ -14,10 +14,10 @@ from gatesim.model.wiring import Wiring
 from gatesim.simulate.partial_sums import count_single_gate
 from gatesim.simulate.rows import AllRows, GivenRows, RandomRows, Rows
 from gatesim.simulate.simulator import Probe, Simulator, output_probes
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, counted
 from gatesim.support.limits import MAX_PRINTED_ROWS, MAX_SWEPT_ROWS
 from gatesim.support.numbers import format_number
-from gatesim.support.progress import Progress, ignore_progress
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -14,8 +14,8 @@ from gatesim.simulate.costs import Way, Workload
 from gatesim.simulate.rows import GivenRows, Rows
 from gatesim.simulate.sweep import SPAN_CELLS, Sweep, count_ones, power_of_two
 from gatesim.simulate.threads import map_spans
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.numbers import exact
-from gatesim.support.progress import Progress, ignore_progress
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

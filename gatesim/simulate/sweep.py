@@ -11,7 +11,7 @@ from gatesim.simulate.costs import INTEGERS, Engine, estimated_seconds, quickest
 from gatesim.simulate.rows import COUNTED_BITS, AllRows, Rows
 from gatesim.simulate.split import split_sweep
 from gatesim.simulate.threads import THREADS_FOR_BLOCKS, map_spans, spans, thread_count
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import Progress, ignore_progress
 
 if TYPE_CHECKING:
     from gatesim.simulate.kernel import Kernel

@@ -1,8 +1,13 @@
-"""Errors that are the user's to fix: a cause, a place and advice, kept apart."""
+"""Errors that are the user's to fix: a cause, a place and advice, kept apart.
+
+Commands for the user to paste.
+"""
 
 from __future__ import annotations
 
+import os
 import re
+import shlex
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -141,3 +146,15 @@ def listed(names: Iterable[str], most: int = 12) -> str:
     items = list(names)
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
+
+
+LONGEST_COMMAND = 8000  # Windows' cmd takes 8,191 characters
+
+_IS_WINDOWS = os.name == "nt"
+
+
+def command_line(words: Iterable[str]) -> str:
+    """On Windows it has double quotes, the only kind that both cmd and PowerShell take."""
+    if not _IS_WINDOWS:
+        return shlex.join(words)
+    return " ".join(w if re.fullmatch(r"[\w=,.:/\\+-]+", w) else f'"{w}"' for w in words)

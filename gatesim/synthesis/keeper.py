@@ -7,7 +7,7 @@ import time
 from gatesim.model.flatten import flatten
 from gatesim.model.wiring import Wiring
 from gatesim.prove.provers import find_difference
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.synthesis.limits import Goal, Limits
 from gatesim.synthesis.netlisting import netlist_of, spelt_out
 from gatesim.synthesis.network import Network

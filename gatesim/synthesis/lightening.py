@@ -14,8 +14,7 @@ from gatesim.model.netlist import Gate as GatePart
 from gatesim.model.netlist import Instance, Netlist, Part
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import IntegerRule, Perceptron
-from gatesim.support.deadline import Deadline
-from gatesim.support.progress import Progress
+from gatesim.support.deadline import Deadline, Progress
 from gatesim.synthesis.limits import Limits
 from gatesim.synthesis.network import Gate, Network
 from gatesim.synthesis.report import Report, Stop

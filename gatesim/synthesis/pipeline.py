@@ -11,9 +11,8 @@ from gatesim.model.delays import restore_delays
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
-from gatesim.support.deadline import Deadline, OutOfTime
+from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
-from gatesim.support.progress import Progress, ignore_progress
 from gatesim.synthesis.exact.budget import Budget
 from gatesim.synthesis.exact.plan import TableSearch
 from gatesim.synthesis.exact.wanted import Core, Table, has_small_table, targets_of

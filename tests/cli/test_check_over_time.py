@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import gatesim
-from gatesim.support import shell
+from gatesim.support import errors
 from tests.support import CORPUS, ROOT, needs_shared, needs_tool, run
 
 ADDER = (ROOT / "circuits" / "serial_adder.yaml").read_text()
@@ -91,7 +91,7 @@ def test_a_sequence_too_long_for_a_command_is_saved_as_a_table():
 
 
 def test_commands_have_double_quotes_on_windows(monkeypatch):
-    monkeypatch.setattr(shell, "_IS_WINDOWS", True)
+    monkeypatch.setattr(errors, "_IS_WINDOWS", True)
     circuit("my file.yaml", "y: DELAY(x)")
     text = run("check", "my file.yaml", "--against", "DELAY(x) | DELAY(DELAY(x))").stdout
     assert '  gatesim run "my file.yaml" x=1,0,0\n' in text

@@ -9,7 +9,7 @@ import numpy as np
 
 from gatesim.formats.csv import cells
 from gatesim.formats.csv.sheet import Column, apart
-from gatesim.support.shell import command_line
+from gatesim.support.errors import command_line
 
 _COUNTER = re.compile(
     r"(?i)#|no\.?|nr\.?|(\w+[ _])?(id|idx|index|row|tick|example|sample|case)|unnamed: 0"

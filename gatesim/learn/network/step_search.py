@@ -24,8 +24,8 @@ from gatesim.learn.network.step_layout import StepLayout
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Activation
 from gatesim.support.arrays import Array, Rows
+from gatesim.support.deadline import Progress
 from gatesim.support.errors import GatesimError
-from gatesim.support.progress import Progress
 
 _WORK = 15.0
 _LEAST_STEPS = 1500

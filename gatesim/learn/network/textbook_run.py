@@ -20,9 +20,9 @@ from gatesim.model.netlist import DONT_CARE
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Activation, Perceptron
 from gatesim.support.arrays import Array, Rows
+from gatesim.support.deadline import Progress
 from gatesim.support.errors import GatesimError
 from gatesim.support.numbers import as_doubles
-from gatesim.support.progress import Progress
 
 _DIVERGED = 1e100
 _CELLS_PER_PASS = 1 << 15

@@ -11,7 +11,7 @@ from gatesim.learn.dataset import Dataset
 from gatesim.learn.separability.corral import rough_corral
 from gatesim.learn.separability.hulls import Widest, one_of_each, widest_gap
 from gatesim.learn.separability.proof import Proof, conflicting_rows, equal_pairs, two_way_input
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import Progress, ignore_progress
 
 _ROWS_PAIRED_AT_ONCE, _ROWS_PAIRED_AT_MOST = 32, 1024
 _MOST_ROWS_DONE_PLAINLY = 8

@@ -24,10 +24,9 @@ from gatesim.prove.reals.simplex import decimals_near
 from gatesim.prove.turns import Runner, next_turn
 from gatesim.simulate.points import PointLayers
 from gatesim.simulate.rows import AllRows
-from gatesim.support.deadline import Deadline, OutOfTime
+from gatesim.support.deadline import Deadline, OutOfTime, Progress
 from gatesim.support.errors import at_line, counted, listed
 from gatesim.support.numbers import Number, exact, simplest
-from gatesim.support.progress import Progress
 
 _HEAD_START_SECONDS = 0.2  # of the proofs, whose points are the shorter
 _BOOLEAN_SECONDS = 5.0  # for the logic alone, with `_MANY_CELLS` or more

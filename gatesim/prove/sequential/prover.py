@@ -13,9 +13,8 @@ from gatesim.prove.sequential.race import settle
 from gatesim.prove.sequential.replay import confirm_states, refutation
 from gatesim.prove.sequential.starts import start_caveats
 from gatesim.prove.sequential.tidying import tidied
-from gatesim.support.deadline import Deadline
+from gatesim.support.deadline import Deadline, Progress
 from gatesim.support.errors import counted
-from gatesim.support.progress import Progress
 
 _TOO_LARGE = "no proof was found, and the search has reached its limit of size"
 

@@ -14,8 +14,7 @@ from gatesim.prove.sequential.state_sets import search_state_sets
 from gatesim.prove.sequential.states import search_states
 from gatesim.prove.sequential.walks import walk_at_random
 from gatesim.prove.turns import Runner, next_turn
-from gatesim.support.deadline import Deadline, OutOfTime
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 
 _TURN_SECONDS = 0.01
 _HEAD_START = 0.2  # in seconds, so that a small circuit gets the same answer on every run

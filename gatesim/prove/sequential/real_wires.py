@@ -15,10 +15,9 @@ from gatesim.prove.equivalence import Equality
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
 from gatesim.prove.sequential.replay import first_state, next_state, refutation
-from gatesim.support.deadline import Deadline, OutOfTime
+from gatesim.support.deadline import Deadline, OutOfTime, Progress
 from gatesim.support.errors import counted
 from gatesim.support.numbers import Number, simplest
-from gatesim.support.progress import Progress
 
 _RUNS_BY_LENGTH = {2: 200, 8: 200, 64: 24, 2048: 4}
 _SECONDS = 10.0

@@ -16,9 +16,8 @@ from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
 from gatesim.prove.sequential.replay import confirm_states, first_state, refutation
 from gatesim.simulate.simulator import Probe, output_probes
-from gatesim.support.deadline import Deadline
+from gatesim.support.deadline import Deadline, Progress
 from gatesim.support.errors import counted
-from gatesim.support.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,9 +15,9 @@ from gatesim.render.table.layout import LAYOUTS, PLAIN_TEXT, Heading, csv_line
 from gatesim.render.text import display_width, rounded
 from gatesim.render.trace import level_text
 from gatesim.simulate.job import TableJob
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, suggest
 from gatesim.support.numbers import as_doubles, format_number, json_number
-from gatesim.support.progress import Progress, ignore_progress
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

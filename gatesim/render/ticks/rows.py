@@ -11,8 +11,8 @@ from gatesim.render.table.chunks import TableFormat
 from gatesim.render.text import shortened
 from gatesim.render.trace import ports_text
 from gatesim.simulate.ticks.job import RunJob
+from gatesim.support.deadline import Progress
 from gatesim.support.errors import counted, printable
-from gatesim.support.progress import Progress
 
 _UNKNOWN_LENGTH = 1 << 39
 

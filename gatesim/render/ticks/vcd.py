@@ -13,8 +13,8 @@ from vcd import VCDWriter
 from gatesim.model.buses import split_bit, suffixed
 from gatesim.render.ticks.signals import Signal, signals_of
 from gatesim.simulate.ticks.job import RunJob
+from gatesim.support.deadline import Progress
 from gatesim.support.numbers import as_doubles
-from gatesim.support.progress import Progress
 
 
 def write_vcd(job: RunJob, stream: BinaryIO, progress: Progress) -> None:

@@ -15,9 +15,8 @@ from gatesim.model.wiring import Scope
 from gatesim.prove.expectations import Reading
 from gatesim.render.text import rounded, shortened, shown
 from gatesim.render.trace import level_text, sum_text, trace_lines, value_text
-from gatesim.support.errors import at_line, counted, listed
+from gatesim.support.errors import LONGEST_COMMAND, at_line, command_line, counted, listed
 from gatesim.support.numbers import format_number
-from gatesim.support.shell import LONGEST_COMMAND, command_line
 
 _MOST_GATES = 16
 _MOST_TERMS = 20

@@ -13,9 +13,8 @@ from gatesim.prove.outcome import Outcome
 from gatesim.render.table.layout import csv_line
 from gatesim.render.text import aligned
 from gatesim.render.verdict.failure import numbers_of, value_texts
-from gatesim.support.errors import counted
+from gatesim.support.errors import LONGEST_COMMAND, command_line, counted
 from gatesim.support.numbers import format_number
-from gatesim.support.shell import LONGEST_COMMAND, command_line
 
 _MOST_TICKS = 12
 _WIDEST_TABLE = 100

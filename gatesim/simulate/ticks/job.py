@@ -18,9 +18,9 @@ from gatesim.simulate.rows import RandomRows
 from gatesim.simulate.simulator import Probe, output_probes
 from gatesim.simulate.ticks.clock import Clock
 from gatesim.simulate.ticks.stimulus import Stimulus
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, listed, note, suggest
 from gatesim.support.limits import MAX_TICKS_TO_REPEAT
-from gatesim.support.progress import Progress, ignore_progress
 
 
 class Repeat(NamedTuple):

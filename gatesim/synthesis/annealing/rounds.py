@@ -14,8 +14,8 @@ from gatesim.logic.graph import node_of
 from gatesim.logic.truth import all_ones
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.packing import packed_columns
+from gatesim.support.deadline import Progress
 from gatesim.support.jit import compiled
-from gatesim.support.progress import Progress
 from gatesim.synthesis.annealing.moves import anneal
 from gatesim.synthesis.annealing.region import MOST_NODES, MOST_READS, Region
 from gatesim.synthesis.annealing.simplex import Program

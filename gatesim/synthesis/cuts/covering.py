@@ -10,8 +10,8 @@ import numpy as np
 
 from gatesim.logic.graph import FALSE, literal_of, node_of, value_of
 from gatesim.perceptron import IntegerRule
+from gatesim.support.deadline import Progress
 from gatesim.support.jit import compiled
-from gatesim.support.progress import Progress
 from gatesim.synthesis.cuts.choice_graph import Choices, Timed, earliest_tree
 from gatesim.synthesis.cuts.known_gates import library
 from gatesim.synthesis.cuts.pricing import PARITY, SINGLE, Cut, Pricing

@@ -6,8 +6,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gatesim.support.deadline import NEVER, Deadline
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import NEVER, Deadline, Progress, ignore_progress
 
 _USUAL_WORK = 6
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from random import Random
 
 from gatesim.logic.graph import FALSE, TRUE, Logic, is_inverted, node_of, value_of
-from gatesim.support.progress import Progress
+from gatesim.support.deadline import Progress
 from gatesim.synthesis.mapping.structure import depths_of
 
 _MOST_INPUTS = 300

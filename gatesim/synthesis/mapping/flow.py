@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from math import ceil
 
 from gatesim.model.wiring import Wiring
-from gatesim.support.progress import Progress, ignore_progress
+from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.synthesis.annealing.region import MOST_READS, MOST_WEIGHT
 from gatesim.synthesis.annealing.rounds import Annealer, Style
 from gatesim.synthesis.limits import ANY_DEPTH, Goal, Limits

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from gatesim.logic.graph import FALSE, Logic, is_inverted, node_of, value_of
-from gatesim.support.progress import Progress
+from gatesim.support.deadline import Progress
 from gatesim.synthesis.mapping.structure import depths_of
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered, lower_rule
 from gatesim.model.wiring import Wiring
 from gatesim.prove.sweeping import merge_equal_nodes
-from gatesim.support.progress import Progress
+from gatesim.support.deadline import Progress
 from gatesim.synthesis.cuts.choice_graph import Choices
 from gatesim.synthesis.cuts.covering import balanced, covered
 from gatesim.synthesis.cuts.truth_words import MOST_LEAVES

@@ -5,8 +5,8 @@ import pytest
 from gatesim.logic.graph import Logic, value_of
 from gatesim.logic.recognition import rule_of_table
 from gatesim.logic.truth import all_ones, input_tables
+from gatesim.support.deadline import ignore_progress
 from gatesim.support.jit import compiled
-from gatesim.support.progress import ignore_progress
 from gatesim.synthesis.cuts.choice_graph import Choices
 from gatesim.synthesis.cuts.covering import balanced, covered
 from gatesim.synthesis.cuts.known_gates import library

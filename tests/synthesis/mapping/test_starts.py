@@ -8,7 +8,7 @@ from gatesim.logic.lower import Lowered
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.model.stock import add_stock
-from gatesim.support.progress import ignore_progress
+from gatesim.support.deadline import ignore_progress
 from gatesim.synthesis.exact.wanted import Table
 from gatesim.synthesis.limits import Limits
 from gatesim.synthesis.mapping.counting import with_counted_outputs, with_inner_counters
