@@ -7,7 +7,7 @@ from typing import Any
 
 from gatesim.api.circuit import Circuit
 from gatesim.formats.csv.names import find_names
-from gatesim.language.name_lists import parse_ports
+from gatesim.language.wires import parse_ports
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import default_inputs, default_outputs
 from gatesim.perceptron import BINARY, Perceptron, checked_levels

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from gatesim.model.assignment import assigned_row
 from gatesim.model.buses import declared_ports, group_buses
 from gatesim.model.netlist import Netlist
+from gatesim.model.ports import assigned_row
 from gatesim.support.errors import GatesimError, counted
 from gatesim.support.numbers import number_array, spread
 

@@ -14,9 +14,9 @@ from gatesim.api.given import given_rows
 from gatesim.formats.csv.ports import read_cases
 from gatesim.formats.csv.samples import samples_from_arrays
 from gatesim.formats.csv.sheet import read_sheet
-from gatesim.model.assignment import assigned_bits
 from gatesim.model.buses import group_buses
 from gatesim.model.netlist import Netlist
+from gatesim.model.ports import assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import as_bit
 from gatesim.simulate.section import Section

@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from gatesim.api.given import given_rows
-from gatesim.model.assignment import assigned_bits
+from gatesim.model.ports import assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.support.errors import GatesimError
 

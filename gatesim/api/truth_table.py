@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gatesim.model.columns import Columns
 from gatesim.model.netlist import DONT_CARE
+from gatesim.model.ports import Columns
 from gatesim.perceptron import BINARY
 from gatesim.render.table.chunks import TableFormat
 from gatesim.simulate.job import TableJob

@@ -11,10 +11,9 @@ from gatesim.formats.legal_names import Names, note_renamed
 from gatesim.logic.lower import Lowered
 from gatesim.logic.recognition import MOST_TABULATED_INPUTS
 from gatesim.model.delays import cut_delays
-from gatesim.model.dont_cares import with_zeros_for_dont_cares
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Instance, Netlist, default_inputs, default_outputs
-from gatesim.model.renaming import with_descending_buses
+from gatesim.model.renaming import with_descending_buses, with_zeros_for_dont_cares
 from gatesim.support.errors import note
 
 

@@ -5,14 +5,22 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import partial, reduce
 
-from gatesim.language.built_ins import compile_built_in, compile_row_lists
-from gatesim.language.calls import compile_call
+from gatesim.language.calls import compile_built_in, compile_call, compile_row_lists
 from gatesim.language.catalogue import FREE_TERMS, ROW_LISTS, BuiltIn
 from gatesim.language.constants import bit_size, calculate, check_bits
-from gatesim.language.emitter import SUM_ADVICE, Emitter, Value
-from gatesim.language.linear import Sum
-from gatesim.language.operators import BITWISE_GATES, BOOLEAN_GATES, COMPARISONS, IMPLIES
-from gatesim.language.syntax import Call, Chain, Literal, Prefix, Ref, Term
+from gatesim.language.emitter import SUM_ADVICE, Emitter, Sum, Value
+from gatesim.language.syntax import (
+    BITWISE_GATES,
+    BOOLEAN_GATES,
+    COMPARISONS,
+    IMPLIES,
+    Call,
+    Chain,
+    Literal,
+    Prefix,
+    Ref,
+    Term,
+)
 from gatesim.language.wires import Bus, Signal, bits_of
 from gatesim.model.stock import stock_gate_count
 from gatesim.support.errors import counted

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from gatesim.language import yaml_tree
 from gatesim.language.constants import whole
-from gatesim.language.name_lists import Port, read_names, read_ports
 from gatesim.language.statements import (
     Assignment,
     Statement,
@@ -19,6 +18,7 @@ from gatesim.language.statements import (
     steps,
 )
 from gatesim.language.syntax import IDENTIFIER, Call, Expression, Keyword, Snippet
+from gatesim.language.wires import Port, read_names, read_ports
 from gatesim.language.yaml_tree import Node, refuse
 from gatesim.model.netlist import Netlist
 from gatesim.perceptron import BINARY, Activation, Levels, checked_levels

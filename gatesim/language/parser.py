@@ -5,19 +5,17 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NoReturn
 
-from gatesim.language.operators import (
+from gatesim.language.syntax import (
     BINDING,
     FAMILY,
     KEYWORDS,
     NOT_ASSOCIATIVE,
     RIVALS,
     TEXTBOOK_SIGNS,
-    Family,
-)
-from gatesim.language.syntax import (
     Call,
     Chain,
     Expression,
+    Family,
     Keyword,
     Literal,
     Prefix,

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from gatesim.language.catalogue import DELAY, MUX, ONES, ROW_LISTS, TABLE, BuiltIn, Catalogue
 from gatesim.language.constants import Numbers, bit_size, check_weight_bits, constant, is_constant
 from gatesim.language.definition import Definition
-from gatesim.language.name_lists import port_widths
-from gatesim.language.operators import BOOLEAN_GATES, COMPARISONS
 from gatesim.language.statements import Assignment, Loop, Row, Statement, Step
 from gatesim.language.syntax import (
+    BOOLEAN_GATES,
+    COMPARISONS,
     Call,
     Chain,
     Expression,
@@ -27,6 +27,7 @@ from gatesim.language.syntax import (
     operator_of,
     walk,
 )
+from gatesim.language.wires import port_widths
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Netlist, Size, default_inputs
 from gatesim.model.stock import stock_gate_count

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from gatesim.language.bit_strings import checked_bits, is_bit_string
+from gatesim.language.calls import checked_bits, is_bit_string
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.compiler import Compiler
 from gatesim.language.constants import Numbers, full_name, sliced_wires
 from gatesim.language.definition import Definition
-from gatesim.language.driven_wires import parts_as_wide
+from gatesim.language.elaborate import parts_as_wide
 from gatesim.language.parser import parse_expression
 from gatesim.language.sizing import Sizer
 from gatesim.language.syntax import Expression, Ref, Snippet, walk

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from gatesim.language import yaml_tree
 from gatesim.language.constants import Numbers, whole
-from gatesim.language.name_lists import Name, literal_name, read_names, split_names
 from gatesim.language.parser import parse_expression, parse_range
 from gatesim.language.syntax import Expression, Ref, Snippet, Term
+from gatesim.language.wires import Name, literal_name, read_names, split_names
 from gatesim.language.yaml_tree import LOOP_KEY, Items, Node, Pairs, place, refuse
 from gatesim.perceptron import Activation
 from gatesim.support.errors import GatesimError, Location, counted

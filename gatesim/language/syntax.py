@@ -1,4 +1,6 @@
-"""The tree of an expression, and the way from a place in it back to the file.
+"""The operators: how tightly each binds, which others it may meet, and the gate that it makes.
+
+The tree of an expression, and the way from a place in it back to the file.
 
 A node's `at` is the number of a token. Positions in the text are worked out only when needed.
 """
@@ -7,12 +9,71 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from enum import IntEnum, auto
 from itertools import accumulate
 from typing import NamedTuple, NoReturn
 
-from gatesim.language.operators import KEYWORDS
 from gatesim.support.errors import GatesimError, Location, Source
 from gatesim.support.numbers import Number
+
+
+class Family(IntEnum):
+    ARROW = auto()
+    COMPARISON = auto()
+    LOGICAL = auto()  # on single wires
+    BITWISE = auto()
+    ARITHMETIC = auto()
+
+
+IMPLIES = "IMPLIES"
+KEYWORDS = frozenset({"not", "and", "xor", "or"})  # the other words may be names too
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+NOT_ASSOCIATIVE = frozenset({"nand", "nor"})
+
+BITWISE_GATES = {"~": "NOT", "&": "AND", "^": "XOR", "|": "OR"}
+_LOGICAL_GATES = {word: word.upper() for word in (*KEYWORDS, "nand", "nor", "xnor")}
+_LOGICAL_GATES |= {"&&": "AND", "||": "OR"}
+_ARROW_GATES = {"->": IMPLIES, "=>": IMPLIES, "<->": "XNOR"}
+BOOLEAN_GATES = BITWISE_GATES | _LOGICAL_GATES | _ARROW_GATES | {"!": "NOT"}
+
+_WEAKEST_FIRST = (
+    _ARROW_GATES,
+    COMPARISONS,
+    ("|", "||", "or", "nor"),
+    ("^", "xor", "xnor"),
+    ("&", "&&", "and", "nand"),
+    ("+", "-"),
+    ("*", "/", "//", "%"),
+)
+BINDING = {
+    spelling: binding
+    for binding, operators in enumerate(_WEAKEST_FIRST, 1)
+    for operator in operators
+    for spelling in (operator, operator.upper(), operator.title())
+}
+
+FAMILY = {
+    **dict.fromkeys(_ARROW_GATES, Family.ARROW),
+    **dict.fromkeys(COMPARISONS, Family.COMPARISON),
+    **dict.fromkeys(_LOGICAL_GATES, Family.LOGICAL),
+    **dict.fromkeys("&^|", Family.BITWISE),
+    **dict.fromkeys(["+", "-", "*", "/", "//", "%", "**"], Family.ARITHMETIC),
+}
+RIVALS = {
+    Family.COMPARISON: (Family.LOGICAL,),
+    Family.LOGICAL: (Family.BITWISE, Family.ARITHMETIC, Family.COMPARISON),
+    Family.BITWISE: (Family.LOGICAL, Family.ARITHMETIC),
+    Family.ARITHMETIC: (Family.LOGICAL, Family.BITWISE),
+}
+"""The families that may not meet without brackets. `~` and `!` may meet any."""
+
+TEXTBOOK_SIGNS = {
+    **dict(zip("−–·⋅×¬∧⊕⊻\N{LOGICAL OR}", "--***~&^^|", strict=True)),
+    **dict(zip("≥≤≠", (">=", "<=", "!="), strict=True)),
+    **dict.fromkeys([*"→⟶⇒⟹", "==>"], "->"),
+    **dict.fromkeys([*"↔⟷⇔⟺", "<=>"], "<->"),
+}
+
 
 IDENTIFIER = re.compile(r"[^\W\d]\w*")
 TOKEN = re.compile(

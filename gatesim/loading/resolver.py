@@ -169,7 +169,7 @@ def load_expression(
 
     A `circuit` at hand gives what the text leaves open: widths, real inputs and variables.
     """
-    from gatesim.language.typed import typed_netlist
+    from gatesim.language.algebra import typed_netlist
     from gatesim.loading.opening import Loading
 
     numbers = _checked_params(params, "-e", params or ())
@@ -216,7 +216,7 @@ def params_of(text: str) -> Collection[str]:
 
 
 def _check_from_scratch(circuit: Definition | Netlist, catalogue: Catalogue) -> None:
-    from gatesim.language.scratch import check_from_scratch
+    from gatesim.language.catalogue import check_from_scratch
 
     def is_own(candidate: Definition | Netlist) -> bool:
         if not isinstance(candidate, Netlist):
@@ -241,7 +241,7 @@ def _checked_params(params: Params, owner: str, known: Collection[str]) -> dict[
 
 
 def _ports(given: Inputs, numbers: Mapping[str, int]) -> list[str] | int | None:
-    from gatesim.language.name_lists import parse_ports
+    from gatesim.language.wires import parse_ports
 
     if given is None or isinstance(given, int):
         return given

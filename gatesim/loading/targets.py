@@ -111,7 +111,7 @@ def _from_arrays(
 ) -> Samples:
     def names(given: Inputs, own: Any) -> list[str] | None:
         if isinstance(given, str):
-            from gatesim.language.name_lists import parse_ports
+            from gatesim.language.wires import parse_ports
 
             return parse_ports(given)
         chosen = own if given is None or isinstance(given, int) else given

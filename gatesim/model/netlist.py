@@ -1,15 +1,19 @@
-"""A circuit as it was written: ports, gates and sub-circuits, joined by wire names."""
+"""A circuit as it was written: ports, gates and sub-circuits, joined by wire names.
+
+The unit that multiplies real wires. Only the circuit that checks a claim has one.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import prod
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gatesim.perceptron import BINARY, Levels, Perceptron
+from gatesim.perceptron import BINARY, Activation, Levels, Perceptron
 from gatesim.support.errors import Location, Source
 from gatesim.support.limits import MAX_CONNECTIONS, MAX_GATES, MAX_WIRES
 from gatesim.support.numbers import Number
@@ -252,3 +256,19 @@ def default_inputs(count: int) -> list[str]:
 
 def default_outputs(count: int) -> list[str]:
     return ["y"] if count == 1 else [f"y{number}" for number in range(1, count + 1)]
+
+
+class Product(Perceptron):
+    """Its weights are exponents, so a wire that it reads twice is squared. It never rounds."""
+
+    def __init__(self, exponents: Iterable[Number] = (1, 1)) -> None:
+        super().__init__(exponents, 0, activation=Activation.LINEAR)
+
+    def total(self, inputs: Iterable[Any]) -> Any:
+        return prod(x for x, n in zip(inputs, self.weights, strict=True) for _ in range(int(n)))
+
+    def output(self, inputs: Iterable[Any]) -> Any:
+        return self.total(inputs)
+
+    def with_weights(self, weights: Iterable[Number]) -> Product:
+        return Product(weights)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from gatesim.model.netlist import Cut
-from gatesim.model.product import Product
+from gatesim.model.netlist import Cut, Product
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Perceptron
 from gatesim.support.errors import listed

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gatesim.model.assignment import assigned_bits
 from gatesim.model.buses import suffixed, used_names
-from gatesim.model.columns import Columns
 from gatesim.model.netlist import DONT_CARE
+from gatesim.model.ports import Columns, assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.partial_sums import count_single_gate
 from gatesim.simulate.rows import AllRows, GivenRows, RandomRows, Rows

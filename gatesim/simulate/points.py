@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gatesim.model.product import Product
+from gatesim.model.netlist import Product
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, Activation, Perceptron
 from gatesim.support.numbers import as_doubles, exact

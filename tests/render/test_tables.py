@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from gatesim.model.columns import Columns
+from gatesim.model.ports import Columns
 from gatesim.perceptron import BINARY, BIPOLAR
 from gatesim.render.table.chunks import TableFormat, counts_text
 from gatesim.render.table.layout import LAYOUTS

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
-from gatesim.model.product import Product
+from gatesim.model.netlist import Product
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, BIPOLAR, Activation, Perceptron
 from gatesim.prove.equivalence import Equality

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from gatesim.model.product import Product
+from gatesim.model.netlist import Product
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Activation
 from gatesim.simulate.points import Doubles, PointLayers

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gatesim.model.product import Product
+from gatesim.model.netlist import Product
 from gatesim.prove.caveats import floating_point, read_as_bits
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.outcome import Method, Outcome

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from gatesim.model.buses import bus_value
-from gatesim.model.columns import Columns, tick_title
 from gatesim.model.netlist import DONT_CARE
+from gatesim.model.ports import Columns, tick_title
 from gatesim.perceptron import BINARY
 from gatesim.render.table.layout import LAYOUTS, PLAIN_TEXT, Heading, csv_line
 from gatesim.render.text import display_width, rounded

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatesim.model.buses import bus_value
-from gatesim.model.columns import Columns
 from gatesim.model.netlist import DONT_CARE
+from gatesim.model.ports import Columns
 
 
 class Signal(NamedTuple):

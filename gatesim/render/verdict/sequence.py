@@ -7,7 +7,7 @@ from typing import Any
 
 from gatesim.diagnose.diagnosis import Breach
 from gatesim.grading.findings import Findings
-from gatesim.model.columns import tick_title
+from gatesim.model.ports import tick_title
 from gatesim.model.wiring import Wiring
 from gatesim.prove.outcome import Outcome
 from gatesim.render.table.layout import csv_line

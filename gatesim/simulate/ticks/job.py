@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from gatesim.model.assignment import assigned_bits
 from gatesim.model.buses import group_buses
-from gatesim.model.columns import Columns
 from gatesim.model.netlist import DONT_CARE
+from gatesim.model.ports import Columns, assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.job import inner_probes
 from gatesim.simulate.rows import RandomRows

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from gatesim.logic.truth import prime_cover
-from gatesim.model.assignment import assigned_bits
+from gatesim.model.ports import assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.rows import AllRows, GivenRows
 from gatesim.simulate.simulator import Simulator, output_probes

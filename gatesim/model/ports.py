@@ -1,13 +1,23 @@
-"""Values that a user gives to inputs by name: `a=1`, or `a=5` for a bus."""
+"""Values that a user gives to inputs by name: `a=1`, or `a=5` for a bus.
+
+The heading of a table of results.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from gatesim.model.buses import group_buses, positions_by_name, value_bits
+from gatesim.model.buses import (
+    group_buses,
+    number_ports,
+    positions_by_name,
+    suffixed,
+    used_names,
+    value_bits,
+)
 from gatesim.model.netlist import Netlist
-from gatesim.perceptron import as_bit
+from gatesim.perceptron import BINARY, Levels, as_bit
 from gatesim.support.errors import GatesimError, counted, listed, suggest
 from gatesim.support.numbers import Number, exact, format_number, parse_value
 
@@ -68,3 +78,39 @@ def assigned_row(netlist: Netlist, values: Mapping[str, object]) -> list[Any]:
 
 def _port_list(wires: Iterable[str]) -> str:
     return listed(name for name, _ in group_buses(list(wires))) or "none"
+
+
+class Columns(NamedTuple):
+    """A column holds 0, 1 and `DONT_CARE`, unless its place is among the `real`."""
+
+    inputs: tuple[str, ...]
+    inner: tuple[str, ...]
+    outputs: tuple[str, ...]
+    levels: Levels = BINARY
+    real: frozenset[int] = frozenset()
+    rounded: frozenset[int] = frozenset()  # the real columns that were worked out in doubles
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        """The columns that are worked out, and so can be counted."""
+        return self.inner + self.outputs
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.inputs + self.results
+
+    def fields(self, numbers: bool) -> list[list[tuple[str, list[int]]]]:
+        """In each of the three sections, the name and places of each column, or else each bus."""
+        sections, first = [], 0
+        for wires in self[:3]:
+            apart = {at for at in range(len(wires)) if first + at in self.real}
+            alone = ((wire, [at]) for at, wire in enumerate(wires))
+            ports = number_ports(wires, apart) if numbers else alone
+            sections.append([(name, [first + at for at in bus]) for name, bus in ports])
+            first += len(wires)
+        return sections
+
+
+def tick_title(wires: Iterable[str]) -> str:
+    """What the column that counts ticks is called, beside those of these wires."""
+    return suffixed("tick", "", used_names(wires))
