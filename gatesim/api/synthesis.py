@@ -10,10 +10,10 @@ from gatesim.model.netlist import Netlist
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError
 from gatesim.synthesis import pipeline
-from gatesim.synthesis.lightening import with_smallest_weights
 from gatesim.synthesis.limits import DEFAULT_FAN_IN, DEFAULT_WEIGHT, Goal, Limits, checked_limit
 from gatesim.synthesis.pipeline import TABLE_SECONDS
 from gatesim.synthesis.report import NoCircuitError, Report
+from gatesim.synthesis.smallest_weights import with_smallest_weights
 
 __all__ = [
     "DEFAULT_FAN_IN",

@@ -9,8 +9,7 @@ from gatesim.model.wiring import Wiring
 from gatesim.prove.provers import find_difference
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.synthesis.limits import Goal, Limits
-from gatesim.synthesis.netlisting import netlist_of, spelt_out
-from gatesim.synthesis.network import Network
+from gatesim.synthesis.network import Network, netlist_of, spelt_out
 
 PROOF_SECONDS = 120.0
 _PROVING_SHARE = 0.1

@@ -13,14 +13,13 @@ from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
 from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
-from gatesim.synthesis.exact.budget import Budget
 from gatesim.synthesis.exact.plan import TableSearch
-from gatesim.synthesis.exact.wanted import Core, Table, has_small_table, targets_of
+from gatesim.synthesis.exact.table import Core, Table, has_small_table, targets_of
 from gatesim.synthesis.keeper import PROOF_SECONDS, Keeper
-from gatesim.synthesis.lightening import Lightener
-from gatesim.synthesis.limits import Goal, Limits
-from gatesim.synthesis.netlisting import netlist_of, spelt_out
+from gatesim.synthesis.limits import Budget, Goal, Limits
+from gatesim.synthesis.network import netlist_of, spelt_out
 from gatesim.synthesis.report import NoCircuitError, Report, Stop
+from gatesim.synthesis.smallest_weights import WeightMinimiser
 
 TABLE_SECONDS = 30.0
 _MOST_TABLE_INPUTS = 18
@@ -29,7 +28,7 @@ _SMALL_WIDTH = 6
 _MOST_CLIMBED_LEVELS = 3
 _MOST_REMAPPED_GATES = 80
 _SAMPLE_WIDTH = 10
-_LAST_LIGHTENING_SECONDS, _LAST_PROOF_SECONDS = 1.0, 5.0
+_LAST_MINIMISING_SECONDS, _LAST_PROOF_SECONDS = 1.0, 5.0
 
 
 def synthesize(
@@ -69,8 +68,8 @@ class _Job:
     ) -> None:
         self.limits, self.goal, self.effort, self.progress = limits, goal, effort, progress
         self.deadline = Deadline(timeout)
-        self.lightener = Lightener(self.deadline, progress)
-        self.specification = self.lightener.within(specification, limits)
+        self.minimiser = WeightMinimiser(self.deadline, progress)
+        self.specification = self.minimiser.within(specification, limits)
         self.keeper = Keeper(self.specification, limits, goal)
         self.stopped_by: Stop | None = None
         self.core = _core_of(self.specification, limits) if effort or limits.layered else None
@@ -95,13 +94,13 @@ class _Job:
     def _conclude(self, seconds: float) -> None:
         """Give the best circuit its smallest weights, and prove it."""
         if self.keeper.best:
-            self.keeper.take(spelt_out(self.lightener.network(self.keeper.best)))
+            self.keeper.take(spelt_out(self.minimiser.network(self.keeper.best)))
         self.keeper.prove(max(seconds, _LAST_PROOF_SECONDS), self.progress)
 
     def stop(self, cause: Stop) -> None:
         """Conclude in haste. A second Ctrl-C settles for what is proved already."""
         self.stopped_by = cause
-        self.lightener.deadline = Deadline(_LAST_LIGHTENING_SECONDS)
+        self.minimiser.deadline = Deadline(_LAST_MINIMISING_SECONDS)
         with suppress(KeyboardInterrupt):
             self._conclude(0)
 
@@ -179,7 +178,7 @@ class _Job:
             self.deadline.check()
 
     def result(self) -> tuple[Netlist, Report]:
-        if self.lightener.is_cut_short or (self.keeper.best and not self.keeper.is_best_proved):
+        if self.minimiser.is_cut_short or (self.keeper.best and not self.keeper.is_best_proved):
             self.stopped_by = self.stopped_by or "timeout"
         wiring, search = self.keeper.proved, self.search
         if wiring is None:

@@ -2,7 +2,7 @@
 
 import itertools
 
-from gatesim.synthesis.exact.wanted import Table, Target
+from gatesim.synthesis.exact.table import Table, Target
 
 
 def table_of(width, *functions):

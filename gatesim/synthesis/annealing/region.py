@@ -28,7 +28,7 @@ class Region:
     max_weight: int
     temperature: float
     read_cost: float  # a gate costs 1
-    haste: float  # the gates that it is worth to make a late gate one level earlier
+    depth_cost: float  # the gates that it is worth to make a late gate one level earlier
     seed: int
     work: int  # roughly proportional to time, but the same on every machine
     fan_in: Annotated[Any, int, MOST_NODES]

@@ -12,10 +12,9 @@ import numpy as np
 from gatesim.logic.graph import is_inverted, node_of
 from gatesim.simulate.packing import packed_columns, unpack
 from gatesim.support.jit import compiled
-from gatesim.synthesis.exact.budget import Budget
-from gatesim.synthesis.exact.wanted import Table
+from gatesim.synthesis.exact.table import Table
 from gatesim.synthesis.exact.weight_moves import BASE_PENALTY, Array, Board, repair
-from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.limits import Budget, Limits
 from gatesim.synthesis.network import Gate, Network
 
 _WORK_PER_UNIT = 1.2e9

@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from gatesim.synthesis.exact import lower_bounds
-from gatesim.synthesis.exact.budget import Budget
-from gatesim.synthesis.exact.questions import Questions
-from gatesim.synthesis.exact.wanted import Table
-from gatesim.synthesis.limits import Limits
-from gatesim.synthesis.netlisting import spelt_out
-from gatesim.synthesis.network import Network
+from gatesim.synthesis.exact.sat_search import SatSearch
+from gatesim.synthesis.exact.table import (
+    Table,
+    distinct_outputs,
+    hard_part,
+    needed_inputs,
+    needs_hidden_gate,
+)
+from gatesim.synthesis.limits import Budget, Limits
+from gatesim.synthesis.network import Network, spelt_out
 
 if TYPE_CHECKING:
-    from gatesim.synthesis.exact.fitting import Fitter
+    from gatesim.synthesis.exact.constructions import Fitter
     from gatesim.synthesis.exact.local_search import LocalSearch
 
 _SOLVER_FIRST_WIDTH = 5  # up to here, the solver is done before numpy would have loaded
@@ -39,14 +42,12 @@ class TableSearch:
     ) -> None:
         self.table, self.limits, self.budget = table, limits, budget
         self._found = found
-        self._questions = Questions(table, limits, budget)
+        self._questions = SatSearch(table, limits, budget)
         self.best: Network | None = None
-        self._most_needed_inputs = max(
-            map(partial(lower_bounds.needed_inputs, table), table.targets), default=0
-        )
+        self._most_needed_inputs = max(map(partial(needed_inputs, table), table.targets), default=0)
         # Each gate joins at most `max_fan_in` wires into one.
         joins = -(-(self._most_needed_inputs - 1) // (limits.max_fan_in - 1))
-        self.lower_bound = max(lower_bounds.distinct_outputs(table), joins)
+        self.lower_bound = max(distinct_outputs(table), joins)
         self._open: dict[int, float] = {}  # gates: the allowance that left the question open
 
     @property
@@ -105,7 +106,7 @@ class TableSearch:
         self._lower_depth()
         self._lower_weights()
 
-    def _settles(self, questions: Questions, gates: int, allowance: float) -> bool:
+    def _settles(self, questions: SatSearch, gates: int, allowance: float) -> bool:
         """Ask whether so many gates suffice. True if the answer narrows the gap."""
         is_whole = questions is self._questions
         if questions.table.width > _SOLVER_WIDTH or (
@@ -121,7 +122,7 @@ class TableSearch:
             self.offer(answer)
         return is_whole and answer is not None
 
-    def _climb(self, questions: Questions, allowance: float) -> None:
+    def _climb(self, questions: SatSearch, allowance: float) -> None:
         while not self.is_settled and self._settles(questions, self.lower_bound, allowance):
             pass
 
@@ -141,13 +142,13 @@ class TableSearch:
 
     def _bound(self) -> None:
         table = self.table
-        if self.lower_bound <= len(table.targets) == lower_bounds.distinct_outputs(table):
+        if self.lower_bound <= len(table.targets) == distinct_outputs(table):
             with self.budget.allowing(_QUESTION):
-                self.lower_bound += lower_bounds.needs_hidden_gate(table, self._fitter.is_separable)
+                self.lower_bound += needs_hidden_gate(table, self._fitter.is_separable)
         if table.width > _PART_WIDTH and not self.is_settled:
-            part = lower_bounds.hard_part(table, _PART_WIDTH)
+            part = hard_part(table, _PART_WIDTH)
             if part.targets:
-                self._climb(Questions(part, self.limits, self.budget), _GLANCE)
+                self._climb(SatSearch(part, self.limits, self.budget), _GLANCE)
         if table.width <= _PART_WIDTH:
             # One gate more than the bound is found sooner than the bound is refuted.
             self._climb(self._questions, _GLANCE)
@@ -209,7 +210,7 @@ class TableSearch:
 
     @cached_property
     def _fitter(self) -> Fitter:
-        from gatesim.synthesis.exact.fitting import Fitter
+        from gatesim.synthesis.exact.constructions import Fitter
 
         return Fitter(self.table, self.limits, self.budget)
 

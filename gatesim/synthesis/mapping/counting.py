@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from gatesim.logic.graph import TRUE, literal_of
 from gatesim.logic.truth import all_ones, input_tables
-from gatesim.synthesis.exact.wanted import Table, Target
+from gatesim.synthesis.exact.table import Table, Target
 from gatesim.synthesis.mapping.structure import add_counter, counter_fits
 from gatesim.synthesis.network import Network
 
@@ -17,7 +17,7 @@ _MOST_GATE_ROWS = 100_000_000
 
 def with_counted_outputs(network: Network, table: Table) -> Network:
     """The same, but an output that depends only on how many inputs are 1 is built from counts."""
-    result = network.tidied()
+    result = network.cleaned_up()
     for at, target in enumerate(table.targets):
         used = table.support(target)
         values = _by_count(target, [table.inputs[k] for k in used])
@@ -29,7 +29,7 @@ def with_counted_outputs(network: Network, table: Table) -> Network:
                 if before != after
             ]
             result.outputs[at] = result.add([(values[0] * TRUE, 1), *changes], 1)
-    return result.tidied()
+    return result.cleaned_up()
 
 
 def _by_count(target: Target, inputs: Sequence[int]) -> list[int] | None:
@@ -53,7 +53,7 @@ def with_inner_counters(network: Network) -> Network:
         inputs, place, inverted = found[node]
         return add_counter(result, list(map(literal_of, inputs)))[place] ^ inverted
 
-    return network.rebuilt(dict(network.numbered()), copy).tidied() if found else network
+    return network.rebuilt(dict(network.numbered()), copy).cleaned_up() if found else network
 
 
 def _counter_bits(network: Network) -> dict[int, tuple[list[int], int, int]]:

@@ -7,8 +7,8 @@ from math import ceil
 
 from gatesim.model.wiring import Wiring
 from gatesim.support.deadline import Progress, ignore_progress
+from gatesim.synthesis.annealing.annealer import Annealer, Settings
 from gatesim.synthesis.annealing.region import MOST_READS, MOST_WEIGHT
-from gatesim.synthesis.annealing.rounds import Annealer, Style
 from gatesim.synthesis.limits import ANY_DEPTH, Goal, Limits
 from gatesim.synthesis.mapping.merging import merged
 from gatesim.synthesis.mapping.starts import Start, Starts
@@ -32,8 +32,8 @@ _HURRYING = 0.95  # of any run, which leaves its end to win back gates
 _NARROWEST = 3
 _HOT, _COLD = 0.6, 0.1
 _READ_COST = 0.35  # narrow gates leave room to merge, and it matters less as the end nears
-_GENTLE_HASTE, _FULL_HASTE = 0.5, 2.0
-_LAST_HASTES = (1, 1, 1, 0) * 3
+_LOW_DEPTH_COST, _HIGH_DEPTH_COST = 0.5, 2.0
+_LAST_DEPTH_COSTS = (1, 1, 1, 0) * 3
 _PRESSING_SHARE = 0.12
 
 
@@ -71,8 +71,8 @@ class _Flow:
         passed = []
         for start, size in zip(starts, sizes, strict=True):
             depth, _ = self._pace(start.network.depth, start.is_shallow, is_hurried=False)
-            style = Style(_COLD, _READ_COST, depth)
-            passed.append(annealer.round(start.network, style, _FIRST_WORK_PER_GATE * size))
+            settings = Settings(_COLD, _READ_COST, depth)
+            passed.append(annealer.round(start.network, settings, _FIRST_WORK_PER_GATE * size))
             yield passed[-1]
         work = self._work_for(min(len(network.gates) for network in passed))
         annealer.total = annealer.done + work + 1
@@ -90,11 +90,13 @@ class _Flow:
 
     def _pressed(self, network: Network, work: int) -> Iterator[Network]:
         """A last push for fewer levels, in case they are to be had for a gate or two."""
-        hastes = _LAST_HASTES if len(network.gates) < _MANY_GATES else _LAST_HASTES[-2:]
-        for haste in hastes:
-            depth, _ = self._pace(network.depth, is_held=True, is_hurried=haste > 0)
-            style = Style(_HOT / 2, _READ_COST / 4, depth, haste)
-            network = self._annealer.round(network, style, work // len(hastes))
+        depth_costs = (
+            _LAST_DEPTH_COSTS if len(network.gates) < _MANY_GATES else _LAST_DEPTH_COSTS[-2:]
+        )
+        for depth_cost in depth_costs:
+            depth, _ = self._pace(network.depth, is_held=True, is_hurried=depth_cost > 0)
+            settings = Settings(_HOT / 2, _READ_COST / 4, depth, depth_cost)
+            network = self._annealer.round(network, settings, work // len(depth_costs))
             yield network
 
     def _hopeful(self, starts: Sequence[Start], passed: Sequence[Network]) -> list[Start]:
@@ -127,13 +129,15 @@ class _Flow:
         count = max(least, ceil(work / max(_ROUND_WORK, _ROUND_WORK_PER_GATE * gates)))
         best = network = start.network
         for number in range(1, count + 1):
-            style = self._style(network, start.is_shallow, number / count, number % 2 == 0)
-            network = self._annealer.round(network, style, work // count)
+            settings = self._settings(network, start.is_shallow, number / count, number % 2 == 0)
+            network = self._annealer.round(network, settings, work // count)
             best = min(network, best, key=self._cost)
             yield network
         return best
 
-    def _style(self, network: Network, is_shallow: bool, stage: float, is_hurried: bool) -> Style:
+    def _settings(
+        self, network: Network, is_shallow: bool, stage: float, is_hurried: bool
+    ) -> Settings:
         """From stage 0 to 1 it cools. A start of narrow gates first widens, at any depth.
 
         A window over narrow gates holds more logic, and finds more of it redundant.
@@ -142,9 +146,9 @@ class _Flow:
         if not is_shallow and stage < _WIDENING:
             fan_in = _NARROWEST + int((MOST_READS - _NARROWEST) * (stage / _WIDENING) ** 2)
             depth, _ = self._pace(network.depth, is_held=False, is_hurried=False)
-            return Style(heat, read_cost, depth, fan_in=fan_in)
+            return Settings(heat, read_cost, depth, fan_in=fan_in)
         is_hurried &= stage < _HURRYING
-        return Style(
+        return Settings(
             heat, read_cost, *self._pace(network.depth, is_held=True, is_hurried=is_hurried)
         )
 
@@ -152,11 +156,11 @@ class _Flow:
         """The depth that the next round aims for, and what it may pay to get there."""
         limit, sooner = self._limits.max_depth, depth - 1 - depth // 8
         if limit is not None and depth > limit:
-            return max(limit, sooner), _FULL_HASTE
+            return max(limit, sooner), _HIGH_DEPTH_COST
         if limit is not None and self._goal is Goal.GATES:
             return limit, 0
         if not is_held:
             return ANY_DEPTH, 0
         if not is_hurried:
             return depth, 0
-        return sooner, _FULL_HASTE if self._goal is Goal.DEPTH else _GENTLE_HASTE
+        return sooner, _HIGH_DEPTH_COST if self._goal is Goal.DEPTH else _LOW_DEPTH_COST

@@ -25,7 +25,7 @@ def merged(network: Network, limits: Limits) -> Network:
                 literal = _take_in(result, literal, node_of(literals[read]))
         return literal
 
-    return network.rebuilt(dict(network.numbered()), copy).tidied()
+    return network.rebuilt(dict(network.numbered()), copy).cleaned_up()
 
 
 def _take_in(network: Network, reader: int, node: int) -> int:

@@ -67,7 +67,7 @@ def as_sums(diagram: Layers, limits: Limits) -> Network:
     network.outputs = [
         network.add(below[node_of(top)].terms, 0) ^ is_inverted(top) for top in diagram.tops
     ]
-    return network.tidied()
+    return network.cleaned_up()
 
 
 class _LayerBuilder:

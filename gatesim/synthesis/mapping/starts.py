@@ -12,10 +12,9 @@ from gatesim.logic.lower import Lowered, lower_rule
 from gatesim.model.wiring import Wiring
 from gatesim.prove.sweeping import merge_equal_nodes
 from gatesim.support.deadline import Progress
-from gatesim.synthesis.cuts.choice_graph import Choices
-from gatesim.synthesis.cuts.covering import balanced, covered
-from gatesim.synthesis.cuts.truth_words import MOST_LEAVES
-from gatesim.synthesis.exact.wanted import Table, has_small_table
+from gatesim.synthesis.cuts.covering import Choices, balanced, covered
+from gatesim.synthesis.cuts.matching import MOST_LEAVES
+from gatesim.synthesis.exact.table import Table, has_small_table
 from gatesim.synthesis.limits import ANY_DEPTH, Goal, Limits
 from gatesim.synthesis.mapping.counting import with_counted_outputs, with_inner_counters
 from gatesim.synthesis.mapping.decisions import Layers, diagram_of
@@ -171,4 +170,4 @@ def as_written(wiring: Wiring, limits: Limits) -> Network:
             logic = Logic(len(reads))
             literals += add_logic(network, logic, reads, [lower_rule(rule, logic, logic.inputs)])
     network.outputs = [literals[node] for node in wiring.outputs]
-    return network.tidied()
+    return network.cleaned_up()

@@ -56,7 +56,7 @@ def _table(literal: int, pair: tuple[int, int], pairs: dict[int, _Pairs]) -> int
 def from_logic(logic: Logic, roots: Sequence[int], limits: Limits) -> Network:
     network = Network(logic.input_count, limits)
     network.outputs = add_logic(network, logic, network.inputs, roots)
-    return network.tidied()
+    return network.cleaned_up()
 
 
 def add_logic(

@@ -8,13 +8,20 @@ import pytest
 from gatesim.logic.graph import value_of
 from gatesim.logic.truth import all_ones, input_tables
 from gatesim.support.jit import compiled
-from gatesim.synthesis.annealing.care import fill_tables
-from gatesim.synthesis.annealing.moves import anneal, hurry, remove
+from gatesim.synthesis.annealing.annealer import (
+    Settings,
+    Timing,
+    anneal,
+    cut,
+    gates_of,
+    hurry,
+    join,
+    region_of,
+    remove,
+)
 from gatesim.synthesis.annealing.region import link, link_all, retime, unlink
-from gatesim.synthesis.annealing.rounds import Style, Timing, gates_of, region_of
 from gatesim.synthesis.annealing.simplex import Program
-from gatesim.synthesis.annealing.slices import cut, join
-from gatesim.synthesis.annealing.window import Window, grow, is_inside, take_whole
+from gatesim.synthesis.annealing.window import Window, fill_tables, grow, is_inside, take_whole
 from gatesim.synthesis.limits import ANY_DEPTH, Limits
 from gatesim.synthesis.network import Network
 from gatesim.synthesis.records import allocate
@@ -25,15 +32,15 @@ NO_CARES = np.zeros((0, 0), np.int64)
 class Bench:
     """A whole network as one region, in which every node keeps its number."""
 
-    def __init__(self, network, depth=ANY_DEPTH, haste=0, seed=1):
+    def __init__(self, network, depth=ANY_DEPTH, depth_cost=0, seed=1):
         self.network, (self.part,) = network, cut(network, 1)
-        style, timing = Style(0.5, 0.1, depth, haste), Timing.of(network, depth, 0)
-        self.region = region_of(self.part, timing, style, network.limits, seed)
+        settings, timing = Settings(0.5, 0.1, depth, depth_cost), Timing.of(network, depth, 0)
+        self.region = region_of(self.part, timing, settings, network.limits, seed)
         self.window, self.program = allocate(Window), allocate(Program)
 
     def result(self):
         part = self.part._replace(gates=gates_of(self.region, self.part))
-        return join(self.network, [part]).tidied()
+        return join(self.network, [part]).cleaned_up()
 
 
 def step(region, window, program, cares, gate, is_hurried):
@@ -70,7 +77,7 @@ def random_network(seed):
         terms = [(literal, rng.choice([-1, 1])) for literal in rng.sample(literals[-8:], 3)]
         literals.append(network.add(terms, rng.randint(0, 1)))
     network.outputs += literals[-5:]
-    return network.tidied()
+    return network.cleaned_up()
 
 
 def test_a_gate_goes_when_its_reader_can_take_it_in():
@@ -94,7 +101,7 @@ def test_a_late_gate_comes_forward_by_reading_past_a_gate_that_stays():
     a, b, c = network.inputs
     both = network.all_of([a, b])
     network.outputs = [both, network.all_of([both, c])]
-    assert after(network, network.outputs[1], is_hurried=True, depth=1, haste=1).depth == 1
+    assert after(network, network.outputs[1], is_hurried=True, depth=1, depth_cost=1).depth == 1
 
 
 def test_timing_follows_a_change_of_wiring():
@@ -130,7 +137,7 @@ def test_a_window_holds_all_that_its_inner_gates_read():
 @pytest.mark.parametrize("seed", range(6))
 def test_annealing_keeps_the_function_the_depth_and_its_own_timing(seed):
     network = random_network(seed)
-    bench = Bench(network, depth=network.depth - seed % 2, haste=1)
+    bench = Bench(network, depth=network.depth - seed % 2, depth_cost=1)
     compiled(anneal, lean=True)(bench.region, bench.window, bench.program, NO_CARES, 3_000_000)
     result, region = bench.result(), bench.region
     assert outputs(result) == outputs(network)

@@ -7,10 +7,8 @@ from gatesim.logic.recognition import rule_of_table
 from gatesim.logic.truth import all_ones, input_tables
 from gatesim.support.deadline import ignore_progress
 from gatesim.support.jit import compiled
-from gatesim.synthesis.cuts.choice_graph import Choices
-from gatesim.synthesis.cuts.covering import balanced, covered
-from gatesim.synthesis.cuts.known_gates import library
-from gatesim.synthesis.cuts.truth_words import chow_key
+from gatesim.synthesis.cuts.covering import Choices, balanced, covered
+from gatesim.synthesis.cuts.matching import chow_key, library
 from gatesim.synthesis.limits import Limits
 
 

@@ -2,11 +2,9 @@ import random
 
 import pytest
 
-from gatesim.synthesis.exact import lower_bounds
-from gatesim.synthesis.exact.budget import Budget
-from gatesim.synthesis.exact.constructions import from_covers, from_sums
-from gatesim.synthesis.exact.fitting import Fitter
-from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.exact.constructions import Fitter, from_covers, from_sums
+from gatesim.synthesis.exact.table import distinct_outputs, needs_hidden_gate
+from gatesim.synthesis.limits import Budget, Limits
 from tests.synthesis.functions import bit_functions, computes, parity, table_of, table_of_columns
 
 
@@ -78,15 +76,15 @@ def test_refitting_keeps_the_function():
 def test_outputs_that_could_share_a_gate_count_once():
     either = [0, 1, None, None].__getitem__
     inverse = [1, 0, 0, None].__getitem__
-    assert lower_bounds.distinct_outputs(table_of(2, either, [0, None, 1, 1].__getitem__)) == 1
-    assert lower_bounds.distinct_outputs(table_of(2, either, inverse)) == 2
-    assert lower_bounds.distinct_outputs(table_of(2, inverse, [0, 0, 0, 1].__getitem__)) == 2
+    assert distinct_outputs(table_of(2, either, [0, None, 1, 1].__getitem__)) == 1
+    assert distinct_outputs(table_of(2, either, inverse)) == 2
+    assert distinct_outputs(table_of(2, inverse, [0, 0, 0, 1].__getitem__)) == 2
 
 
 def test_a_hidden_gate_is_needed_only_if_no_order_of_outputs_works():
     adder, half = table_of(3, *bit_functions(int.bit_count, 2)), table_of(3, parity)
-    assert not lower_bounds.needs_hidden_gate(adder, fitter(adder).is_separable)
-    assert lower_bounds.needs_hidden_gate(half, fitter(half).is_separable)
+    assert not needs_hidden_gate(adder, fitter(adder).is_separable)
+    assert needs_hidden_gate(half, fitter(half).is_separable)
 
 
 def test_a_part_of_a_table_is_a_restriction_of_it():

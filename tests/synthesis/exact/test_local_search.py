@@ -2,10 +2,9 @@ import random
 
 import pytest
 
-from gatesim.synthesis.exact.budget import Budget
 from gatesim.synthesis.exact.constructions import from_covers
 from gatesim.synthesis.exact.local_search import LocalSearch
-from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.limits import Budget, Limits
 from tests.synthesis.functions import computes, parity, table_of
 
 

@@ -12,11 +12,11 @@ from gatesim.model.flatten import flatten
 from gatesim.model.stock import add_stock
 from gatesim.perceptron import Perceptron
 from gatesim.prove.provers import find_difference
-from gatesim.synthesis.annealing import rounds
+from gatesim.synthesis.annealing import annealer
 from gatesim.synthesis.limits import Limits
 from gatesim.synthesis.mapping.flow import map_netlist
 from gatesim.synthesis.mapping.starts import as_written
-from gatesim.synthesis.netlisting import netlist_of
+from gatesim.synthesis.network import netlist_of
 from tests.support import CORPUS, needs_shared, needs_tool, oracle_table, random_netlist
 
 
@@ -123,8 +123,8 @@ def test_outputs_may_be_inputs_constants_inverses_and_repeats():
 
 
 def test_a_sliced_network_is_right_and_the_same_every_time(monkeypatch):
-    monkeypatch.setattr(rounds, "_LEAST_SLICED_GATES", 20)
-    monkeypatch.setattr(rounds, "_SLICE_CONNECTIONS", 60)
+    monkeypatch.setattr(annealer, "_LEAST_SLICED_GATES", 20)
+    monkeypatch.setattr(annealer, "_SLICE_CONNECTIONS", 60)
     source = random_logic(random.Random(3), 20, 120)
     first, second = (mapped(source, effort=0.005)[-1] for _ in range(2))
     assert first.parts == second.parts

@@ -9,7 +9,7 @@ from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.model.stock import add_stock
 from gatesim.support.deadline import ignore_progress
-from gatesim.synthesis.exact.wanted import Table
+from gatesim.synthesis.exact.table import Table
 from gatesim.synthesis.limits import Limits
 from gatesim.synthesis.mapping.counting import with_counted_outputs, with_inner_counters
 from gatesim.synthesis.mapping.decisions import diagram_of
@@ -18,8 +18,7 @@ from gatesim.synthesis.mapping.multiplexers import as_logic, as_sums
 from gatesim.synthesis.mapping.refactoring import refactored
 from gatesim.synthesis.mapping.starts import as_written
 from gatesim.synthesis.mapping.structure import from_logic, with_xors
-from gatesim.synthesis.netlisting import netlist_of
-from gatesim.synthesis.network import Network
+from gatesim.synthesis.network import Network, netlist_of
 from tests.support import oracle_table, random_netlist
 
 

@@ -1,10 +1,11 @@
-"""Giving one gate new reads and weights, from among the nodes of a window."""
+"""Giving one gate new reads and weights, from among the nodes of a window.
+
+Gates that do not exist yet, offered in case one lets another gate go.
+"""
 
 from math import inf
 from typing import Any, NamedTuple
 
-from gatesim.synthesis.annealing.care import adopt_table, find_care, mark_dependants, simulate
-from gatesim.synthesis.annealing.proposals import propose
 from gatesim.synthesis.annealing.region import (
     MOST_READS,
     SPARE,
@@ -20,6 +21,7 @@ from gatesim.synthesis.annealing.region import (
     release_node,
     retime,
     save,
+    take_node,
     unlink,
 )
 from gatesim.synthesis.annealing.simplex import Program, find_gate
@@ -27,9 +29,14 @@ from gatesim.synthesis.annealing.window import (
     INNER,
     Window,
     add_inner,
+    adopt_table,
+    find_care,
     forget_dropped,
     inner_reader,
     is_inside,
+    make_room,
+    mark_dependants,
+    simulate,
 )
 
 _FEWEST_OTHERS = 5
@@ -45,7 +52,7 @@ _PRICE_IF_DEEP = 2.5
 _STRIDE = 8209  # a prime past any window's size, so that its steps visit every node
 
 
-class Wish(NamedTuple):
+class Request(NamedTuple):
     """What a move asks of one gate."""
 
     target: int
@@ -55,17 +62,17 @@ class Wish(NamedTuple):
 
 
 def rewrite(
-    region: Region, window: Window, program: Program, cares: Any, wish: Wish, budget: float
+    region: Region, window: Window, program: Program, cares: Any, request: Request, budget: float
 ) -> float:
-    """Grant a wish, and return what that cost; `inf` if nothing changed."""
-    target, level = wish.target, region.level[wish.target]
-    program.latest = level - 2 if wish.is_hurried else max(level, region.required[target]) - 1
+    """Grant a request, and return what that cost; `inf` if nothing changed."""
+    target, level = request.target, region.level[request.target]
+    program.latest = level - 2 if request.is_hurried else max(level, region.required[target]) - 1
     mark_dependants(region, window, target)
     find_care(region, window, cares)
-    _choose_divisors(region, window, program, wish)
+    _choose_divisors(region, window, program, request)
     existing, used, size = program.count, window.used, region.gate_count
-    for _ in range(wish.proposals if existing > 2 else 0):
-        propose(region, window, program, target, wish.banned, existing)
+    for _ in range(request.proposals if existing > 2 else 0):
+        propose(region, window, program, target, request.banned, existing)
     cost = _cost(region, window, target) if find_gate(region, window, program, target) else inf
     if cost <= budget and _agrees(region, window, target):
         adopt_table(window, window.table[SPARE])
@@ -91,14 +98,14 @@ def _release_proposals(region: Region, window: Window, program: Program, existin
     return taken
 
 
-def _choose_divisors(region: Region, window: Window, program: Program, wish: Wish) -> None:
+def _choose_divisors(region: Region, window: Window, program: Program, request: Request) -> None:
     """What the two gates read, and a few others. Offering every node finds less for the time."""
-    target, banned = wish.target, wish.banned
+    target, banned = request.target, request.banned
     program.count = 1
     window.visited[banned] = window.visit
     _offer_reads(region, window, program, target, _PRICE_IF_READ)
     _offer_reads(region, window, program, banned, _PRICE_IF_READ_BY_BANNED)
-    for k in range(region.fan_in[target] if wish.is_hurried else 0):
+    for k in range(region.fan_in[target] if request.is_hurried else 0):
         if region.level[region.reads[target, k]] > program.latest:
             _offer_reads(region, window, program, region.reads[target, k], _PRICE_IF_READ_BY_BANNED)
     most = max(program.count - 1, region.fan_in[target] + region.fan_in[banned])
@@ -162,7 +169,7 @@ def _cost(region: Region, window: Window, target: int) -> float:
         if goes:
             gates, reads = gates - 1, reads - region.fan_in[node]
     saves_time = is_late(region, target) and level_after(region, SPARE) < region.level[target]
-    return float(gates + region.read_cost * reads - region.haste * saves_time)
+    return float(gates + region.read_cost * reads - region.depth_cost * saves_time)
 
 
 def _agrees(region: Region, window: Window, target: int) -> bool:
@@ -195,3 +202,82 @@ def _replace(region: Region, window: Window, target: int) -> int:
         drop_if_unused(region, region.reads[old, k])
     retime(region)
     return added
+
+
+# The chance of each choice in making a variant.
+_LIKE_TARGET = 0.5
+_LIKE_BANNED = 0.15
+_MOST_DROPPING = 0.8
+_INVERTING = 0.12
+_NEW_THRESHOLD = 0.2
+_GUARDING = 0.55
+_COFACTOR = 0.6  # for a hurried gate: its model with only the late reads held
+
+_PRICE = 40.0  # so high that a new gate is used only where the existing ones will not do
+
+
+def propose(
+    region: Region, window: Window, program: Program, target: int, banned: int, existing: int
+) -> None:
+    """Add a divisor: a random variant of the target, the banned gate or an existing divisor."""
+    pick = chance(region)
+    model = banned if pick < _LIKE_BANNED else program.divisors[1 + draw(region, existing - 1)]
+    is_hurried = program.latest < region.level[target] - 1
+    if is_hurried and pick < 1 - _LIKE_TARGET:
+        model = banned
+    if pick > 1 - _LIKE_TARGET or window.role[model] != INNER:
+        model = target
+    gate = take_node(region)
+    is_cofactor = is_hurried and chance(region) < _COFACTOR
+    _vary(region, gate, model, banned, program.latest, 0.0 if is_cofactor else 1.0)
+    guard = program.divisors[1 + draw(region, existing - 1)]
+    is_guarded = chance(region) < _GUARDING and region.level[guard] < program.latest
+    if not is_cofactor:
+        _set_threshold(region, gate, guard if is_guarded else 0)
+    region.level[gate] = level_after(region, gate)
+    if not 2 <= region.fan_in[gate] <= region.max_fan_in:
+        release_node(region, gate)
+        return
+    make_room(window, gate)
+    simulate(region, window, gate, window.table[gate])
+    program.divisors[program.count] = gate
+    program.prices[program.count] = _PRICE * (1 + chance(region))
+    program.count += 1
+    region.work += 150
+
+
+def _vary(
+    region: Region, gate: int, model: int, banned: int, latest: int, randomness: float
+) -> None:
+    """Copy the model with some of its reads held at 0 or 1, and a few inverted."""
+    count, bias = 0, region.bias[model]
+    dropping = randomness * _MOST_DROPPING * chance(region)
+    for k in range(region.fan_in[model]):
+        node, weight = region.reads[model, k], region.weights[model, k]
+        if node == banned or region.level[node] >= latest or chance(region) < dropping:
+            bias += weight * draw(region, 2)
+            continue
+        if chance(region) < randomness * _INVERTING:
+            bias, weight = bias + weight, -weight
+        region.reads[gate, count], region.weights[gate, count] = node, weight
+        count += 1
+    region.fan_in[gate], region.bias[gate] = count, bias
+
+
+def _set_threshold(region: Region, gate: int, guard: int) -> None:
+    """Keep the gate from being constant, and let a `guard` force it on or off."""
+    count, bias = region.fan_in[gate], region.bias[gate]
+    lowest = highest = 0
+    for k in range(count):
+        lowest += min(region.weights[gate, k], 0)
+        highest += max(region.weights[gate, k], 0)
+        guard = 0 if region.reads[gate, k] == guard else guard
+    if lowest + bias >= 0 or highest + bias < 0 or chance(region) < _NEW_THRESHOLD:
+        bias = -lowest - 1 - draw(region, highest - lowest)
+    weight = -(lowest + bias) if draw(region, 2) else -(highest + bias + 1)
+    if guard and count < region.max_fan_in and 0 < abs(weight) <= region.max_weight:
+        if draw(region, 2):
+            bias, weight = bias + weight, -weight
+        region.reads[gate, count], region.weights[gate, count] = guard, weight
+        region.fan_in[gate] += 1
+    region.bias[gate] = bias

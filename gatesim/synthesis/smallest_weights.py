@@ -22,16 +22,16 @@ from gatesim.synthesis.report import Report, Stop
 _MOST_TABULATED = 10
 
 
-def heaviness(rule: IntegerRule) -> tuple[int, int]:
+def weight_cost(rule: IntegerRule) -> tuple[int, int]:
     return max(map(abs, rule.weights), default=0), sum(map(abs, rule.weights))
 
 
-def lightest(rule: IntegerRule) -> IntegerRule:
+def minimised(rule: IntegerRule) -> IntegerRule:
     """The least largest weight that is found, and then the least sum. Idle wires get 0."""
     order = sorted(range(len(rule.weights)), key=lambda k: -abs(rule.weights[k]))
     sizes = tuple(abs(rule.weights[k]) for k in order if rule.weights[k])
     rising = IntegerRule(sizes, rule.threshold - sum(w for w in rule.weights if w < 0))
-    sizes, threshold = _lightest_rising(rising)
+    sizes, threshold = _minimised_positive(rising)
     weights = [0] * len(order)
     for k, size in zip(order, sizes, strict=False):
         weights[k] = size if rule.weights[k] > 0 else -size
@@ -39,7 +39,7 @@ def lightest(rule: IntegerRule) -> IntegerRule:
 
 
 @lru_cache(maxsize=4096)
-def _lightest_rising(rule: IntegerRule) -> IntegerRule:
+def _minimised_positive(rule: IntegerRule) -> IntegerRule:
     """For positive weights, heaviest first. A constant comes back with none."""
     width = len(rule.weights)
     gate = Gate.at(range(width), *rule).saturated()
@@ -48,13 +48,13 @@ def _lightest_rising(rule: IntegerRule) -> IntegerRule:
         return best
     if width <= _MOST_TABULATED:
         found = rule_of_table(gate.column([0, *input_tables(width)], all_ones(width)), width)
-        return min(best, found or best, key=heaviness)
+        return min(best, found or best, key=weight_cost)
     from gatesim.synthesis.wide_weights import lighter_rules
 
-    return min([best, *lighter_rules(best)], key=heaviness)
+    return min([best, *lighter_rules(best)], key=weight_cost)
 
 
-class Lightener:
+class WeightMinimiser:
     """Lightens gate after gate. Past the deadline, only those that take no time."""
 
     def __init__(self, deadline: Deadline, progress: Progress) -> None:
@@ -62,12 +62,12 @@ class Lightener:
         self.is_cut_short = False
 
     def rule(self, rule: IntegerRule) -> IntegerRule:
-        if len(rule.weights) > _MOST_TABULATED and heaviness(rule)[0] > 1:
+        if len(rule.weights) > _MOST_TABULATED and weight_cost(rule)[0] > 1:
             if self.deadline.remaining <= 0:
                 self.is_cut_short = True
                 return rule
             self._progress(0, 1)
-        return lightest(rule)
+        return minimised(rule)
 
     def network(self, network: Network) -> Network:
         def copy(result: Network, node: int, _: object) -> int:
@@ -90,19 +90,19 @@ def with_smallest_weights(
     netlist: Netlist, timeout: float | None, progress: Progress
 ) -> tuple[Netlist, Report]:
     """Each gate keeps its function, which is checked exactly, so the circuit keeps its own."""
-    lightener = Lightener(Deadline(timeout), progress)
+    minimiser = WeightMinimiser(Deadline(timeout), progress)
     stopped_by: Stop | None = None
 
     def lighten(rule: IntegerRule) -> IntegerRule:
         nonlocal stopped_by
         try:
-            return rule if stopped_by else lightener.rule(rule)
+            return rule if stopped_by else minimiser.rule(rule)
         except KeyboardInterrupt:
             stopped_by = "interrupt"
             return rule
 
     netlist = _reweighted(netlist, lighten)
-    stopped_by = stopped_by or ("timeout" if lightener.is_cut_short else None)
+    stopped_by = stopped_by or ("timeout" if minimiser.is_cut_short else None)
     return netlist, Report.of(flatten(netlist), stopped_by)
 
 

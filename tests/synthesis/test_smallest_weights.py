@@ -7,8 +7,8 @@ import pytest
 import gatesim
 from gatesim.model.draft import Draft
 from gatesim.perceptron import IntegerRule, Perceptron
-from gatesim.synthesis.lightening import heaviness, lightest
 from gatesim.synthesis.report import NoCircuitError
+from gatesim.synthesis.smallest_weights import minimised, weight_cost
 from tests.support import CORPUS, needs_shared, oracle_table, random_netlist
 
 
@@ -38,10 +38,10 @@ def test_the_function_stays_and_the_weights_never_grow(width, scale):
     for _ in range(4):
         weights = tuple(rng.randint(-scale, scale) for _ in range(width))
         rule = IntegerRule(weights, rng.randint(-scale, scale))
-        light = lightest(rule)
+        light = minimised(rule)
         assert table(light) == table(rule)
-        assert heaviness(light) <= heaviness(rule)
-        assert heaviness(light)[0] <= 1000
+        assert weight_cost(light) <= weight_cost(rule)
+        assert weight_cost(light)[0] <= 1000
 
 
 def test_gates_of_four_inputs_get_the_least_weights_there_are():
@@ -54,19 +54,19 @@ def test_gates_of_four_inputs_get_the_least_weights_there_are():
     rng = random.Random(1)
     for _ in range(200):
         rule = IntegerRule(tuple(rng.randint(1, 99) for _ in range(4)), rng.randint(1, 250))
-        assert heaviness(lightest(rule)) == least[tuple(table(rule))]
+        assert weight_cost(minimised(rule)) == least[tuple(table(rule))]
 
 
 def test_a_very_wide_gate_is_rounded_back_to_its_small_weights():
     rng = random.Random(2)
     small = [rng.choice([-5, -2, 1, 3, 7]) for _ in range(90)]
     noisy = IntegerRule(tuple(1000 * weight + rng.randint(-5, 5) for weight in small), 19_500)
-    assert lightest(noisy) == IntegerRule(tuple(small), 20)
+    assert minimised(noisy) == IntegerRule(tuple(small), 20)
 
 
 def test_noise_that_matters_is_not_rounded_away():
     rule = IntegerRule((1001,) * 20 + (1000,) * 20, 20_010)
-    weights, threshold = lightest(rule)
+    weights, threshold = minimised(rule)
     for heavy, light in itertools.product(range(21), repeat=2):
         row = [k < heavy for k in range(20)] + [k < light for k in range(20)]
         assert IntegerRule(weights, threshold).fires(row) == rule.fires(row)

@@ -3,9 +3,8 @@ from collections import Counter
 
 import pytest
 
-from gatesim.synthesis.exact.budget import Budget
-from gatesim.synthesis.exact.questions import Questions
-from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.exact.sat_search import SatSearch
+from gatesim.synthesis.limits import Budget, Limits
 from tests.synthesis.functions import (
     computes,
     npn_classes,
@@ -18,7 +17,7 @@ from tests.synthesis.functions import (
 
 
 def ask(table, gates, limits=None, depth=None):
-    return Questions(table, limits or Limits(), Budget()).find(gates, 100, depth)
+    return SatSearch(table, limits or Limits(), Budget()).find(gates, 100, depth)
 
 
 def test_the_classes_of_four_inputs_match_the_exhaustive_counts():
@@ -79,12 +78,12 @@ def test_depth_is_bounded():
 
 def test_a_question_left_open_is_not_a_proof():
     table = table_of_columns(6, random.Random(1).getrandbits(64))
-    assert Questions(table, Limits(), Budget()).find(3, 0.001) is None
+    assert SatSearch(table, Limits(), Budget()).find(3, 0.001) is None
 
 
 def test_weights_come_down_to_the_least():
     table = table_of(3, parity)
-    questions = Questions(table, Limits(), Budget())
+    questions = SatSearch(table, Limits(), Budget())
     network = questions.lighten(questions.find(2, 100), 100)
     assert computes(network, table)
     assert (network.largest_weight, network.total_weight) == (2, 8)

@@ -1,4 +1,4 @@
-"""Questions for the SAT solver: is there a circuit of so many gates, levels, or so much weight?"""
+"""SatSearch for the SAT solver: is there a circuit of so many gates, levels, or so much weight?"""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Literal
 
 from gatesim.prove.solver import Solver
-from gatesim.synthesis.exact.budget import Budget
 from gatesim.synthesis.exact.encoding import (
     Encoding,
     Layout,
@@ -15,8 +14,8 @@ from gatesim.synthesis.exact.encoding import (
     two_layers,
     weight_clauses,
 )
-from gatesim.synthesis.exact.wanted import Table
-from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.exact.table import Table
+from gatesim.synthesis.limits import Budget, Limits
 from gatesim.synthesis.network import Network
 
 Answer = Network | Literal[False] | None
@@ -34,7 +33,7 @@ _MOST_CLAUSES = 1_500_000
 _CONFLICTS_PER_ROUND = 600
 
 
-class Questions:
+class SatSearch:
     """Asks about one table. A question is cut short by the allowance that it is asked in."""
 
     def __init__(self, table: Table, limits: Limits, budget: Budget) -> None:

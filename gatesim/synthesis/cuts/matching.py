@@ -1,17 +1,116 @@
-"""What it takes to build a node from the leaves of a cut, for compiled code."""
+"""Functions of up to six leaves as one word of 64 rows, for compiled code.
 
+Leaf `k` is bit `k` of the row's number. A function of fewer leaves repeats to fill the word.
+
+Every perceptron of up to six inputs with its smallest weights, by the key of its function.
+
+What it takes to build a node from the leaves of a cut, for compiled code.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from itertools import combinations_with_replacement
 from math import ceil, log2
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-from gatesim.synthesis.cuts.truth_words import (
-    LEAF_OFF,
-    MOST_LEAVES,
-    chow_key,
-    first_one,
-    flipped,
-    is_parity,
-    ones_in,
-)
+import numpy as np
+
+from gatesim.perceptron import IntegerRule
+
+MOST_LEAVES = 6
+LEAF_OFF = tuple(sum((~row >> k & 1) << row for row in range(64)) for k in range(MOST_LEAVES))
+"""For each leaf, the rows on which it is 0."""
+
+_BELOW_SIGN = (1 << 63) - 1
+_PARITY = 0x6996_9669_9669_6996
+
+
+def ones_in(word: int) -> int:
+    """Compiled code may assume that no sum overflows, so the sign bit is counted apart."""
+    counts = word & _BELOW_SIGN
+    for k in range(MOST_LEAVES):
+        counts = (counts & LEAF_OFF[k]) + (counts >> (1 << k) & LEAF_OFF[k])
+    return counts + (word >> 63 & 1)
+
+
+def first_one(word: int) -> int:
+    rest = word & _BELOW_SIGN
+    return ones_in(~rest & rest - 1) if rest else 63
+
+
+def flipped(word: int, leaf: int) -> int:
+    """The function with one leaf inverted."""
+    return (word & LEAF_OFF[leaf]) << (1 << leaf) | word >> (1 << leaf) & LEAF_OFF[leaf]
+
+
+def swapped(word: int, low: int, high: int) -> int:
+    """The function with two leaves exchanged."""
+    distance = (1 << high) - (1 << low)
+    differing = (word ^ word >> distance) & ~LEAF_OFF[low] & LEAF_OFF[high]
+    return word ^ differing ^ differing << distance
+
+
+def is_parity(word: int, size: int) -> bool:
+    """Whether it is the XOR of its first `size` leaves, or the inverse."""
+    differing = word ^ _PARITY ^ -(word & 1)
+    return differing << 64 - (1 << size) == 0
+
+
+def influence(word: int, leaf: int) -> int:
+    """How many more of its ones have the leaf on than off: a Chow parameter."""
+    return ones_in(word) - 2 * ones_in(word & LEAF_OFF[leaf])
+
+
+def chow_key(word: int) -> int:
+    """The count of ones and the sorted sizes of the influences, six bits each.
+
+    By Chow's theorem, a function with the key of a perceptron is that perceptron, but for the
+    order and signs of its leaves.
+    """
+    key = 0
+    for leaf in range(MOST_LEAVES):
+        size, place = abs(influence(word, leaf)), 0
+        while key >> place & 63 > size:
+            place += 6
+        key = (key >> place << 6 | size) << place | key & (1 << place) - 1
+    return key << 7 | ones_in(word)
+
+
+_WEIGHT_NEEDED = 9  # by Muroga's enumeration
+
+
+class Library(NamedTuple):
+    keys: Any  # rising
+    weights: Any  # for each key, heaviest first
+    thresholds: Any
+
+    def rule(self, word: int, size: int) -> IntegerRule:
+        """The weights and threshold of a function that is in the library."""
+        at = self.keys.searchsorted(chow_key(word))
+        influences = [influence(word, leaf) for leaf in range(size)]
+        weights, threshold = [0] * size, int(self.thresholds[at])
+        strongest_first = sorted(range(size), key=lambda leaf: -abs(influences[leaf]))
+        for leaf, weight in zip(strongest_first, self.weights[at].tolist(), strict=False):
+            weights[leaf] = weight if influences[leaf] > 0 else -weight
+            threshold += min(weights[leaf], 0)
+        return IntegerRule(tuple(weights), threshold)
+
+
+@cache
+def library(max_weight: int) -> Library:
+    """Try every threshold with every falling list of weights, the lightest first."""
+    sizes = range(min(max_weight, _WEIGHT_NEEDED), -1, -1)
+    lists = combinations_with_replacement(sizes, MOST_LEAVES)
+    weights = np.array(sorted(lists, key=lambda weights: (weights[0], sum(weights))), np.int8)
+    sums = weights @ (np.arange(64) >> np.arange(MOST_LEAVES)[:, None] & 1).astype(np.int8)
+    thresholds = np.arange(sums.max() + 2, dtype=np.int8)
+    fires = sums[:, None, :] >= thresholds[:, None]
+    words, first = np.unique(np.packbits(fires, bitorder="little").view("<i8"), return_index=True)
+    keys = np.array([chow_key(word) for word in words.tolist()])
+    rows, columns = np.divmod(first[keys.argsort()], len(thresholds))
+    return Library(np.sort(keys), weights[rows], thresholds[columns])
+
 
 MOST_KEYS = 2048
 _MOST_CUBES = 10

@@ -5,8 +5,17 @@ This is mapping with priority cuts (Mishchenko, Cho, Chatterjee and Brayton, ICC
 
 from typing import Any, NamedTuple
 
-from gatesim.synthesis.cuts.pricing import UNBUILDABLE, Cut, Pricing, arrival, price
-from gatesim.synthesis.cuts.truth_words import LEAF_OFF, flipped, ones_in, swapped
+from gatesim.synthesis.cuts.matching import (
+    LEAF_OFF,
+    UNBUILDABLE,
+    Cut,
+    Pricing,
+    arrival,
+    flipped,
+    ones_in,
+    price,
+    swapped,
+)
 
 # A node's row of cuts: itself as a leaf, the ones it offers its readers, and the one it takes.
 _MOST_OFFERED = 10
