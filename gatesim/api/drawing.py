@@ -8,12 +8,10 @@ from typing import Any
 
 from gatesim.evaluate import node_values
 from gatesim.model.wiring import Wiring
-from gatesim.render.diagram.dot import dot_source
-from gatesim.render.diagram.look import Look
+from gatesim.render.diagram.dot import Look, dot_source
 from gatesim.render.diagram.pictures import picture
-from gatesim.render.diagram.size import drawable_view
 from gatesim.render.diagram.view import Selection
-from gatesim.render.diagram.viewer import Viewer
+from gatesim.render.diagram.viewer import Viewer, drawable_view
 from gatesim.support.files import PathLike, checked_suffix, write_file
 from gatesim.support.limits import MAX_DRAWN_MOVES, MAX_DRAWN_STATES
 

@@ -9,8 +9,8 @@ import pytest
 import gatesim
 from gatesim.render.diagram import viewer
 from gatesim.render.diagram.dot import link_id
+from gatesim.render.diagram.lettering import weight_texts
 from gatesim.render.diagram.view import Role, Selection
-from gatesim.render.diagram.wording import weight_texts
 
 PARTS = """
 inputs: op[2], a[16], b[16]

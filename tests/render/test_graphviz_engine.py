@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from gatesim.render.diagram import engine as graphviz_engine
-from gatesim.render.diagram.engine import render
+from gatesim.render.diagram import pictures as graphviz_engine
+from gatesim.render.diagram.pictures import render
 from gatesim.support.errors import GatesimError
 
 GRAPH = "digraph { a -> b }"

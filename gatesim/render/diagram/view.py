@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import accumulate
 from shlex import quote
 from typing import NamedTuple
 
@@ -110,7 +112,8 @@ class Selection:
     def __str__(self) -> str:
         cone = [] if self.cone is None else ["--cone", quote(self.cone)]
         depth = [] if self.depth is None else ["--depth", str(self.depth)]
-        return " ".join([*cone, *depth, *["--no-weights"] * (not self.weights)])
+        weights = [] if self.weights else ["--no-weights"]
+        return " ".join([*cone, *depth, *weights])
 
 
 @dataclass(frozen=True)
@@ -176,3 +179,58 @@ def enclosing(scope: Scope) -> list[Scope]:
         scopes.append(scope)
         scope = scope.parent
     return scopes
+
+
+def column_widths(view: View, ports_at_edges: bool = False) -> list[int]:
+    """How many wires run from each column of the layout to the next.
+
+    Inputs and outputs stand next to their gates, or else in the first and the last column.
+    """
+    columns = _earliest_columns(view)
+    last = max(columns.values(), default=0)
+    if ports_at_edges:
+        columns |= {
+            symbol.id: last for symbol in view.symbols.values() if symbol.role is Role.OUTPUT
+        }
+    else:
+        _move_up_to_readers(view, columns)
+    changes = [0] * (last + 1)
+    for link in view.links:
+        start, end = sorted((columns[link.tail.symbol], columns[link.head.symbol]))
+        changes[start] += 1
+        changes[end] -= 1
+    return list(accumulate(changes))
+
+
+def _earliest_columns(view: View) -> dict[str, int]:
+    """Each symbol's column, after those it reads. The search survives loops through boxes."""
+    into: dict[str, list[Link]] = defaultdict(list)
+    for link in view.links:
+        if not link.is_feedback:
+            into[link.head.symbol].append(link)
+    columns: dict[str, int] = {}
+    seen = set()
+    stack = [(key, False) for key in reversed(view.symbols)]
+    while stack:
+        symbol, ready = stack.pop()
+        if ready:
+            after = (
+                columns.get(link.tail.symbol, 0) + 1 + view.has_tag(link) for link in into[symbol]
+            )
+            columns[symbol] = max(after, default=0)
+        elif symbol not in seen:
+            seen.add(symbol)
+            stack += [(symbol, True), *((link.tail.symbol, False) for link in into[symbol])]
+    return columns
+
+
+def _move_up_to_readers(view: View, columns: dict[str, int]) -> None:
+    """As Graphviz does with a symbol whose move shortens at least as many wires as it lengthens."""
+    out_of: dict[str, list[Link]] = defaultdict(list)
+    for link in view.links:
+        out_of[link.tail.symbol].append(link)
+    reads = Counter(link.head.symbol for link in view.links)
+    for symbol in reversed(columns):
+        if len(links := out_of[symbol]) >= max(1, reads[symbol]):
+            latest = min(columns[link.head.symbol] - 1 - view.has_tag(link) for link in links)
+            columns[symbol] = max(columns[symbol], latest)

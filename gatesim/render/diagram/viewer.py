@@ -1,4 +1,4 @@
-"""From a wiring to a view of it.
+"""From a wiring to a view of it that Graphviz can lay out in a few seconds.
 
 The gates and their wires come from the wiring's graph. Its scopes add what the graph has
 flattened away: the frames of sub-circuits, their ports, and the other names of wires.
@@ -6,9 +6,10 @@ flattened away: the frames of sub-circuits, their ports, and the other names of 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import takewhile
 
 import networkx as nx
 
@@ -23,14 +24,27 @@ from gatesim.render.diagram.view import (
     Selection,
     Symbol,
     View,
+    column_widths,
     enclosing,
     sources,
     stated,
     upstream,
 )
+from gatesim.support.errors import GatesimError, counted
 
 Place = tuple[Scope, str]
 """A wire, by its name in one scope."""
+
+
+# Graphviz sets symbols in columns, and cuts each wire into one piece per column that it crosses.
+# Its time follows the pieces, the pairs of them that could cross, and the pairs of clusters.
+_MOST_PIECES = 6_000
+_MOST_PAIRS = 8_000_000
+_MOST_BUS_WIRES = 60_000  # in a view with closed boxes, before its buses are bundled
+_MOST_CLUSTERS = 250
+_MOST_GATES_BACK = 6
+
+Fits = Callable[[View], bool]
 
 
 class Viewer:
@@ -295,3 +309,59 @@ def _with_feedback_marked(view: View) -> View:
         for link in view.links
     ]
     return replace(view, links=links)
+
+
+def lays_out_quickly(view: View) -> bool:
+    widths = column_widths(view)
+    pairs = sum(width * width for width in widths)
+    clusters = len({symbol.home for symbol in view.symbols.values()})
+    return sum(widths) / _MOST_PIECES + pairs / _MOST_PAIRS + (clusters / _MOST_CLUSTERS) ** 2 <= 1
+
+
+def drawable_view(
+    viewer: Viewer,
+    selection: Selection,
+    fits: Fits = lays_out_quickly,
+    problem: str = "too large to lay out",
+) -> View:
+    """The view, or an error that lists options that would fit."""
+    if view := _fitting_view(viewer, selection, fits):
+        return view
+    wiring = viewer.wiring
+    choices = [f"\n  {choice}" for choice in _smaller_selections(viewer, selection, fits)]
+    advice = f"these options would fit:{''.join(choices)}\n" if choices else ""
+    inputs = wiring.input_count - len(wiring.netlist.cuts)
+    size = f"{counted(len(wiring.gates), 'gate')} and {counted(inputs, 'input')}"
+    drawn = f", even with {selection}" if selection != Selection() else ""
+    raise GatesimError(
+        f"'{wiring.netlist.name}' ({size}) is {problem}{drawn}",
+        help=f"{advice}--cone takes any wire and --depth any number; a .dot file has no limit",
+    )
+
+
+def _fitting_view(viewer: Viewer, selection: Selection, fits: Fits) -> View | None:
+    has_boxes = selection.open_levels is not None and len(viewer.wiring.scopes) > 1
+    view = viewer.view(selection, _MOST_BUS_WIRES if has_boxes else _MOST_PIECES)
+    return view if view and fits(view) else None
+
+
+def _smaller_selections(viewer: Viewer, refused: Selection, fits: Fits) -> Iterator[Selection]:
+    """Choices near a refused one, each of which has been tried and fits."""
+
+    def last_that_works(selections: Iterable[Selection]) -> list[Selection]:
+        return list(takewhile(lambda each: _fitting_view(viewer, each, fits), selections))[-1:]
+
+    if refused.cone is None:
+        depths = range(viewer.wiring.netlist.size.nesting)
+        yield from last_that_works(replace(refused, depth=depth) for depth in depths)
+    if refused.weights:
+        yield from last_that_works([replace(refused, weights=False)])
+    if (wire := refused.cone or _deepest_output(viewer.wiring)) is not None:
+        cone = Selection(None, wire, refused.weights)
+        nearby = (replace(cone, depth=back) for back in range(1, _MOST_GATES_BACK + 1))
+        yield from last_that_works([cone]) or last_that_works(nearby)
+
+
+def _deepest_output(wiring: Wiring) -> str | None:
+    outputs = wiring.netlist.outputs[wiring.netlist.ports]
+    return max(outputs, key=lambda wire: wiring.depths[wiring.node(wire)], default=None)

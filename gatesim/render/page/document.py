@@ -13,15 +13,12 @@ from string import Template
 from typing import Any
 
 from gatesim.model.wiring import Wiring
-from gatesim.render.diagram.dot import dot_source
+from gatesim.render.diagram.dot import Look, dot_source
 from gatesim.render.diagram.lettering import COLORS
-from gatesim.render.diagram.look import Look
 from gatesim.render.diagram.pictures import svg
-from gatesim.render.diagram.size import drawable_view, lays_out_quickly
 from gatesim.render.diagram.view import Selection, View
-from gatesim.render.diagram.viewer import Viewer
-from gatesim.render.page.flat_circuit import PageCircuit
-from gatesim.render.page.payload import payload
+from gatesim.render.diagram.viewer import Viewer, drawable_view, lays_out_quickly
+from gatesim.render.page.payload import PageCircuit, payload
 from gatesim.support.errors import printable
 
 # The page computes its whole table again on each keystroke.
