@@ -20,7 +20,7 @@ from gatesim.prove.coverage import Coverage
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.examples import Examples
 from gatesim.prove.expectations import Expectations, Reading
-from gatesim.prove.faults import count_quickly, sweep_seconds
+from gatesim.prove.faults import count_quickly, enumeration_seconds
 from gatesim.prove.outcome import Outcome
 from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
@@ -99,7 +99,10 @@ class Findings:
             return None
         if not whole.is_plain:
             return self.outcome.rows_wrong
-        if sweep_seconds(whole.wiring.input_count, whole.wiring.input_count) > _COUNTING_SECONDS:
+        if (
+            enumeration_seconds(whole.wiring.input_count, whole.wiring.input_count)
+            > _COUNTING_SECONDS
+        ):
             return None
         with suppress(OutOfTime):
             miter = whole.lowered(self._deadline.or_after_work(_COUNTING_SECONDS))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gatesim.logic.graph import FALSE
 from gatesim.prove.faults import find_fault
-from gatesim.prove.miter import MOST_INPUTS_TO_SWEEP, Miter
+from gatesim.prove.miter import FEW_INPUTS, Miter
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
 from gatesim.prove.wide_gates import WIDEST_NARROW, is_wide
@@ -42,7 +42,7 @@ def _without_lowering(question: Question, deadline: Deadline) -> Outcome | None:
     width, circuits = question.wiring.input_count, question.circuits
     gates = [gate for circuit in circuits for gate in circuit.perceptrons]
     wide = [gate for gate in gates if len(gate.weights) > WIDEST_NARROW]
-    if width <= MOST_INPUTS_TO_SWEEP or not wide:
+    if width <= FEW_INPUTS or not wide:
         return None
     connections = sum(len(gate.weights) for gate in wide)
     is_heavy = connections > max(_HEAVY_CONNECTIONS, 2 * WIDEST_NARROW * len(gates))

@@ -1,4 +1,4 @@
-"""Is there a row with a fault? Chooses among random rows, full sweeps and SAT."""
+"""Is there a row with a fault? Chooses among random rows, enumeration and SAT sweeping."""
 
 from __future__ import annotations
 
@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from gatesim.logic.graph import FALSE, Logic, node_of
-from gatesim.prove.candidates import Candidates
-from gatesim.prove.cnf import HUGE_NODES, Formula
 from gatesim.prove.outcome import Method, Outcome
-from gatesim.prove.sweeping import Sweeper
+from gatesim.prove.sweeping import Candidates, Sweeper
+from gatesim.prove.tseitin import HUGE_NODES, Formula
 from gatesim.prove.wide_gates import WideGate
 from gatesim.simulate.rows import AllRows, RandomRows, Rows
 from gatesim.simulate.sweep import count_ones, estimated_seconds, first_one
@@ -18,8 +17,8 @@ from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progr
 
 _INSTANT_SECONDS = 0.02
 _LEAST_SAT_SECONDS = 0.15
-_WIDEST_SWEEP = 48
-_MOST_SWEEPS = 64
+_MOST_INPUTS_TO_ENUMERATE = 48
+_MOST_GROUPS = 64
 _MOST_INPUTS_TO_PLAN = 2048
 _CONFLICTS_BY_PASS = (300, 3_000, 30_000)
 _RANDOM_NODE_ROWS_PER_CONFLICT = 10**8
@@ -43,13 +42,17 @@ def find_fault(
     return Outcome(None)
 
 
-def sweep_seconds(width: int, node_count: int) -> float:
-    return estimated_seconds(node_count, 1 << width) if width <= _WIDEST_SWEEP else math.inf
+def enumeration_seconds(width: int, node_count: int) -> float:
+    return (
+        estimated_seconds(node_count, 1 << width)
+        if width <= _MOST_INPUTS_TO_ENUMERATE
+        else math.inf
+    )
 
 
 def count_quickly(logic: Logic, literal: int, seconds: float, deadline: Deadline) -> int | None:
-    """On how many rows a literal is 1, if a sweep takes at most about `seconds`."""
-    if sweep_seconds(logic.input_count, len(logic)) < min(seconds, deadline.remaining):
+    """On how many rows a literal is 1, if running them all takes at most about `seconds`."""
+    if enumeration_seconds(logic.input_count, len(logic)) < min(seconds, deadline.remaining):
         with suppress(OutOfTime):
             rows = AllRows(logic.input_count)
             return count_ones(logic, [literal], rows, lambda *_: deadline.check())[0]
@@ -72,19 +75,19 @@ class Search:
         self._adopt(logic, faults, wires)
 
     def decide(self) -> Outcome:
-        if sweep_seconds(self._logic.input_count, len(self._logic)) < _INSTANT_SECONDS:
-            return self._sweep(self._one_group())
-        _, seconds = self._plan_sweeps()
+        if enumeration_seconds(self._logic.input_count, len(self._logic)) < _INSTANT_SECONDS:
+            return self._enumerate(self._one_group())
+        _, seconds = self._plan_enumeration()
         if seconds >= self._deadline.remaining:
             return self.prove(self._deadline)
-        # A sweep is sure to end, and a proof is either far quicker or far slower.
+        # Enumeration is sure to end, and a proof is either far quicker or far slower.
         share = min(seconds, _LEAST_SAT_SECONDS) + seconds * min(0.3, seconds / 50)
-        in_time_to_sweep = Deadline(self._deadline.remaining - seconds)
+        in_time_to_enumerate = Deadline(self._deadline.remaining - seconds)
         with suppress(OutOfTime):
-            return self.prove(in_time_to_sweep.or_after_work(share))
+            return self.prove(in_time_to_enumerate.or_after_work(share))
         # Merging can widen what a fault seems to depend on, and then the proof must go on.
-        groups, seconds = self._plan_sweeps()
-        return self._sweep(groups) if seconds < math.inf else self.prove(self._deadline)
+        groups, seconds = self._plan_enumeration()
+        return self._enumerate(groups) if seconds < math.inf else self.prove(self._deadline)
 
     def prove(self, deadline: Deadline) -> Outcome:
         """Merge equal wires and then ask the solver, with more effort on each pass."""
@@ -92,9 +95,9 @@ class Search:
             outcome = self._merge(conflicts, deadline) or self._solve(10 * conflicts, deadline)
             if outcome:
                 return outcome
-            groups, seconds = self._plan_sweeps()
+            groups, seconds = self._plan_enumeration()
             if seconds < min(conflicts / 100, self._deadline.remaining):
-                return self._sweep(groups)
+                return self._enumerate(groups)
             count = _RANDOM_NODE_ROWS_PER_CONFLICT * conflicts // len(self._logic)
             if 2 * estimated_seconds(len(self._logic), count) > deadline.remaining:
                 continue  # preparing an engine cannot be cut short
@@ -115,12 +118,12 @@ class Search:
         nodes = self._logic.cone(self._faults)
         compared = set(map(node_of, self._wires)).intersection(nodes)
         candidates = Candidates(self._logic, sorted(compared), self._faults)
-        if candidates.witness is not None:
-            return Outcome(False, candidates.witness, Method.RANDOM)
+        if candidates.counterexample is not None:
+            return Outcome(False, candidates.counterexample, Method.RANDOM)
         sweeper = Sweeper(self._logic, candidates, conflicts, deadline)
         sweeper.run(nodes, self._progress, self._wide_gates)
-        if candidates.witness is not None:
-            return Outcome(False, candidates.witness, Method.SAT)
+        if candidates.counterexample is not None:
+            return Outcome(False, candidates.counterexample, Method.SAT)
         self._wide_gates = sweeper.wide_gates.literals
         self._adopt(sweeper.merged, sweeper.copies_of(self._faults), sweeper.copies_of(self._wires))
         return None
@@ -138,8 +141,8 @@ class Search:
         row = [bits.get(at, 0) for at in range(self._logic.input_count)]
         return Outcome(False, row, Method.SAT)
 
-    def _plan_sweeps(self) -> tuple[dict[int, list[int]], float]:
-        """The faults grouped by the inputs they depend on, a bit each, and the time to sweep."""
+    def _plan_enumeration(self) -> tuple[dict[int, list[int]], float]:
+        """The faults grouped by their support, a bit for each input, and the time to run them."""
         logic = self._logic
         if logic.input_count > _MOST_INPUTS_TO_PLAN:
             return self._one_group(), math.inf
@@ -149,22 +152,24 @@ class Search:
         for node in nodes:
             a, b = logic.sources(node)
             supports[node] = supports[a] | supports[b]
-            if supports[node].bit_count() > _WIDEST_SWEEP:
+            if supports[node].bit_count() > _MOST_INPUTS_TO_ENUMERATE:
                 return self._one_group(), math.inf
         groups: dict[int, list[int]] = {}
         for fault in sorted(self._faults, key=lambda fault: -supports[node_of(fault)].bit_count()):
             support = supports[node_of(fault)]
             wider = next((group for group in groups if support | group == group), support)
             groups.setdefault(wider, []).append(fault)
-            if len(groups) > _MOST_SWEEPS:
+            if len(groups) > _MOST_GROUPS:
                 return self._one_group(), math.inf
-        seconds = sum(sweep_seconds(support.bit_count(), len(nodes) + 1) for support in groups)
+        seconds = sum(
+            enumeration_seconds(support.bit_count(), len(nodes) + 1) for support in groups
+        )
         return groups, seconds
 
     def _one_group(self) -> dict[int, list[int]]:
         return {(1 << self._logic.input_count) - 1: self._faults}
 
-    def _sweep(self, groups: dict[int, list[int]]) -> Outcome:
+    def _enumerate(self, groups: dict[int, list[int]]) -> Outcome:
         for support, faults in groups.items():
             is_used = [support >> position & 1 for position in range(self._logic.input_count)]
             narrow = Logic(support.bit_count())

@@ -10,14 +10,14 @@ from gatesim.logic.graph import FALSE, TRUE, Logic
 from gatesim.logic.lower import Lowered, Recipe, lower_rule, recipe_of
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import IntegerRule
-from gatesim.prove.polynomials import constant_sum
+from gatesim.prove.algebraic import constant_sum
 from gatesim.prove.wide_gates import WIDEST_NARROW, WideGate, WideGates, is_wide
 from gatesim.support.deadline import NEVER, Deadline
 
 if TYPE_CHECKING:
     from gatesim.simulate.packing import Cells
 
-MOST_INPUTS_TO_SWEEP = 16  # up to here a sweep is quicker than any reasoning
+FEW_INPUTS = 16  # up to here running every row is quicker than any reasoning
 
 
 class Goal(Protocol):
@@ -72,7 +72,7 @@ class Miter:
         """Lower one more circuit on the given literals. A claim's sums may well be constant."""
 
         def recipe(rule: IntegerRule) -> Recipe:
-            if len(rule.weights) <= WIDEST_NARROW or len(self.inputs) <= MOST_INPUTS_TO_SWEEP:
+            if len(rule.weights) <= WIDEST_NARROW or len(self.inputs) <= FEW_INPUTS:
                 return recipe_of(rule)
             return partial(self._lower_wide, rule, is_claim)
 

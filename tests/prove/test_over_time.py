@@ -12,13 +12,11 @@ from gatesim.model.netlist import Delay, Gate
 from gatesim.perceptron import Perceptron
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.question import Question
-from gatesim.prove.sequential import race
-from gatesim.prove.sequential.bounded import BoundedSearch
-from gatesim.prove.sequential.induction import merged_by_induction, with_more_wires
-from gatesim.prove.sequential.knowledge import Knowledge
-from gatesim.prove.sequential.machine import machine_of
-from gatesim.prove.sequential.state_sets import search_state_sets
-from gatesim.prove.sequential.states import search_states
+from gatesim.prove.sequential import prover
+from gatesim.prove.sequential.bmc import BoundedModelChecker
+from gatesim.prove.sequential.induction import signal_correspondence, with_more_signals
+from gatesim.prove.sequential.machine import Status, machine_of
+from gatesim.prove.sequential.reachability import explicit_reachability, symbolic_reachability
 from gatesim.support.deadline import NEVER
 from tests.clocked import plain_run, plain_tick, random_clocked, start_of
 from tests.support import all_rows
@@ -86,9 +84,9 @@ def pairs():
     return [(one, other, first_wrong_tick(one, other)) for one, other in found]
 
 
-def knowledge(one, other):
+def status_of(one, other):
     goal = Equality(flatten(other), range(len(one.inputs)), range(len(one.outputs)))
-    return Knowledge(machine_of(Question(flatten(one), goal), NEVER).trimmed())
+    return Status(machine_of(Question(flatten(one), goal), NEVER).trimmed())
 
 
 def assert_shows(one, other, rows, tick):
@@ -125,7 +123,7 @@ def test_the_random_pairs_are_of_every_kind(pairs):
 @pytest.mark.parametrize("listing_states", [True, False])
 def test_check_agrees_with_a_plain_search(pairs, monkeypatch, listing_states):
     if not listing_states:
-        monkeypatch.setattr(race, "search_states", lambda known: iter(()))
+        monkeypatch.setattr(prover, "explicit_reachability", lambda status: iter(()))
     for one, other, tick in pairs:
         circuit = gatesim.Circuit(one)
         verdict = gatesim.equivalent(circuit, gatesim.Circuit(other))
@@ -135,37 +133,39 @@ def test_check_agrees_with_a_plain_search(pairs, monkeypatch, listing_states):
             assert circuit.run(verdict.sequence).tolist() == plain_run(one, verdict.sequence)
 
 
-@pytest.mark.parametrize("search", [search_states, search_state_sets])
+@pytest.mark.parametrize("search", [explicit_reachability, symbolic_reachability])
 def test_each_search_of_the_states_decides_alone(pairs, search):
     for one, other, tick in pairs:
-        list(search(known := knowledge(one, other)))
-        assert known.is_proved == (tick is None)
+        list(search(status := status_of(one, other)))
+        assert status.is_proved == (tick is None)
         if tick is not None:
-            assert known.is_settled
-            assert_shows(one, other, rows_of(one, known.wrong), tick)
+            assert status.is_settled
+            assert_shows(one, other, rows_of(one, status.wrong), tick)
 
 
 def test_a_bounded_search_finds_a_shortest_sequence_and_proves_nothing(pairs):
     for one, other, tick in pairs:
-        known = knowledge(one, other)
-        for _ in BoundedSearch(known.machine, known, NEVER).work():
-            if known.right_ticks > 20:
+        status = status_of(one, other)
+        for _ in BoundedModelChecker(status.machine, status, NEVER).work():
+            if status.right_ticks > 20:
                 break
-        assert not known.is_proved
-        assert (known.wrong is None) == (tick is None)
+        assert not status.is_proved
+        assert (status.wrong is None) == (tick is None)
         if tick is not None:
-            assert_shows(one, other, rows_of(one, known.wrong), tick)
+            assert_shows(one, other, rows_of(one, status.wrong), tick)
 
 
 @pytest.mark.parametrize("depth", [1, 2, 4])
 def test_induction_keeps_every_fault_and_proves_most_that_is_right(pairs, depth, monkeypatch):
-    # With no random runs to part the twins, the solver has to.
-    monkeypatch.setattr("gatesim.prove.sequential.induction._WALKED_TICKS", 0)
+    # With no random runs to part the candidates, the solver has to.
+    monkeypatch.setattr("gatesim.prove.sequential.induction._SIMULATED_TICKS", 0)
     proved = 0
     for one, other, tick in pairs:
-        known = knowledge(one, other)
-        work = merged_by_induction(with_more_wires(known.machine, depth - 1), depth, known, NEVER)
-        list(search_states(after := Knowledge(result_of(work))))
+        status = status_of(one, other)
+        work = signal_correspondence(
+            with_more_signals(status.machine, depth - 1), depth, status, NEVER
+        )
+        list(explicit_reachability(after := Status(result_of(work))))
         assert (after.wrong and len(after.wrong) - 1) == tick
         proved += not after.machine.faults
     assert proved > 0.8 * sum(tick is None for _, _, tick in pairs)

@@ -14,7 +14,7 @@ from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Gate
 from gatesim.perceptron import Perceptron
-from gatesim.prove import candidates, faults, local_proofs
+from gatesim.prove import faults, sweeping
 from gatesim.prove.provers import find_difference
 from gatesim.prove.solver import Solver
 from gatesim.prove.sweeping import merge_equal_nodes
@@ -25,14 +25,14 @@ from tests.support import oracle, oracle_table, random_netlist
 @pytest.fixture(params=["as it is", "few rows", "no tables", "waiting rows"])
 def sat_only(request, monkeypatch):
     """No sweeps. Most variants also starve the simulation, so that the solver has work to do."""
-    monkeypatch.setattr(faults, "_WIDEST_SWEEP", -1)
+    monkeypatch.setattr(faults, "_MOST_INPUTS_TO_ENUMERATE", -1)
     if request.param != "as it is":
-        monkeypatch.setattr(candidates.Candidates, "_mixed_column", lambda self, rows: 0)
-        monkeypatch.setattr(candidates, "_REFINING_ROWS", 8)
+        monkeypatch.setattr(sweeping.Candidates, "_mixed_column", lambda self, rows: 0)
+        monkeypatch.setattr(sweeping, "_REFINING_ROWS", 8)
     if request.param == "no tables":
-        monkeypatch.setattr(local_proofs.Window, "tables_agree", lambda self: False)
+        monkeypatch.setattr(sweeping.Window, "tables_agree", lambda self: False)
     if request.param == "waiting rows":
-        monkeypatch.setattr(candidates, "_NODES_PER_WAITING_ROW", 30)
+        monkeypatch.setattr(sweeping, "_NODES_PER_WAITING_ROW", 30)
 
 
 def with_one_weight_changed(rng, netlist):
@@ -82,7 +82,7 @@ def test_sat_agrees_with_full_sweeps_on_larger_circuits(sat_only):
         pair = flatten(mutant), flatten(netlist)
         proved = find_difference(*pair)
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(faults, "sweep_seconds", lambda width, node_count: 0)
+            patch.setattr(faults, "enumeration_seconds", lambda width, node_count: 0)
             swept = find_difference(*pair)
         assert (swept.method, swept.holds) == ("sweep", proved.holds)
         verdicts.add(proved.holds)
@@ -177,7 +177,7 @@ def test_a_sweep_that_merging_made_too_wide_proves_nothing(monkeypatch):
     prove = faults.Search.prove
 
     def widen_and_give_up(self, deadline):
-        monkeypatch.setattr(faults, "_WIDEST_SWEEP", -1)
+        monkeypatch.setattr(faults, "_MOST_INPUTS_TO_ENUMERATE", -1)
         monkeypatch.setattr(faults.Search, "prove", prove)
         raise OutOfTime
 

@@ -13,7 +13,7 @@ from gatesim.model.flatten import flatten
 from gatesim.model.stock import add_stock
 from gatesim.perceptron import IntegerRule, Perceptron
 from gatesim.prove import bits, faults, knapsack, miter
-from gatesim.prove.polynomials import constant_sum
+from gatesim.prove.algebraic import constant_sum
 from gatesim.prove.provers import find_difference
 from gatesim.prove.wide_gates import WideGate
 from gatesim.support.deadline import NEVER
@@ -76,10 +76,10 @@ def test_too_many_partial_sums_prove_nothing(monkeypatch):
 
 
 def test_networks_of_wide_gates_agree_with_the_oracle(monkeypatch):
-    monkeypatch.setattr(faults, "_WIDEST_SWEEP", -1)
+    monkeypatch.setattr(faults, "_MOST_INPUTS_TO_ENUMERATE", -1)
     monkeypatch.setattr(bits, "_HEAVY_CONNECTIONS", 0)
     for module in (miter, bits):
-        monkeypatch.setattr(module, "MOST_INPUTS_TO_SWEEP", 0)
+        monkeypatch.setattr(module, "FEW_INPUTS", 0)
         monkeypatch.setattr(module, "WIDEST_NARROW", 0)
     monkeypatch.setattr("gatesim.prove.wide_gates.WIDEST_NARROW", 0)
     rng, verdicts = random.Random(2), []

@@ -16,12 +16,17 @@ from gatesim.model.wiring import Wiring
 from gatesim.perceptron import IntegerRule
 from gatesim.prove.caveats import floating_point
 from gatesim.prove.faults import find_fault
-from gatesim.prove.near.bounds import BoundingJudge
-from gatesim.prove.near.greedy import flip_greedily
-from gatesim.prove.near.layers import Gate, Layer, gates_of, layers_of
-from gatesim.prove.near.plain import PlainJudge, bits_on
-from gatesim.prove.near.smooth import SmoothJudge, smooth_probes
-from gatesim.prove.near.walk import Finds, Judge, points_within, walk
+from gatesim.prove.near.bounds import BoundingJudge, Gate, Layer, flip_greedily, gates_of, layers_of
+from gatesim.prove.near.walk import (
+    Finds,
+    Judge,
+    PlainJudge,
+    SmoothJudge,
+    bits_on,
+    points_within,
+    smooth_probes,
+    walk,
+)
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.wide_gates import WideGate, is_wide
 from gatesim.simulate.simulator import Simulator, output_probes

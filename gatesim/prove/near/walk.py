@@ -1,20 +1,29 @@
-"""Visiting every point within some flips, a batch at a time, less those that bounds settle.
+"""Branch and bound over every point within some flips, a batch at a time.
 
 The points form a tree: a point's children flip one more input, later than all that it flips.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import comb
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from gatesim.support.arrays import Array
+from gatesim.evaluate import node_values, output_bits
+from gatesim.model.wiring import Wiring
+from gatesim.simulate.simulator import Probe, Simulator
+from gatesim.support.arrays import Array, clipped_floats
+from gatesim.support.deadline import Deadline
 
 SAME, OPEN, CHANGED = -1, 0, 1
+
+_CELLS_AT_ONCE = 1 << 22
+_PRODUCTS_AT_ONCE = 1 << 28
+
+_TIE = 1e-9  # of the size of the numbers
 
 
 @lru_cache(maxsize=4096)
@@ -96,3 +105,86 @@ def _children(paths: Array, width: int, batch: int) -> Iterator[tuple[Array, Arr
         shares = np.diff(ends[first : last + 1].clip(max=stop), prepend=start)
         owners = np.arange(first, last + 1).repeat(shares)
         yield owners, width + np.arange(start, stop) - ends[owners]
+
+
+def bits_on(wiring: Wiring, row: Sequence[int]) -> list[int]:
+    """Each output as a bit, by the graph evaluator. Don't-cares are 0."""
+    return [bit or 0 for bit in output_bits(wiring, node_values(wiring, row))]
+
+
+class PlainJudge:
+    """For any step gates. It has no bounds, and runs whole rows: a state is a point's bits.
+
+    `expected` holds the outputs at the point itself.
+    """
+
+    def __init__(self, simulator: Simulator, point: Sequence[int]) -> None:
+        self._simulator, self._wiring = simulator, simulator.wiring
+        self.expected = np.array(bits_on(self._wiring, point), bool)
+        self.inputs = np.arange(len(point))
+        self.origin = np.array(point, np.uint8)[:, None]
+        cells, products = len(point) + len(simulator.probes) + 16, self._wiring.connections + 1
+        self.batch = min(_CELLS_AT_ONCE // cells, _PRODUCTS_AT_ONCE // products) + 1
+
+    def flipped(self, states: Array, owners: Array, flips: Array) -> Array:
+        rows: Array = states.T[owners]
+        rows[np.arange(len(rows)), flips] ^= 1
+        return rows.T
+
+    def outlook(self, states: Array, flips: Array, more: int) -> Array:
+        return np.full(len(flips), OPEN)
+
+    def changes(self, states: Array) -> Array:
+        bits = self._outputs(np.ascontiguousarray(states.T))
+        return np.where((bits != self.expected).any(axis=1), CHANGED, SAME)
+
+    def _outputs(self, rows: Array) -> Array:
+        return self._simulator.cells(rows)
+
+    def settle(self, flips: Array) -> Array:
+        rows = self.origin.T.repeat(len(flips), axis=0)
+        rows[np.arange(len(rows))[:, None], flips] ^= 1
+        is_changed: Array = self.changes(rows.T) == CHANGED
+        return is_changed
+
+
+def smooth_probes(wiring: Wiring) -> list[Probe]:
+    """The outputs, their don't-cares, and all that is read by a step gate on smooth values."""
+    read = (source for node in wiring.steps_on_reals for source in wiring.fan_in(node))
+    return [Probe(n) for n in {*wiring.outputs, *wiring.dont_cares, *read} if n is not None]
+
+
+class SmoothJudge(PlainJudge):
+    """For smooth units, with a simulator that has the `smooth_probes`.
+
+    Matrix products round in their own way, so rows with a near tie go to the graph evaluator.
+    """
+
+    def __init__(self, simulator: Simulator, point: Sequence[int], deadline: Deadline) -> None:
+        super().__init__(simulator, point)
+        self._deadline = deadline
+
+    def _outputs(self, rows: Array) -> Array:
+        wiring = self._wiring
+        values = [np.zeros(len(rows))] * len(wiring.depths)
+        for probe, column in zip(self._simulator.probes, super()._outputs(rows).T, strict=True):
+            values[probe.node] = column.astype(float)
+        bits = np.column_stack([wiring.is_on(node, values[node]) for node in wiring.outputs])
+        for at, excuse in enumerate(wiring.dont_cares):
+            if excuse is not None:
+                bits[:, at] &= ~wiring.is_on(excuse, values[excuse])
+        tied = np.flatnonzero(np.any(list(self._ties(values)), axis=0))
+        for row in self._deadline.watching(tied):
+            bits[row] = bits_on(wiring, rows[row].tolist())
+        return bits
+
+    def _ties(self, values: list[Array]) -> Iterator[Array]:
+        """Wherever a smooth value is made into a bit, the rows that are too close to call."""
+        wiring = self._wiring
+        for node in wiring.real.intersection([*wiring.outputs, *wiring.dont_cares]):
+            yield abs(values[node] - wiring.midpoint(node)) < _TIE
+        for node in wiring.steps_on_reals:
+            gate = wiring.perceptron(node)
+            numbers = clipped_floats([*gate.weights, gate.boundary])
+            terms = np.array([*wiring.summands(node, values), -np.ones_like(values[0])])
+            yield abs(numbers @ terms) < _TIE * (abs(numbers) @ (abs(terms) + 1))

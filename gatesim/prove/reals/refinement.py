@@ -14,10 +14,10 @@ from itertools import pairwise
 from math import gcd
 
 from gatesim.perceptron import IntegerRule
-from gatesim.prove.cnf import Formula
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.reals.abstraction import Abstraction
 from gatesim.prove.reals.simplex import Bounds
+from gatesim.prove.tseitin import Formula
 
 _CONFLICTS_IN_A_STEP = 50
 _CLAUSES_IN_A_STEP = 8

@@ -1,4 +1,4 @@
-"""A clocked circuit and what is asked of it, as one machine that must never show a fault."""
+"""A sequential miter: a clocked circuit and its goal, as one machine that must show no fault."""
 
 from __future__ import annotations
 
@@ -11,11 +11,15 @@ from gatesim.logic.graph import FALSE, TRUE, Logic, node_of, value_of
 from gatesim.logic.lower import Lowered
 from gatesim.model.wiring import Wiring
 from gatesim.prove.miter import Miter
+from gatesim.prove.outcome import Method
 from gatesim.prove.question import Question
 from gatesim.support.deadline import Deadline
 
 Ticks = list[set[int]]
 """An input sequence: for each tick, the circuit's inputs that are on, by position."""
+
+Work = Iterator[None]
+"""A method at work. It yields often, so that others get a turn, and ends if it can do no more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +59,7 @@ class Machine:
         return {port for port, bit in zip(self.ports, bits, strict=True) if bit}
 
     def influences(self) -> Iterator[int]:
-        """The nodes that can ever reach a fault, each once, in the order of a depth-first walk."""
+        """The cone of influence: the nodes that can ever reach a fault, depth first."""
         logic, delays = self.logic, self.delays
         seen = {0}
         roots = list(self.faults)
@@ -103,8 +107,8 @@ class Machine:
             else:
                 make = target.xor if is_xor[node] else target.and_
                 copy = make(value_of(left[node], copies), value_of(right[node], copies))
-            if node in partners and (twin := value_of(partners[node], copies)) != copy:
-                displaced[node], copy = copy, twin
+            if node in partners and (equal := value_of(partners[node], copies)) != copy:
+                displaced[node], copy = copy, equal
             copies.append(copy)
         return copies, displaced
 
@@ -163,3 +167,32 @@ class ClockedMiter(Miter):
         if count := len(wiring.netlist.cuts):
             self.moves += zip(inputs[-count:], lowered.outputs[-count:], strict=True)
         return lowered
+
+
+@dataclass
+class Status:
+    """What the methods have found out so far. Each builds on what the others add."""
+
+    machine: Machine  # the smallest so far that has the same faults on every sequence
+    right_ticks: int = 0  # no sequence of this length shows a fault
+    wrong: Ticks | None = None  # the shortest so far whose last tick does
+    is_proved: bool = False
+    is_spent: bool = False  # every method has ended
+    method: Method = Method.NONE
+
+    @property
+    def is_settled(self) -> bool:
+        return self.is_proved or (
+            self.wrong is not None and len(self.wrong) <= self.right_ticks + 1
+        )
+
+    def cover(self, ticks: int) -> None:
+        self.right_ticks = max(self.right_ticks, ticks)
+
+    def refute(self, ticks: Ticks, method: Method) -> None:
+        if self.wrong is None or len(ticks) < len(self.wrong):
+            self.wrong, self.method = ticks, method
+
+    def prove(self, method: Method) -> None:
+        assert self.wrong is None, "a machine with a fault was proved right"
+        self.is_proved, self.method = True, method

@@ -14,7 +14,7 @@ from gatesim.prove.caveats import floating_point, read_as_bits, unknown_start
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
-from gatesim.prove.sequential.replay import first_state, next_state, refutation
+from gatesim.prove.sequential.counterexample import first_state, next_state, refutation
 from gatesim.support.deadline import Deadline, OutOfTime, Progress
 from gatesim.support.errors import counted
 from gatesim.support.numbers import Number, simplest

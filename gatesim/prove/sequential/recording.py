@@ -14,7 +14,7 @@ from gatesim.prove.examples import Examples, differing
 from gatesim.prove.miter import Goal
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
-from gatesim.prove.sequential.replay import confirm_states, first_state, refutation
+from gatesim.prove.sequential.counterexample import confirm_states, first_state, refutation
 from gatesim.simulate.simulator import Probe, output_probes
 from gatesim.support.deadline import Deadline, Progress
 from gatesim.support.errors import counted

@@ -1,11 +1,12 @@
-"""Decision diagrams, which forget how the source was written."""
+"""A BDD of the outputs, with its variables ordered by sifting. It forgets how they were written."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from random import Random
 
-from gatesim.logic.graph import FALSE, TRUE, Logic, is_inverted, node_of, value_of
+from gatesim.logic.bdd import Bdd, OutOfSteps
+from gatesim.logic.graph import FALSE, Logic, is_inverted, node_of, value_of
 from gatesim.support.deadline import Progress
 from gatesim.synthesis.mapping.structure import depths_of
 
@@ -18,14 +19,10 @@ Layer = list[tuple[int, int]]
 """The distinct functions left at one depth, each as two literals of the next layer."""
 
 
-class _TooLargeError(Exception):
-    pass
-
-
 def diagram_of(
     logic: Logic, roots: Sequence[int], cares: Sequence[int], progress: Progress
 ) -> Layers | None:
-    """A diagram that gives each root wherever its care is 1, or None if it is too large."""
+    """A BDD that gives each root wherever its care is 1, or None if it is too large."""
     nodes = logic.cone([*roots, *cares])
     if logic.input_count > _MOST_INPUTS or len(nodes) > _MOST_NODES:
         return None
@@ -33,12 +30,12 @@ def diagram_of(
     found = []
     for order in (_by_influence(logic, roots, met), met):
         progress(0, 1)
-        diagram = _Diagram(steps=50_000 + 20 * len(nodes))
+        bdd = Bdd(most_steps=50_000 + 20 * len(nodes))
         try:
-            tops = diagram.build(logic, order, nodes, roots, cares)
-        except _TooLargeError:
+            tops = _build(bdd, logic, order, nodes, roots, cares)
+        except OutOfSteps:
             continue
-        found.append(Layers(diagram, tops, order))
+        found.append(Layers(bdd, tops, order))
     if not found:
         return None
     layers = min(found, key=Layers.size)
@@ -77,92 +74,26 @@ def _by_influence(logic: Logic, roots: Sequence[int], inputs: Sequence[int]) -> 
     return sorted(inputs, key=lambda k: -sum((f >> rows * k & block).bit_count() for f in flips))
 
 
-class _Diagram:
-    """A reduced, ordered diagram. Literals are as in `Logic`, and a low one is never inverted."""
-
-    def __init__(self, steps: int) -> None:
-        self._steps = steps
-        self._nodes = [(_MOST_INPUTS, FALSE, FALSE)]  # depth, low, high
-        self._literals: dict[tuple[int, int, int], int] = {}
-        self._ands: dict[tuple[int, int], int] = {}
-        self._restricted: dict[tuple[int, int], int] = {}
-
-    def build(
-        self,
-        logic: Logic,
-        order: Sequence[int],
-        nodes: Sequence[int],
-        roots: Sequence[int],
-        cares: Sequence[int],
-    ) -> list[int]:
-        made = {0: FALSE} | {node: self._make(at, FALSE, TRUE) for at, node in enumerate(order)}
-
-        def copy(literal: int) -> int:
-            return value_of(literal, made)
-
-        for node in nodes:
-            a, b = copy(logic.left[node]), copy(logic.right[node])
-            made[node] = self._and(a, b)
-            if logic.is_xor[node]:
-                made[node] = self._and(made[node] ^ 1, self._and(a ^ 1, b ^ 1) ^ 1)
-        return [self._restrict(copy(r), copy(c)) for r, c in zip(roots, cares, strict=True)]
-
-    def branches(self, literal: int, depth: int) -> tuple[int, int]:
-        own_depth, low, high = self._nodes[node_of(literal)]
-        return (
-            (low ^ is_inverted(literal), high ^ is_inverted(literal))
-            if own_depth == depth
-            else (literal, literal)
-        )
-
-    def _make(self, depth: int, low: int, high: int) -> int:
-        if low == high:
-            return low
-        node = depth, low & ~1, high ^ is_inverted(low)
-        if node not in self._literals:
-            self._literals[node] = 2 * len(self._nodes)
-            self._nodes.append(node)
-        return self._literals[node] ^ is_inverted(low)
-
-    def _split(self, a: int, b: int) -> tuple[int, int, int, int, int]:
-        self._steps -= 1
-        if self._steps < 0:
-            raise _TooLargeError
-        depth = min(self._nodes[node_of(a)][0], self._nodes[node_of(b)][0])
-        return depth, *self.branches(a, depth), *self.branches(b, depth)
-
-    def _and(self, a: int, b: int) -> int:
-        if a > b:
-            a, b = b, a
-        if a in (FALSE, b ^ 1):
-            return FALSE
-        if a in (TRUE, b):
-            return b
-        if (a, b) not in self._ands:
-            depth, a0, a1, b0, b1 = self._split(a, b)
-            self._ands[a, b] = self._make(depth, self._and(a0, b0), self._and(a1, b1))
-        return self._ands[a, b]
-
-    def _restrict(self, literal: int, care: int) -> int:
-        """Coudert and Madre's operator: skip a decision whose other branch does not matter."""
-        if literal <= TRUE or care <= TRUE:
-            return literal if care else FALSE
-        if (literal, care) not in self._restricted:
-            depth, low, high, low_care, high_care = self._split(literal, care)
-            if low == high or FALSE in (low_care, high_care):
-                either_care = self._and(low_care ^ 1, high_care ^ 1) ^ 1
-                result = self._restrict(low if low_care else high, either_care)
-            else:
-                low, high = self._restrict(low, low_care), self._restrict(high, high_care)
-                result = self._make(depth, low, high)
-            self._restricted[literal, care] = result
-        return self._restricted[literal, care]
+def _build(
+    bdd: Bdd,
+    logic: Logic,
+    order: Sequence[int],
+    nodes: Sequence[int],
+    roots: Sequence[int],
+    cares: Sequence[int],
+) -> list[int]:
+    made = {0: FALSE} | {node: bdd.variable(at) for at, node in enumerate(order)}
+    for node in nodes:
+        make = bdd.xor if logic.is_xor[node] else bdd.and_
+        made[node] = make(value_of(logic.left[node], made), value_of(logic.right[node], made))
+    pairs = zip(roots, cares, strict=True)
+    return [bdd.restrict(value_of(root, made), value_of(care, made)) for root, care in pairs]
 
 
 class Layers:
-    """A diagram whose edges skip no layer, so that neighbouring inputs swap places easily."""
+    """A quasi-reduced BDD: no edge skips a layer, so neighbouring inputs swap places easily."""
 
-    def __init__(self, diagram: _Diagram, tops: Sequence[int], order: Sequence[int]) -> None:
+    def __init__(self, bdd: Bdd, tops: Sequence[int], order: Sequence[int]) -> None:
         self.order = list(order)
         self.layers: list[Layer] = []
         self._steps = _SIFTING_STEPS
@@ -174,14 +105,14 @@ class Layers:
         self.tops = [number(top) for top in tops]
         for depth in range(len(order)):
             above, below = below, {}
-            pairs = (diagram.branches(2 * node, depth) for node in above)
+            pairs = (bdd.cofactors(2 * node, depth) for node in above)
             self.layers.append([(number(low), number(high)) for low, high in pairs])
 
     def size(self) -> int:
         return sum(map(_decisions, self.layers))
 
     def sift(self) -> None:
-        """Rudell's sifting: move each input in turn to the depth where the diagram is least."""
+        """Rudell's sifting: move each input in turn to the depth where the BDD is least."""
         size = self.size()
         while self._steps > 0:
             before = size

@@ -1,17 +1,27 @@
-"""A machine's ticks laid end to end in one graph, with a solver for questions about them."""
+"""Bounded model checking (BMC): is there a fault at tick 0, at tick 1, and so on?
+
+It finds a shortest counterexample, but never proves a machine. Unlike plain BMC, each time frame is
+speculatively reduced by the candidate equivalences, which the solver then confirms or refutes.
+Induction uses the same unrolling, from any state.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
 from gatesim.logic.graph import FALSE, TRUE, Logic, literal_of, node_of, value_of
-from gatesim.prove.cnf import Formula
-from gatesim.prove.sequential.machine import Machine, Ticks
-from gatesim.prove.sequential.twins import Twins
-from gatesim.prove.sequential.walks import RUNS
+from gatesim.prove.outcome import Method
+from gatesim.prove.sequential.machine import Machine, Status, Ticks, Work
+from gatesim.prove.sequential.simulation import ALL_RUNS, RUNS, Equivalences, simulate_randomly
+from gatesim.prove.tseitin import Formula
 from gatesim.support.deadline import NEVER, Deadline
+
+_CONFLICTS = 20_000
+_MOST_INPUTS = 100_000
+_MOST_NODES = 1_000_000
 
 _CONFLICTS_IN_A_TURN = 200
 _MODELS_AT_ONCE = 16
@@ -20,15 +30,43 @@ _FURTHER_TICKS = 3
 _NODES_PER_WAITING_MODEL = 500
 
 
-class Tick(NamedTuple):
-    """One tick, built as if all twins were equal. They are, if both literals of each pair are."""
+class BoundedModelChecker:
+    """Equal wires are merged, so `candidates` are proved equal on the first `ticks`."""
+
+    def __init__(self, machine: Machine, status: Status, deadline: Deadline) -> None:
+        self._status, self._deadline = status, deadline
+        self.candidates, self.ticks = Equivalences.untried(machine), 0
+
+    def work(self) -> Work:
+        status, candidates, machine = self._status, self.candidates, self.candidates.machine
+        length = _MOST_INPUTS // max(len(machine.ports), 1)
+        unrolling = Unrolling(machine, length, self._deadline, from_start=True)
+        for values in simulate_randomly(machine, seed=0):
+            if self.ticks >= length or len(unrolling.logic) > _MOST_NODES:
+                return
+            candidates.split(values, ALL_RUNS, ALL_RUNS)
+            tick = unrolling.open_frame(candidates.partners)
+            while not (yield from unrolling.confirm(tick, candidates, _CONFLICTS)):
+                tick = unrolling.open_frame(candidates.partners)
+            for fault in machine.faults if self.ticks >= status.right_ticks else ():
+                if (yield from unrolling.can_differ(value_of(fault, tick.copies), FALSE, math.inf)):
+                    status.refute(unrolling.sequence(), Method.SAT)
+                    return
+            unrolling.close_frame(tick)
+            self.ticks += 1
+            status.cover(self.ticks)
+            yield
+
+
+class Frame(NamedTuple):
+    """One tick, built as if all candidates were equal. They are, if each of `pairs` is."""
 
     copies: list[int]
     pairs: dict[int, tuple[int, int]]
 
 
 class Unrolling:
-    """Up to `length` ticks, from the machine's start or else from any state."""
+    """Up to `length` time frames in one graph, from the machine's start or else from any state."""
 
     def __init__(
         self, machine: Machine, length: int, deadline: Deadline, *, from_start: bool
@@ -42,7 +80,7 @@ class Unrolling:
         self._equal: set[tuple[int, int]] = set()  # the pairs that are proved so
         self._random = Random(0)
 
-    def open_tick(self, partners: Mapping[int, int]) -> Tick:
+    def open_frame(self, partners: Mapping[int, int]) -> Frame:
         """The next tick. It may be opened again with other partners."""
         inputs = [*self._ports(self._ticks), *self._state]
         copies, displaced = self._machine.copied(self.logic, inputs, partners)
@@ -50,9 +88,9 @@ class Unrolling:
             # The first state is free, so a delay can simply be its partner.
             self._first = [copies[node] for node in self._machine.delays]
             displaced = {n: own for n, own in displaced.items() if n not in self._machine.delays}
-        return Tick(copies, {node: (own, copies[node]) for node, own in displaced.items()})
+        return Frame(copies, {node: (own, copies[node]) for node, own in displaced.items()})
 
-    def close_tick(self, tick: Tick) -> None:
+    def close_frame(self, tick: Frame) -> None:
         self._state = [value_of(literal, tick.copies) for literal in self._machine.later]
         self._ticks += 1
 
@@ -86,28 +124,30 @@ class Unrolling:
             formula.solver.add_clause([-literal for literal in assumed])
         return False
 
-    def confirm(self, tick: Tick, twins: Twins, conflicts: float) -> Generator[None, None, bool]:
-        """Whether all twins are proved equal on the open tick. Those that are not get parted."""
-        supposed, holds = dict(twins.partners), True
+    def confirm(
+        self, tick: Frame, candidates: Equivalences, conflicts: float
+    ) -> Generator[None, None, bool]:
+        """Whether all candidates are proved equal in the open frame. The others are split."""
+        supposed, holds = dict(candidates.partners), True
         models: list[dict[int, int]] = []
         most = min(len(self._machine.logic) // _NODES_PER_WAITING_MODEL, _MODELS_AT_ONCE)
         for node, pair in tick.pairs.items():
-            if pair in self._equal or twins.partners.get(node) != supposed[node]:
+            if pair in self._equal or candidates.partners.get(node) != supposed[node]:
                 continue
             differ = yield from self.can_differ(*pair, conflicts)
             holds = holds and differ is False
             if differ is None:
-                del twins.partners[node]
+                del candidates.partners[node]
             elif differ:
                 models.append(self._formula.input_values())
             else:
                 self._equal.add(pair)
             if len(models) > most:
-                self._part(twins, models)
+                self._refine(candidates, models)
                 models = []
             yield
         if models:
-            self._part(twins, models)
+            self._refine(candidates, models)
         return holds
 
     def sequence(self) -> Ticks:
@@ -116,8 +156,8 @@ class Unrolling:
         rows = map(self._ports, range(self._ticks + 1))
         return [self._machine.ports_on([bits.get(node_of(x) - 1, 0) for x in row]) for row in rows]
 
-    def _part(self, twins: Twins, models: Sequence[Mapping[int, int]]) -> None:
-        """Split the twins by these runs of the solver's, and by their neighbours."""
+    def _refine(self, candidates: Equivalences, models: Sequence[Mapping[int, int]]) -> None:
+        """Split the candidates by these runs of the solver's, and by their neighbours."""
         machine, share = self._machine, RUNS // len(models)
         runs = ones = (1 << share * len(models)) - 1
         columns = self._columns(models, share)
@@ -126,13 +166,13 @@ class Unrolling:
             inputs = [value_of(literal, columns, ones) for literal in self._ports(tick)]
             values, state = machine.step(inputs, state, ones)
             if tick < self._ticks and not self._from_start:
-                runs &= ~twins.unequal(values, ones)
-        twins.split(values, ones, runs)
-        # Twins that induction can prove stay equal on such runs for ever, so the runs may go on.
+                runs &= ~candidates.unequal(values, ones)
+        candidates.split(values, ones, runs)
+        # What induction can prove holds on such runs for ever, so the runs may go on.
         for _ in range(0 if self._from_start else _FURTHER_TICKS):
             inputs = [self._random.getrandbits(RUNS) & ones for _ in machine.ports]
             values, state = machine.step(inputs, state, ones)
-            twins.split(values, ones, runs)
+            candidates.split(values, ones, runs)
 
     def _columns(self, models: Sequence[Mapping[int, int]], share: int) -> list[int]:
         """A `share` of runs for each model, most with one bit flipped. What it omits is random."""

@@ -1,4 +1,4 @@
-"""A logic graph as clauses, added to a solver as they are needed."""
+"""The Tseitin encoding of a logic graph. Clauses are added to the solver as they are needed."""
 
 from __future__ import annotations
 

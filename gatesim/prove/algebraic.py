@@ -1,5 +1,6 @@
-"""Proving that a weighted sum of nodes is constant, as both sides of `s == a + b` differ by 0.
+"""Algebraic backward rewriting: proving that a weighted sum of nodes is constant.
 
+The sides of `s == a + b`, for one, always differ by 0.
 Each node, from the last, is replaced by the polynomial of what it reads. In adders and their like
 the carries cancel as they come, so the work grows only with the number of gates.
 """
