@@ -118,8 +118,7 @@ def command(
         for file in circuits:
             count_as_input(file)
         refuse_an_input(path)
-    suffix = os.path.splitext(output or "")[1].lower().removeprefix(".")
-    style = style or (suffix if suffix in FORMATS else "text")
+    style = style or options.style_of(output, FORMATS)
     explain = expression is not None or (len(circuits) == 1 and style != "csv")
     with progress_bar("proving" if explain else "checking") as progress:
         answers = _answers(circuits, expression, explain, progress=progress, **settings)

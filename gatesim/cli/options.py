@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _STYLE_OF_SUFFIX = {
+    ".txt": "text",
     ".csv": "csv",
     ".tsv": "tsv",
     ".json": "json",
@@ -81,22 +82,22 @@ def checked_seed(seed: int | None, random: int | None) -> int:
     return seed or 0
 
 
-def style_of(path: str | None) -> str:
-    """The format of a table that its file's extension asks for."""
-    return _STYLE_OF_SUFFIX.get(os.path.splitext(path or "")[1].lower(), "text")
+def style_of(path: str | None, styles: Sequence[str] = (), pictures: Sequence[str] = ()) -> str:
+    """The format that the extension after `-o` asks for, where no `--format` chooses.
+
+    A command may write only some `styles`, and may also take the extensions of `pictures`.
+    """
+    suffix = os.path.splitext(path or "")[1].lower() or ".txt"
+    known = [each for each, style in _STYLE_OF_SUFFIX.items() if not styles or style in styles]
+    if suffix not in known:
+        advice = f"end its name with one of {', '.join([*known, *pictures])}, or add --format"
+        raise GatesimError(f"cannot tell which format '{path}' is to have", help=advice)
+    return _STYLE_OF_SUFFIX[suffix]
 
 
 circuit_argument = click.argument("circuit", required=False, shell_complete=complete_circuit)
 expression_option = click.option(
     "-e", "--expression", metavar="EXPR", help="Take the circuit from an expression, like 'a ^ b'."
-)
-param_option = click.option(
-    "--param",
-    "params",
-    multiple=True,
-    metavar="NAME=N",
-    callback=lambda ctx, param, words: parse_assignments(words),
-    help="Set one of the circuit's params. May be repeated.",
 )
 output_option = click.option(
     "-o", "--output", metavar="FILE", type=click.Path(), help="Write the result to this file."
@@ -114,6 +115,31 @@ activation_option = click.option(
     type=click.Choice(["step", "sigmoid", "tanh", "relu", "linear"], case_sensitive=False),
     help="Read each step gate as this kind of unit, with the same numbers.",
 )
+
+
+def param_option(command: _Command) -> _Command:
+    """`--param` and `--top`, which reach the command together as the keywords of `load`."""
+
+    def with_top(ctx: click.Context, _: click.Parameter, words: Sequence[str]) -> dict[str, Any]:
+        top = ctx.meta.get("top")
+        return parse_assignments(words) | ({} if top is None else {"top": top})
+
+    top_option = click.option(
+        "--top",
+        metavar="NAME",
+        is_eager=True,
+        expose_value=False,
+        callback=lambda ctx, param, name: ctx.meta.update(top=name),
+        help="The top module of a Verilog file.",
+    )
+    return click.option(
+        "--param",
+        "params",
+        multiple=True,
+        metavar="NAME=N",
+        callback=with_top,
+        help="Set one of the circuit's params. May be repeated.",
+    )(top_option(command))
 
 
 def format_option(*choices: str, default: str | None = "text") -> Callable[[_Command], _Command]:

@@ -63,7 +63,7 @@ def command(
         with progress_bar("Running") as progress:
             run.save(output, numbers=numbers, progress=progress)
     else:
-        style = style or options.style_of(output)
+        style = style or options.style_of(output, pictures=WAVE_SUFFIXES)
         with (
             result_stream(output) as stream,
             progress_bar("Running", wanted=count or not shows_rows(stream, output)) as progress,

@@ -51,3 +51,21 @@ def test_bad_input_writes_nothing(arguments, words, tmp_path, monkeypatch):
     assert result.exit_code == 2
     assert words in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        (("table", "xor"), ".tex"),
+        (("run", "counter", "enable=1,1"), ".vcd"),
+        (("check", "xor", "--against", "XOR"), ".json"),
+    ],
+)
+def test_an_unknown_extension_is_an_error_unless_format_chooses(tmp_path, words, offered):
+    path = tmp_path / "out.xyz"
+    result = run(*words, "-o", path)
+    assert (result.exit_code, path.exists()) == (2, False)
+    assert all(word in result.stderr for word in (".csv", ".txt", offered, "--format"))
+    assert run(*words, "-o", path, "--format", "csv").exit_code == 0
+    assert "," in path.read_text()
+    assert run(*words, "-o", tmp_path / "no_extension").exit_code == 0
