@@ -1,6 +1,6 @@
-"""An expression on the command line or in `parse`, where textbook algebra is understood too.
+"""An expression as it is typed after `-e` or given to `parse`, perhaps under a heading.
 
-Textbook algebra, such as `AB + A'C`, rewritten as an expression: `A & B | ~A & C`.
+What is no expression may be textbook algebra, and is rewritten: `AB + A'C` as `A & B | ~A & C`.
 """
 
 from __future__ import annotations
@@ -12,7 +12,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
-from gatesim.language import algebra
 from gatesim.language.calls import listed_rows
 from gatesim.language.catalogue import ROW_LISTS, Catalogue, built_in
 from gatesim.language.constants import Numbers
@@ -34,6 +33,17 @@ from gatesim.support.errors import (
 )
 
 _HEADING = re.compile(r"\s*([^\W\d]\w*)\s*(?:\(([^()]+)\)\s*)?=(?![=<>])\s*")
+_PRIMES = "'\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}\N{COMBINING OVERLINE}\N{COMBINING MACRON}"
+_DOTS = ".·⋅•∙"
+_NEGATIONS = ("~", "!", "¬")
+_INFIX = {sign: sign for sign in ("&", "|", "^", "->", "<->")} | {"+": "|", "||": "|"}
+_INFIX |= dict.fromkeys([*_DOTS, "*", "&&"], "&")
+_INFIX |= {sign: _INFIX[plain] for sign, plain in TEXTBOOK_SIGNS.items() if plain in _INFIX}
+_SIGNS = {*_INFIX, *_PRIMES, *_NEGATIONS, *"()01"}
+_TOKEN = re.compile(r"[^\W\d]\w*|[0-9]+(?:\.[0-9]+)?|&&|\|\||<?->|\S")
+_LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[0-9]+|[₀-₉]+)?")
+_WORD = re.compile("[a-z]{3}")
+_ROW_LIST = re.compile(r"\b(\w+) *\( *[0-9]+ *\)")
 
 
 def typed_netlist(
@@ -53,8 +63,8 @@ def typed_netlist(
     except GatesimError:
         at_hand = inputs if isinstance(inputs, Sequence) else circuit.inputs if circuit else ()
         buses = {bit[0] for bit in map(split_bit, at_hand) if bit}
-        snippet = snippet._replace(text=algebra.with_bars_apart(snippet.text, at_hand))
-        if not algebra.is_algebra(snippet.text, {*buses, *params, *reader.real}):
+        snippet = snippet._replace(text=with_bars_apart(snippet.text, at_hand))
+        if not is_algebra(snippet.text, {*buses, *params, *reader.real}):
             raise
         netlist = reader.as_algebra(snippet, inputs)
     return replace(netlist, description=text.strip())
@@ -67,7 +77,7 @@ def _is_definition(heading: re.Match[str], catalogue: Catalogue) -> bool:
         is_bundled = name in catalogue.surroundings.bundled_names()
         return not is_bundled and built_in(name) in (None, *ROW_LISTS)
     start, bracket, _ = body.partition("(")
-    return algebra.is_algebra(body) or bool(bracket and built_in(start) in ROW_LISTS)
+    return is_algebra(body) or bool(bracket and built_in(start) in ROW_LISTS)
 
 
 @dataclass
@@ -98,12 +108,12 @@ class _Reader:
     def as_algebra(self, snippet: Snippet, inputs: Ports) -> Netlist:
         text = ""
         if isinstance(inputs, Sequence):
-            text = algebra.in_variables(snippet, inputs)
+            text = in_variables(snippet, inputs)
         elif inputs is None and self.circuit:
             with suppress(GatesimError):  # other names may yet be paired with them by position
-                text = algebra.in_variables(snippet, self.circuit.inputs)
+                text = in_variables(snippet, self.circuit.inputs)
                 inputs = self.circuit.inputs
-        text = text or algebra.in_letters(snippet)
+        text = text or in_letters(snippet)
         netlist = self.as_expression(Snippet(text, ExpressionSource(text)), inputs)
         note(f"reading {snippet.text.strip()} as {text}")
         return netlist
@@ -135,19 +145,6 @@ def _is_all_by_bus(names: list[str], inputs: Sequence[str]) -> bool:
     known = positions_by_name(*inputs)
     covered = {at for name in names for at in known.get(name, [-1])}
     return covered == set(range(len(inputs))) and set(inputs) != set(names)
-
-
-_PRIMES = "'\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}\N{COMBINING OVERLINE}\N{COMBINING MACRON}"
-_DOTS = ".·⋅•∙"
-_NEGATIONS = ("~", "!", "¬")
-_INFIX = {sign: sign for sign in ("&", "|", "^", "->", "<->")} | {"+": "|", "||": "|"}
-_INFIX |= dict.fromkeys([*_DOTS, "*", "&&"], "&")
-_INFIX |= {sign: _INFIX[plain] for sign, plain in TEXTBOOK_SIGNS.items() if plain in _INFIX}
-_SIGNS = {*_INFIX, *_PRIMES, *_NEGATIONS, *"()01"}
-_TOKEN = re.compile(r"[^\W\d]\w*|[0-9]+(?:\.[0-9]+)?|&&|\|\||<?->|\S")
-_LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[0-9]+|[₀-₉]+)?")
-_WORD = re.compile("[a-z]{3}")
-_ROW_LIST = re.compile(r"\b(\w+) *\( *[0-9]+ *\)")
 
 
 def is_algebra(text: str, not_variables: Collection[str] = ()) -> bool:

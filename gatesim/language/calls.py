@@ -1,15 +1,13 @@
-"""Calls of sub-circuits: matching arguments and results with their ports.
+"""Compiling a call: of a sub-circuit, whose ports meet its arguments, or of what is built in.
 
-Calls of what is built in: the stock gates, `ones`, `TABLE`, lists of rows and `DELAY`.
-
-A function given by its rows, as in `0110`.
+The stock gates, `ones`, `TABLE`, lists of rows and `DELAY` are built in.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
+from gatesim.language.bit_strings import checked_bits
 from gatesim.language.catalogue import (
     DELAY,
     FREE_TERMS,
@@ -30,6 +28,8 @@ from gatesim.model.netlist import Netlist
 from gatesim.model.stock import stock_gate_count
 from gatesim.support.errors import GatesimError, counted, suggest
 from gatesim.support.numbers import Number
+
+MAX_LISTED_INPUTS = 20
 
 
 def compile_call(emitter: Emitter, call: Call, callee: Definition | Netlist, into: Bus) -> Signal:
@@ -134,9 +134,6 @@ def _by_name(
         bits = _on_port(emitter, call, netlist, (name, positions), term, emitter.value(term))
         wired.update(zip(positions, bits, strict=True))
     return wired
-
-
-MAX_LISTED_INPUTS = 20
 
 
 def compile_built_in(emitter: Emitter, call: Call, callee: BuiltIn, into: Bus) -> Signal | Sum:
@@ -256,34 +253,3 @@ def _table_bits(emitter: Emitter, call: Call, input_count: int) -> str:
         return checked_bits(text.text, input_count)
     except GatesimError as error:
         emitter.fail(text, error.message, error.help)
-
-
-_BIT_STRING = re.compile(r"[01xX-]+")
-_LISTED_BITS = re.compile(r"\[?(?:[01-](?:, ?[01-])++|[01]++(?: [01]++)++)\]?")
-"""A bit string typed as `0,0,0,1` or `0110 1001`."""
-
-
-def checked_bits(text: str, input_count: int | None = None) -> str:
-    """A bit string with `-` for each don't-care."""
-    if _LISTED_BITS.fullmatch(text):
-        text = re.sub("[^01-]", "", text)
-    if text[:2].lower() == "0x":
-        advice = "list the rows in binary; write a don't-care after a first 0 as 0-"
-        raise GatesimError("a bit string cannot start with 0x, which looks like hex", help=advice)
-    if not _BIT_STRING.fullmatch(text):
-        advice = "list one output from the all-zeros row up, with - for a don't-care: 0110"
-        raise GatesimError(f"'{text[:40]}' is not a bit string", help=advice)
-    if len(text) < 2 or len(text).bit_count() != 1:
-        message = f"a bit string has 2, 4, 8 … bits, not {len(text):,}"
-        raise GatesimError(message, help="give one bit for each row: 0001 is AND")
-    if input_count is not None and len(text).bit_length() - 1 != input_count:
-        fits = counted(len(text).bit_length() - 1, "input")
-        message = f"a bit string of {len(text):,} bits is for {fits}, not {input_count:,}"
-        raise GatesimError(message, help="give one bit for each row")
-    return text.lower().replace("x", "-")
-
-
-def is_bit_string(word: str) -> bool:
-    """Whether a word is meant as a bit string, be it a right one or not."""
-    forms = _BIT_STRING.pattern, _LISTED_BITS.pattern, "0[xX][0-9a-fA-F]+"
-    return bool(word != "x" and re.fullmatch("|".join(forms), word))

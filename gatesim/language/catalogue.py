@@ -1,7 +1,4 @@
-"""What a call means: finding a circuit by name, and making it once for each setting of params.
-
-The rule of `--from-scratch`: every perceptron is the author's own work.
-"""
+"""What a call means: finding a circuit by name, and making it once for each setting of params."""
 
 from __future__ import annotations
 
@@ -10,8 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
 from gatesim.language.constants import Numbers, is_constant, whole
-from gatesim.language.definition import Definition
-from gatesim.language.statements import Assignment, Training, steps
+from gatesim.language.definition import Assignment, Definition, Training, steps
 from gatesim.language.syntax import BOOLEAN_GATES, Call, Snippet, operator_of, walk
 from gatesim.model.netlist import Netlist, Size
 from gatesim.model.stock import STOCK_GATES
@@ -20,6 +16,8 @@ from gatesim.support.errors import GatesimError, listed, suggest
 from gatesim.support.limits import MAX_NESTING
 
 MAX_VARIANTS = 5_000
+_BY_HAND = "set the weights yourself, or write an inequality such as a + b >= 2"
+_READY_MADE = {*BOOLEAN_GATES, "==", "!="}
 
 
 class BuiltIn(NamedTuple):
@@ -183,36 +181,35 @@ class Catalogue:
                     self.called(callee, call, params, snippet)
 
 
-_ADVICE = "set the weights yourself, or write an inequality such as a + b >= 2"
-_READY_MADE = {*BOOLEAN_GATES, "==", "!="}
-
-
 def check_from_scratch(
     top: Definition | Netlist, catalogue: Catalogue, is_own: Callable[[Definition | Netlist], bool]
 ) -> None:
-    """Check a circuit and all that its gates call. `expect` makes no gates, so it is free."""
+    """The rule of `--from-scratch`: every perceptron is the author's own work.
+
+    It covers a circuit and all that its gates call. `expect` makes no gates, so it is free.
+    """
     if not is_own(top):
         kind = "Boolean netlist" if isinstance(top, Netlist) else "bundled circuit"
-        raise GatesimError(f"the {kind} '{top.name}' is not allowed from scratch", help=_ADVICE)
+        raise GatesimError(f"the {kind} '{top.name}' is not allowed from scratch", help=_BY_HAND)
     pending, seen = [top] if isinstance(top, Definition) else [], {top}
     while pending:
         scope = pending.pop()
         for step in steps(scope.gates):
             units = step.driver if isinstance(step, Assignment) else step
             if isinstance(units, list) and isinstance(unit := units[0], Training):
-                raise GatesimError("train: is not allowed from scratch", unit.place, _ADVICE)
+                raise GatesimError("train: is not allowed from scratch", unit.place, _BY_HAND)
         for root, snippet, calls in scope.expressions:
             for term in walk(root):
                 if (symbol := operator_of(term)) in _READY_MADE:
                     message = f"the operator '{symbol}' is not allowed from scratch"
-                    snippet.fail(term, message, _ADVICE)
+                    snippet.fail(term, message, _BY_HAND)
             for call in calls:
                 callee = catalogue.find(scope, call, snippet)
                 if callee in (ONES, DELAY):
                     continue
                 if isinstance(callee, BuiltIn) or not is_own(callee):
                     message = f"the ready-made '{call.name}' is not allowed from scratch"
-                    snippet.fail(call, message, _ADVICE)
+                    snippet.fail(call, message, _BY_HAND)
                 if isinstance(callee, Definition) and callee not in seen:
                     seen.add(callee)
                     pending.append(callee)

@@ -1,6 +1,6 @@
 """`expect`: each claim becomes a circuit of its own, whose output is 1 where the claim holds.
 
-The circuit that checks a claim. It reads the claim's wires, and its comparisons are steps.
+That checker reads the claim's wires, and its comparisons are step gates.
 """
 
 from __future__ import annotations
@@ -15,10 +15,9 @@ from typing import NamedTuple
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.compiler import Compiler
 from gatesim.language.constants import Numbers, calculate, full_name
-from gatesim.language.definition import Definition
+from gatesim.language.definition import Definition, unrolled
 from gatesim.language.emitter import Sum, Value
 from gatesim.language.parser import parse_expression
-from gatesim.language.statements import unrolled
 from gatesim.language.syntax import (
     COMPARISONS,
     Chain,

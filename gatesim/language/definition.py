@@ -1,30 +1,39 @@
-"""A circuit as its file states it, before params are set, and the names that it can call."""
+"""A circuit as its file states it, before params are set, and the names that it can call.
+
+Each statement under `gates` and `expect` is parsed once, however often a loop repeats it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from gatesim.language import yaml_tree
-from gatesim.language.constants import whole
-from gatesim.language.statements import (
-    Assignment,
-    Statement,
-    read_activation,
-    read_claims,
-    read_expression,
-    read_gates,
-    steps,
-)
-from gatesim.language.syntax import IDENTIFIER, Call, Expression, Keyword, Snippet
-from gatesim.language.wires import Port, read_names, read_ports
-from gatesim.language.yaml_tree import Node, refuse
+from gatesim.language.constants import Numbers, whole
+from gatesim.language.parser import parse_expression, parse_range
+from gatesim.language.syntax import IDENTIFIER, Call, Expression, Keyword, Ref, Snippet, Term
+from gatesim.language.wires import Name, Port, literal_name, read_names, read_ports, split_names
+from gatesim.language.yaml_tree import LOOP_KEY, Items, Node, Pairs, place, refuse
 from gatesim.model.netlist import Netlist
 from gatesim.perceptron import BINARY, Activation, Levels, checked_levels
-from gatesim.support.errors import GatesimError, Source
-from gatesim.support.numbers import parse_number
+from gatesim.support.errors import GatesimError, Location, Source, counted
+from gatesim.support.numbers import Number, format_number, parse_number
 
+Amount = Number | Expression
+"""A weight, bias or threshold. It is an expression if it is more than a plain number."""
+
+_GATE_KEYS = ("inputs", "weights", "bias", "threshold", "activation", "train")
+_BLANK_KEYS = {"inputs", "activation"}
+_GATE_HINTS = {
+    "": "if it is another gate, indent it less",
+    "w": "write weights",
+    **dict.fromkeys(("b", "w0"), "write bias, or put a wire's weight under weights:"),
+    **dict.fromkeys(("t", "theta", "θ"), "write threshold, which means w·x >= threshold"),
+    **dict.fromkeys(("type", "kind", "gate", "op"), "a stock gate is one line: y: AND(a, b)"),
+}
 FORMAT = 1
 KEYS = (
     *("format", "name", "description", "params", "levels", "activation", "inputs", "real"),
@@ -34,6 +43,247 @@ _HINTS = {
     "": "if it is a gate or a part of one, indent it under gates:",
     **dict.fromkeys(("weights", "bias", "threshold"), "it goes under a gate's name, in gates:"),
 }
+
+
+class Row(NamedTuple):
+    """One hand-set perceptron."""
+
+    inputs: list[Snippet]
+    weights: list[Amount]
+    boundary: Amount
+    is_threshold: bool
+    activation: Activation
+    place: Location
+
+
+class Blank(NamedTuple):
+    """Gates whose numbers `gatesim train` is to learn: one for each wire before the colon."""
+
+    inputs: list[Snippet]
+    activation: Activation
+
+
+class Training(NamedTuple):
+    inputs: list[Snippet]
+    target: Snippet
+    settings: dict[str, str]
+    place: Location
+
+
+Units = list[Row | Blank | Training]
+"""Perceptrons that are given by keys, not by an expression."""
+
+
+class Assignment(NamedTuple):
+    targets: list[Name]
+    driver: Expression | Units
+
+
+class Loop(NamedTuple):
+    variable: Ref
+    first: Term
+    last: Term
+    snippet: Snippet
+    body: list[Statement]
+
+    def values(self, numbers: Numbers) -> range:
+        first = whole(self.first, numbers, self.snippet)
+        last = whole(self.last, numbers, self.snippet)
+        if last < first:
+            ends = f"{format_number(first)[:40]}..{format_number(last)[:40]}"
+            advice = "put the lower end first; gates may stand in any order"
+            self.snippet.fail(3, f"the range {ends} runs backward", advice)
+        if self.variable.name in numbers:
+            message = f"'{self.variable.name}' is already a param or a loop's variable"
+            self.snippet.fail(self.variable, message, "give this loop's variable another name")
+        return range(first, last + 1)
+
+
+Step = Assignment | Expression  # a line of `gates`, or a claim of `expect`
+Statement = Step | Loop
+
+
+def unrolled(statements: Sequence[Statement], numbers: Numbers) -> Iterator[tuple[Step, Numbers]]:
+    for statement in statements:
+        if isinstance(statement, Loop):
+            for value in statement.values(numbers):
+                yield from unrolled(statement.body, {**numbers, statement.variable.name: value})
+        else:
+            yield statement, numbers
+
+
+def steps(statements: Sequence[Statement]) -> Iterator[Step]:
+    """Each step as it is written: once, even in a loop."""
+    for statement in statements:
+        if isinstance(statement, Loop):
+            yield from steps(statement.body)
+        else:
+            yield statement
+
+
+def read_expression(node: Node) -> Expression:
+    return parse_expression(yaml_tree.scalar(node, "an expression", "a & b"))
+
+
+def read_activation(node: Node | None, default: Activation) -> Activation:
+    if node is None:
+        return default
+    name = yaml_tree.scalar(node, "an activation", "activation: sigmoid")
+    try:
+        return Activation.named(name.text)
+    except GatesimError as error:
+        refuse(name, error.message, error.help)
+
+
+def read_gates(node: Node, activation: Activation) -> list[Statement]:
+    statements: list[Statement] = []
+    entries = yaml_tree.pairs(node, "y: AND(a, b)")
+    for position, (key, value) in enumerate(entries, 1):
+        if key.text.isidentifier():
+            targets = [literal_name(key)]
+        elif LOOP_KEY.match(key.text):
+            statements.append(_loop(key, read_gates(value, activation)))
+            continue
+        else:
+            targets = list(split_names(key))
+        if isinstance(value, Snippet) and value.text and targets:
+            statements.append(Assignment(targets, read_expression(value)))
+            continue
+        if position < len(entries) and entries[position][0].text in _GATE_KEYS:
+            _check_indentation(key, value, entries[position][0])
+        if not (isinstance(value, Pairs) and targets):
+            advice = "write an expression such as y: AND(a, b), or weights and a bias below it"
+            if key.text == "expect":
+                advice = "if these are claims, line expect: up with gates:"
+            refuse(key, f"'{key.text}' has no driver", advice)
+        statements.append(Assignment(targets, _read_units(key, value, activation)))
+    return statements
+
+
+def _check_indentation(gate: Snippet, body: Node, following: Snippet) -> None:
+    """A wire may be called `bias`, but after an unfinished gate it is that gate's own key."""
+    keys = {key.text.lower() for key in body.keys} if isinstance(body, Pairs) else set()
+    is_blank = "inputs" in keys and keys <= _BLANK_KEYS and body.line == gate.line
+    is_set = "weights" in keys and not keys.isdisjoint({"bias", "threshold"})
+    if not (is_blank or is_set or "train" in keys):
+        message = f"'{following.text}' stands beside gate '{gate.text}', not inside it"
+        refuse(following, message, f"indent it further than {gate.text}:")
+
+
+def read_claims(node: Node) -> list[Statement]:
+    is_one_text = isinstance(node, Snippet) and node.text.startswith("-")
+    if is_one_text and node.source.line(node.line).lstrip().startswith("-"):
+        advice = "start each claim with '- ', as in - y == a ^ b"
+        refuse(node, "YAML reads this '-' as a minus sign, since no space follows", advice)
+    statements: list[Statement] = []
+    for item in yaml_tree.items(node):
+        if not isinstance(item, Pairs):
+            if isinstance(item, Snippet) and re.fullmatch("[01]{2,}", item.text):
+                advice = f'name the output and the inputs: y == TABLE("{item.text[:40]}", a, b)'
+                refuse(item, "a bit string is not a claim", advice)
+            statements.append(read_expression(item))
+            continue
+        for key, body in zip(item.keys, item.values, strict=True):
+            if not LOOP_KEY.match(key.text):
+                refuse(key, "expected a claim or a loop", "write it like - y == a ^ b")
+            statements.append(_loop(key, read_claims(body)))
+    return statements
+
+
+def _loop(header: Snippet, body: list[Statement]) -> Loop:
+    loop = Loop(*parse_range(header), header, body)
+    if not body:
+        header.fail(0, "this loop is empty", "indent its lines further than the for")
+    return loop
+
+
+def _read_units(key: Snippet, node: Pairs, default: Activation) -> Units:
+    found = yaml_tree.fields(node, _GATE_KEYS, "bias: -1.5", _GATE_HINTS)
+    inputs = read_names(found["inputs"]) if "inputs" in found else None
+    if "train" in found:
+        if inputs is None:
+            refuse(key, f"gate '{key.text}' has no inputs", "add inputs: [a, b]")
+        if len(found) > 2:
+            advice = "give it inputs and train only; starting weights go in train: {init: [...]}"
+            refuse(key, f"the trained gate '{key.text}' has the wrong keys", advice)
+        return [_read_training(inputs, found["train"])]
+    activation = read_activation(found.get("activation"), default)
+    if inputs is not None and found.keys() <= _BLANK_KEYS:
+        return [Blank(inputs, activation)]
+    if "weights" not in found:
+        refuse(key, f"gate '{key.text}' has no weights", "add weights: {a: 1, b: 1}")
+    is_threshold = "threshold" in found
+    if is_threshold == ("bias" in found):
+        for inner in found["weights"].keys if isinstance(found["weights"], Pairs) else ():
+            if not is_threshold and inner.text in ("bias", "threshold"):
+                advice = "give it a line of its own, lined up with weights:"
+                refuse(inner, f"'{inner.text}' stands among the weights", advice)
+        problem = "both a bias and" if is_threshold else "neither a bias nor"
+        advice = "give one: bias means w·x + bias > 0, and threshold means w·x >= threshold"
+        refuse(key, f"gate '{key.text}' has {problem} a threshold", advice)
+    weights, boundary = found["weights"], found["threshold" if is_threshold else "bias"]
+    is_layer = isinstance(weights, Items) and any(type(w) is not Snippet for w in weights.items)
+    rows = yaml_tree.items(weights) if is_layer else [weights]
+    boundaries = boundary.items if isinstance(boundary, Items) else [boundary] * len(rows)
+    if len(boundaries) != len(rows):
+        amounts = f"{counted(len(boundaries), 'value')} for {counted(len(rows), 'row')}"
+        refuse(boundary, f"there are {amounts} of weights", "give one value for each gate")
+    return [
+        Row(*_read_row(inputs, row), _read_amount(value), is_threshold, activation, place(row))
+        for row, value in zip(rows, boundaries, strict=True)
+    ]
+
+
+def _read_row(inputs: list[Snippet] | None, row: Node) -> tuple[list[Snippet], list[Amount]]:
+    if isinstance(row, Pairs):
+        wires = row.keys
+        if inputs is not None and {wire.text for wire in inputs} != {w.text for w in wires}:
+            advice = "a map of weights names its own wires, so leave inputs out"
+            refuse(row, "these weights and the gate's inputs name different wires", advice)
+        return wires, [_read_amount(value) for value in row.values]
+    if isinstance(row, Snippet) and ":" in row.text:
+        advice = "put a space after each colon, as in a: 1"
+        refuse(row, "YAML reads these weights as one text", advice)
+    if inputs is None:
+        advice = "add inputs: [a, b], or write weights: {a: 1, b: 1}"
+        refuse(row, "these weights do not say which wires they are for", advice)
+    return inputs, [_read_amount(value) for value in yaml_tree.items(row)]
+
+
+_plain_number = lru_cache(maxsize=4096)(parse_number)
+
+
+def _read_amount(node: Node) -> Amount:
+    text = yaml_tree.scalar(node, "a number", "-1.5")
+    try:
+        return _plain_number(text.text)
+    except GatesimError as error:
+        try:
+            return read_expression(text)
+        except GatesimError:
+            advice = error.help
+            if re.fullmatch(r"[-+−.,;/\d ]+[,; ][-+−.\d]+", text.text):
+                advice = "a decimal takes a point, as in 1.5, and a list is written [1, -2]"
+            refuse(text, error.message, advice)
+
+
+def _read_training(inputs: list[Snippet], node: Node) -> Training:
+    example = "train: {target: AND}"
+    if not isinstance(node, Pairs):
+        found: dict[str, Node] = {"target": node}
+    else:
+        found = {key.text.lower(): value for key, value in yaml_tree.pairs(node, example)}
+    if "target" not in found or yaml_tree.is_empty(found["target"]):
+        refuse(node, "train has no target", f"write it like {example}")
+    target = found.pop("target")
+    snippet = Snippet(_joined(target), node.source, target.line, target.column)
+    settings = {key: _joined(value) for key, value in found.items()}
+    return Training(inputs, snippet, settings, place(node))
+
+
+def _joined(node: Node) -> str:
+    values = (yaml_tree.scalar(entry, "a value", "1") for entry in yaml_tree.items(node))
+    return ",".join(value.text for value in values)
 
 
 @dataclass(eq=False, repr=False)

@@ -1,9 +1,7 @@
-"""From a definition and its params to a netlist: name the wires, then make the gates.
+"""Elaboration: from a definition and its params to a netlist, in two passes.
 
-The first pass over `gates`: which wires does each line drive?
-
-A bare name before a colon is a bus if its driver is one, as in `t: a & b`. Lines stand in any
-order, so all widths are settled here, before any gate is made.
+The first names the wires. A bare name before a colon is a bus if its driver is one, as in
+`t: a & b`, and lines stand in any order, so all widths are settled before the second makes gates.
 """
 
 from __future__ import annotations
@@ -14,18 +12,18 @@ from gatesim.language.catalogue import DELAY, MUX, BuiltIn, Catalogue
 from gatesim.language.claims import with_claims
 from gatesim.language.compiler import Compiler
 from gatesim.language.constants import Numbers, constant, full_name, is_constant, sliced_wires
-from gatesim.language.definition import Definition
-from gatesim.language.emitter import shared_perceptron
-from gatesim.language.sizing import Sizer
-from gatesim.language.statements import (
+from gatesim.language.definition import (
     Amount,
     Assignment,
     Blank,
+    Definition,
     Loop,
     Training,
     Units,
     unrolled,
 )
+from gatesim.language.emitter import shared_perceptron
+from gatesim.language.sizing import Sizer
 from gatesim.language.syntax import (
     BOOLEAN_GATES,
     Call,

@@ -1,7 +1,4 @@
-"""Weighted sums of wires, and the perceptron that compares one with zero.
-
-What expressions and calls are compiled with: the parts that they make, and their values.
-"""
+"""What expressions and calls are compiled with: weighted sums, and the parts that they make."""
 
 from __future__ import annotations
 
@@ -27,6 +24,7 @@ from gatesim.support.numbers import Number, format_number, simplest
 
 MAX_NUMBER_WIDTH = 32_768
 """The widest bus that may be read as a number: its weights take memory as the square of it."""
+SUM_ADVICE = "write | for OR and & for AND, or compare a weighted sum, as in a + b >= 1"
 
 
 class Sum:
@@ -90,13 +88,11 @@ _cached_perceptron = lru_cache(maxsize=4096)(Perceptron)
 
 Value = Signal | Number | Sum
 
-SUM_ADVICE = "write | for OR and & for AND, or compare a weighted sum, as in a + b >= 1"
-
 
 class Emitter(ABC):
     """Adds parts to a draft, one expression after another, and counts them against the limits.
 
-    `into` names the wires that a term should drive, which saves an alias. It is only a wish:
+    `into` names the wires that a term should drive, which saves an alias. It is only a request:
     a term of another width, or one that makes no gate, ignores it.
     """
 

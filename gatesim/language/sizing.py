@@ -10,8 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from gatesim.language.catalogue import DELAY, MUX, ONES, ROW_LISTS, TABLE, BuiltIn, Catalogue
 from gatesim.language.constants import Numbers, bit_size, check_weight_bits, constant, is_constant
-from gatesim.language.definition import Definition
-from gatesim.language.statements import Assignment, Loop, Row, Statement, Step
+from gatesim.language.definition import Assignment, Definition, Loop, Row, Statement, Step
 from gatesim.language.syntax import (
     BOOLEAN_GATES,
     COMPARISONS,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from gatesim.language.calls import checked_bits, is_bit_string
+from gatesim.language.bit_strings import checked_bits, is_bit_string
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.compiler import Compiler
 from gatesim.language.constants import Numbers, full_name, sliced_wires

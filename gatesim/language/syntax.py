@@ -1,6 +1,4 @@
-"""The operators: how tightly each binds, which others it may meet, and the gate that it makes.
-
-The tree of an expression, and the way from a place in it back to the file.
+"""The operators, the tree of an expression, and the way from a place in it back to the file.
 
 A node's `at` is the number of a token. Positions in the text are worked out only when needed.
 """

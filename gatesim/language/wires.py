@@ -1,7 +1,4 @@
-"""Lists of names: a circuit's ports, where `a[4]` declares a bus, and the wires before a colon.
-
-The wires and buses that a circuit's expressions can name, and how they meet a call's ports.
-"""
+"""Wires by name: the lists that declare them, the buses that they form, and the ports of a call."""
 
 from __future__ import annotations
 
@@ -26,6 +23,11 @@ from gatesim.support.limits import MAX_WIRES
 _PIECE = re.compile(r"(?:`(?:[^`]++|``)*+`|[^,])+")
 _INDEXED = re.compile(r"[^\W\d]\w*\[.*\]", re.DOTALL)
 _HINTS = {"": "list the names in square brackets, as in [a, b]"}
+
+Bus = tuple[str, ...]
+"""Wires, high bit first."""
+
+Signal = str | Bus
 
 
 class Name(NamedTuple):
@@ -149,12 +151,6 @@ def parse_ports(text: str, numbers: Numbers | None = None) -> list[str]:
     ports = read_ports(Snippet(text, Source("<ports>", text)))
     widths = port_widths(ports, numbers or {})
     return [w for port, n in zip(ports, widths, strict=True) for w in port_wires(port.name, n)]
-
-
-Bus = tuple[str, ...]
-"""Wires, high bit first."""
-
-Signal = str | Bus
 
 
 def bits_of(signal: Signal) -> Bus:

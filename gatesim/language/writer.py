@@ -1,7 +1,4 @@
-"""A netlist as YAML that a person can edit, and that loads as the same circuit.
-
-How names and gates are spelt in a saved file, so that they read back as they were.
-"""
+"""A netlist as YAML that a person can edit, and that loads as the same circuit."""
 
 from __future__ import annotations
 
@@ -32,6 +29,12 @@ from gatesim.support.numbers import Number, format_number
 
 _LINE_WIDTH = 100
 _LONG_DECIMAL = 10**9
+_PLAIN = re.compile(r"(?:\w|[-~(]\S)(?:[^:#]|:(?=\S)|(?<=\S)#)*+(?<! )")
+# Other programs would read these as numbers, dates, truth values or nothing.
+_TYPED = re.compile(r"(?:[-.]?[0-9][\w.:+-]*|true|false|yes|no|on|off|null)", re.IGNORECASE)
+_BARE_TARGET = re.compile(r"[^\s,`\[][^,`\[]*(?<!\s)")
+_NARROWEST_IN_A_SUM = 4  # a narrower bus shows the weight of each wire
+_LONGEST_PLAIN_KEY = 250  # YAML allows 1,024 bytes
 
 
 def write_yaml(netlist: Netlist) -> str:
@@ -266,14 +269,6 @@ def _has_long_decimals(perceptron: Perceptron) -> bool:
 def _may_name(kind: str, fan_in: int) -> bool:
     is_single = kind in STOCK_GATES and kind not in STOCK_CIRCUITS
     return is_single and FIXED_FAN_IN.get(kind, fan_in) == fan_in
-
-
-_PLAIN = re.compile(r"(?:\w|[-~(]\S)(?:[^:#]|:(?=\S)|(?<=\S)#)*+(?<! )")
-# Other programs would read these as numbers, dates, truth values or nothing.
-_TYPED = re.compile(r"(?:[-.]?[0-9][\w.:+-]*|true|false|yes|no|on|off|null)", re.IGNORECASE)
-_BARE_TARGET = re.compile(r"[^\s,`\[][^,`\[]*(?<!\s)")
-_NARROWEST_IN_A_SUM = 4  # a narrower bus shows the weight of each wire
-_LONGEST_PLAIN_KEY = 250  # YAML allows 1,024 bytes
 
 
 def scalar(text: str) -> str:

@@ -1,9 +1,8 @@
 """YAML as a tree of texts with their positions.
 
 It is built from the parser's events, so nothing is converted: `on` stays a name, `0110` stays a
-bit string, and a tag or a repeated key can be refused.
-
-From a YAML syntax error to the slip behind it, which is often on an earlier line.
+bit string, and a tag or a repeated key can be refused. A syntax error is traced to the slip behind
+it, which is often on an earlier line.
 """
 
 from __future__ import annotations
@@ -25,6 +24,24 @@ LOOP_KEY = re.compile(r"for\s", re.IGNORECASE)
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _TOO_DEEP = f"this file nests more than {MAX_NESTING} levels deep"
+_KEYED = re.compile(r":(\s|$)")
+_COMMENT = re.compile(r"(^|\s)#.*")
+_ON_ANY_LINE = (
+    (r"^ *```", "remove the ``` lines: they belong to Markdown"),
+    (r"^ *\t", "indent with spaces, not tabs"),
+    (r"(^|[:,\[{]|- )\s*!(?!=)", "YAML reads '!' as the start of a tag; for NOT, write ~a"),
+    (
+        r"[{\[].*\w\[",
+        'YAML forbids a[0] inside {...} and [...]: quote it as "a[0]", or put each entry on a '
+        "line of its own; ports can be one line, as in inputs: a[4], b[4]",
+    ),
+)
+_BY_PROBLEM = {
+    "block sequence entries": "YAML reads '- ' as a list: leave out the space, as in -1.5 or -a",
+    "expected ','": "put a comma between the entries",
+    "mapping values": "give each key a line of its own, and put text that holds ': ' in quotes",
+    "end of stream": "close the quotes",
+}
 
 
 class Items(NamedTuple):
@@ -222,26 +239,6 @@ def _refuse_syntax(source: Source, error: yaml.MarkedYAMLError) -> NoReturn:
     if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may find it first
         raise GatesimError(_TOO_DEEP, where, "that is gatesim's limit") from None
     raise syntax_error(str(error.problem), where, places[-1] if marks[1] else None) from None
-
-
-_KEYED = re.compile(r":(\s|$)")
-_COMMENT = re.compile(r"(^|\s)#.*")
-_ON_ANY_LINE = (
-    (r"^ *```", "remove the ``` lines: they belong to Markdown"),
-    (r"^ *\t", "indent with spaces, not tabs"),
-    (r"(^|[:,\[{]|- )\s*!(?!=)", "YAML reads '!' as the start of a tag; for NOT, write ~a"),
-    (
-        r"[{\[].*\w\[",
-        'YAML forbids a[0] inside {...} and [...]: quote it as "a[0]", or put each entry on a '
-        "line of its own; ports can be one line, as in inputs: a[4], b[4]",
-    ),
-)
-_BY_PROBLEM = {
-    "block sequence entries": "YAML reads '- ' as a list: leave out the space, as in -1.5 or -a",
-    "expected ','": "put a comma between the entries",
-    "mapping values": "give each key a line of its own, and put text that holds ': ' in quotes",
-    "end of stream": "close the quotes",
-}
 
 
 def syntax_error(problem: str, where: Location, opened: Location | None) -> GatesimError:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 
 from gatesim.formats.csv import is_table
-from gatesim.language.calls import is_bit_string
+from gatesim.language.bit_strings import is_bit_string
 from gatesim.loading import library
 from gatesim.model.stock import STOCK_GATES
 from gatesim.support.errors import GatesimError

@@ -8,10 +8,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from gatesim.language.catalogue import Catalogue
-from gatesim.language.definition import Definition, read_definition
+from gatesim.language.definition import Definition, Training, read_definition
 from gatesim.language.elaborate import elaborate
 from gatesim.language.sizing import least_cost
-from gatesim.language.statements import Training
 from gatesim.language.syntax import Snippet
 from gatesim.loading import library
 from gatesim.loading.forms import YAML_SUFFIXES, UseRefused, is_path

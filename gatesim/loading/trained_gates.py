@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from gatesim.language.calls import checked_bits
+from gatesim.language.bit_strings import checked_bits
 from gatesim.language.catalogue import BuiltIn, Callee, Catalogue
 from gatesim.language.definition import Definition
 from gatesim.language.standalone import expression_netlist

@@ -1,7 +1,4 @@
-"""A circuit as it was written: ports, gates and sub-circuits, joined by wire names.
-
-The unit that multiplies real wires. Only the circuit that checks a claim has one.
-"""
+"""A circuit as it was written: ports, gates and sub-circuits, joined by wire names."""
 
 from __future__ import annotations
 
@@ -259,7 +256,10 @@ def default_outputs(count: int) -> list[str]:
 
 
 class Product(Perceptron):
-    """Its weights are exponents, so a wire that it reads twice is squared. It never rounds."""
+    """The unit that multiplies real wires. Only the checker of a claim has one.
+
+    Its weights are exponents, so a wire that it reads twice is squared. It never rounds.
+    """
 
     def __init__(self, exponents: Iterable[Number] = (1, 1)) -> None:
         super().__init__(exponents, 0, activation=Activation.LINEAR)

@@ -1,7 +1,4 @@
-"""Values that a user gives to inputs by name: `a=1`, or `a=5` for a bus.
-
-The heading of a table of results.
-"""
+"""A circuit's ports as users meet them: values given by name, and the columns of results."""
 
 from __future__ import annotations
 

@@ -1,7 +1,4 @@
-"""The same circuit on wires of other names.
-
-The one pass that turns don't-cares into zeros, for a caller or a format that has none.
-"""
+"""Passes that give wires other names, among them the one that turns don't-cares into zeros."""
 
 from __future__ import annotations
 
@@ -74,7 +71,7 @@ def renamed_parts(parts: Iterable[Part], names: Mapping[str, str]) -> Iterator[P
 
 @lru_cache(maxsize=64)
 def with_zeros_for_dont_cares(netlist: Netlist) -> Netlist:
-    """An output gives 0 where it does not matter, which takes one more gate for each."""
+    """For a caller or a format that has no don't-cares. It takes one more gate for each output."""
     unless = Perceptron([1, -1], threshold=1).restated(netlist.levels)
     # The gate takes over the output's name, which an `expect` reads. An input must keep its own.
     raw: dict[str, str] = {}

@@ -1,9 +1,4 @@
-"""The time limit that long work checks as it goes.
-
-How long work reports on itself without knowing who listens.
-
-Stopping Python code that does not watch a deadline itself, such as loading a hostile file.
-"""
+"""Long work: the time limit that it checks as it goes, and how it reports its progress."""
 
 from __future__ import annotations
 
@@ -19,6 +14,8 @@ from types import FrameType
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
+_RETRY_SECONDS = 0.05
+_LONGEST_SECONDS = 1e6
 
 
 class OutOfTime(Exception):  # noqa: N818 (running out of time is a verdict, not an error)
@@ -70,13 +67,12 @@ def ignore_progress(done: float, total: float) -> None:
     """The listener for callers that show nothing."""
 
 
-_RETRY_SECONDS = 0.05
-_LONGEST_SECONDS = 1e6
-
-
 @contextmanager
 def alarm(seconds: float, interruption: BaseException) -> Iterator[None]:
-    """Raise `interruption` in the block, wherever it has got to. Only the main thread can."""
+    """Stop code that watches no deadline itself, such as the loading of a hostile file.
+
+    It raises `interruption` in the block, wherever that has got to. Only the main thread can.
+    """
     if seconds > _LONGEST_SECONDS or threading.current_thread() is not threading.main_thread():
         yield
         return

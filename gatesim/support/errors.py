@@ -1,7 +1,4 @@
-"""Errors that are the user's to fix: a cause, a place and advice, kept apart.
-
-Commands for the user to paste.
-"""
+"""Errors that are the user's to fix: a cause, a place and advice, kept apart."""
 
 from __future__ import annotations
 
@@ -17,6 +14,9 @@ from typing import NamedTuple, NoReturn
 
 _EXCERPT_WIDTH = 100
 _MOST_CANDIDATES = 50_000
+LONGEST_COMMAND = 8000  # Windows' cmd takes 8,191 characters
+
+_IS_WINDOWS = os.name == "nt"
 
 
 class Source:
@@ -137,7 +137,10 @@ def at_line(line: int) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 gate`, `1,024 gates`; counts of rows too long to read become `2^129 rows`."""
     power = number.bit_length() - 1
-    amount = f"{number:,}" if power < 64 else f"{'over ' * (number != 1 << power)}2^{power}"
+    if power < 64:
+        amount = f"{number:,}"
+    else:
+        amount = f"2^{power}" if number == 1 << power else f"over 2^{power}"
     return f"{amount} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -148,13 +151,8 @@ def listed(names: Iterable[str], most: int = 12) -> str:
     return ", ".join(items[:most]) + rest
 
 
-LONGEST_COMMAND = 8000  # Windows' cmd takes 8,191 characters
-
-_IS_WINDOWS = os.name == "nt"
-
-
 def command_line(words: Iterable[str]) -> str:
-    """On Windows it has double quotes, the only kind that both cmd and PowerShell take."""
+    """A command to paste. On Windows it has double quotes, which cmd and PowerShell both take."""
     if not _IS_WINDOWS:
         return shlex.join(words)
     return " ".join(w if re.fullmatch(r"[\w=,.:/\\+-]+", w) else f'"{w}"' for w in words)
