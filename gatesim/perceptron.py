@@ -23,6 +23,20 @@ BINARY: Levels = (0, 1)
 BIPOLAR: Levels = (-1, 1)
 
 
+class Conventions(NamedTuple):
+    """A course's ways, which a circuit file states as `ties` and `levels`.
+
+    `ties` says whether a gate that is given by weights fires on its limit. With None, one that has
+    a threshold does, and one that has a bias does not.
+    """
+
+    ties: bool | None = None
+    levels: Levels = BINARY
+
+
+USUAL = Conventions()
+
+
 @dataclass(frozen=True, init=False, repr=False)
 class Perceptron:
     """Fires when `w·x + bias > 0` or, given a threshold instead, when `w·x >= threshold`.
@@ -40,6 +54,7 @@ class Perceptron:
     threshold: Number | None
     levels: Levels
     activation: Activation
+    is_swapped: bool = False  # whether its threshold was written as a bias, or the reverse
 
     def total(self, inputs: Iterable[Any]) -> Any:
         """`w·x + bias`. Each input is a number, or a numpy column with a number for each row."""
@@ -103,6 +118,14 @@ class Perceptron:
         return ("threshold", self.boundary) if self.bias is None else ("bias", self.bias)
 
     @property
+    def written(self) -> tuple[str, Number]:
+        """`last` as its author put it. Only `last` tells whether a tie fires."""
+        key, number = self.last
+        if not self.is_swapped:
+            return key, number
+        return ("bias" if key == "threshold" else "threshold"), -number
+
+    @property
     def numbers(self) -> list[Number]:
         return [*self.weights, self.last[1]]
 
@@ -141,17 +164,31 @@ class Perceptron:
     def with_activation(self, activation: str) -> Perceptron:
         return Perceptron(self.weights, -self.boundary, levels=self.levels, activation=activation)
 
+    def with_ties(self, fire: bool | None) -> Perceptron:
+        """The same `written` numbers, under a rule for a sum that equals its limit."""
+        if fire is None or self.is_smooth or fire == (self.threshold is not None):
+            return self
+        bias, threshold = (None, self.boundary) if fire else (-self.boundary, None)
+        gate = Perceptron(self.weights, bias, threshold=threshold, levels=self.levels)
+        vars(gate).update(is_swapped=not self.is_swapped)
+        return gate
+
     def _like(self, weights: Iterable[Number], boundary: Number, levels: Levels) -> Perceptron:
         if self.threshold is None:
-            return Perceptron(weights, -boundary, levels=levels, activation=self.activation)
-        return Perceptron(weights, threshold=boundary, levels=levels)
+            gate = Perceptron(weights, -boundary, levels=levels, activation=self.activation)
+        else:
+            gate = Perceptron(weights, threshold=boundary, levels=levels)
+        vars(gate).update(is_swapped=self.is_swapped)
+        return gate
 
     def __repr__(self) -> str:
         key, number = self.last
         words = [f"[{', '.join(map(number_literal, self.weights))}]"]
         words.append(f"{key}={number_literal(number)}")
-        words += [f"levels={self.levels}"] * (self.levels != BINARY)
-        words += [f"activation='{self.activation}'"] * self.is_smooth
+        if self.levels != BINARY:
+            words.append(f"levels={self.levels}")
+        if self.is_smooth:
+            words.append(f"activation='{self.activation}'")
         return f"Perceptron({', '.join(words)})"
 
 

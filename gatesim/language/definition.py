@@ -6,7 +6,7 @@ Each statement under `gates` and `expect` is parsed once, however often a loop r
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from gatesim.language.syntax import IDENTIFIER, Call, Expression, Keyword, Ref, 
 from gatesim.language.wires import Name, Port, literal_name, read_names, read_ports, split_names
 from gatesim.language.yaml_tree import LOOP_KEY, Items, Node, Pairs, place, refuse
 from gatesim.model.netlist import Netlist
-from gatesim.perceptron import BINARY, Activation, Levels, checked_levels
+from gatesim.perceptron import BINARY, USUAL, Activation, Conventions, Levels, checked_levels
 from gatesim.support.errors import GatesimError, Location, Source, counted
 from gatesim.support.numbers import Number, format_number, parse_number
 
@@ -30,15 +30,18 @@ _BLANK_KEYS = {"inputs", "activation"}
 _GATE_HINTS = {
     "": "if it is another gate, indent it less",
     "w": "write weights",
+    **dict.fromkeys(("ties", "levels"), "it goes at the top of the file, lined up with gates:"),
     **dict.fromkeys(("b", "w0"), "write bias, or put a wire's weight under weights:"),
     **dict.fromkeys(("t", "theta", "θ"), "write threshold, which means w·x >= threshold"),
     **dict.fromkeys(("type", "kind", "gate", "op"), "a stock gate is one line: y: AND(a, b)"),
 }
 FORMAT = 1
 KEYS = (
-    *("format", "name", "description", "params", "levels", "activation", "inputs", "real"),
-    *("outputs", "named_ports", "use", "circuits", "gates", "dont_care", "expect"),
+    *("format", "name", "description", "params", "levels", "ties", "activation", "inputs"),
+    *("real", "outputs", "named_ports", "use", "circuits", "gates", "dont_care", "expect"),
 )
+# Other programs save YAML's `on` as `true`.
+_TIES = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _HINTS = {
     "": "if it is a gate or a part of one, indent it under gates:",
     **dict.fromkeys(("weights", "bias", "threshold"), "it goes under a gate's name, in gates:"),
@@ -294,6 +297,7 @@ class Definition:
     parent: Definition | None = None
     description: str = ""
     levels: Levels = BINARY
+    ties: bool | None = None
     activation: Activation = Activation.STEP  # of the gates that state none
     named_ports: bool = True
     params: dict[str, int] = field(default_factory=dict)
@@ -337,12 +341,12 @@ class Definition:
         return [driver for driver in drivers if isinstance(driver, Expression)] + conditions
 
 
-def read_definition(source: Source, name: str) -> Definition:
-    """The circuit in a YAML file. It is called `name` unless the file says otherwise."""
-    return _read(yaml_tree.read_document(source), name, None)
+def read_definition(source: Source, name: str, defaults: Conventions = USUAL) -> Definition:
+    """The circuit in a YAML file. `name` and `defaults` hold unless the file says otherwise."""
+    return _read(yaml_tree.read_document(source), name, None, defaults)
 
 
-def _read(node: Node, name: str, parent: Definition | None) -> Definition:
+def _read(node: Node, name: str, parent: Definition | None, defaults: Conventions) -> Definition:
     _check_format(node)
     found = yaml_tree.fields(node, KEYS, "inputs: [a, b]", _HINTS)
     nothing = Snippet("", node.source, node.line, node.column)
@@ -351,9 +355,7 @@ def _read(node: Node, name: str, parent: Definition | None) -> Definition:
         return yaml_tree.scalar(found.get(key, nothing), "text", f"{key}: xor").text
 
     made = Definition(text("name") or name, node.source, node.line, parent, text("description"))
-    made.levels = parent.levels if parent else BINARY
-    if "levels" in found:
-        made.levels = _read_levels(found["levels"])
+    made.ties, made.levels = conventions = read_conventions(found, defaults)
     inherited = parent.activation if parent else Activation.STEP
     made.activation = read_activation(found.get("activation"), inherited)
     if text("named_ports").lower() not in ("", "true", "false"):
@@ -376,7 +378,7 @@ def _read(node: Node, name: str, parent: Definition | None) -> Definition:
         for entry in yaml_tree.items(found.get("use", nothing))
     ]
     for key, value in yaml_tree.pairs(found.get("circuits", nothing), "half_adder:"):
-        made.circuits[key.text] = _read(value, key.text, made)
+        made.circuits[key.text] = _read(value, key.text, made, conventions)
     made.gates = read_gates(found.get("gates", nothing), made.activation)
     made.dont_cares = [
         (key, read_expression(value))
@@ -396,6 +398,22 @@ def _check_format(node: Node) -> None:
                 advice = "upgrade gatesim to read it" if is_later else f"write format: {FORMAT}"
                 message = f"this file is in format '{version}', but gatesim reads format {FORMAT}"
                 refuse(value, message, advice)
+
+
+def read_conventions(found: Mapping[str, Node], defaults: Conventions = USUAL) -> Conventions:
+    """`ties` and `levels`, from among the keys of a file."""
+    return Conventions(
+        _read_ties(found["ties"]) if "ties" in found else defaults.ties,
+        _read_levels(found["levels"]) if "levels" in found else defaults.levels,
+    )
+
+
+def _read_ties(node: Node) -> bool:
+    word = yaml_tree.scalar(node, "on or off", "ties: on").text.lower()
+    if word not in _TIES:
+        advice = "with on, a gate fires when its sum equals its limit; with off, it does not"
+        refuse(node, "ties must be on or off", advice)
+    return _TIES[word]
 
 
 def _read_levels(node: Node) -> Levels:

@@ -54,6 +54,7 @@ from gatesim.support.numbers import Number
 
 def elaborate(scope: Definition, params: Numbers, catalogue: Catalogue) -> Netlist:
     draft = Draft(scope.name, scope.source, scope.levels)
+    draft.ties = scope.ties
     declared = _declare_ports(draft, scope, params)
     wires, lines = name_wires(draft, scope, params, declared, catalogue)
     # Inner buses have widths only now, and may show a loop to be larger than it looked.
@@ -132,7 +133,8 @@ def _add_perceptrons(compiler: Compiler, units: Units, outputs: list[str]) -> No
             compiler.spend_digits((*weights, boundary))
             perceptron = shared_perceptron(
                 weights, boundary, row.is_threshold, draft.levels, row.activation
-            )
+            ).with_ties(draft.ties)
+            draft.by_weights.add(output)
         else:
             amounts = f"{counted(len(inputs), 'input')} but {counted(len(row.weights), 'weight')}"
             advice = "give one weight for each input; a bus counts as its wires, high bit first"

@@ -23,7 +23,7 @@ from gatesim.model.stock import (
     cube_perceptron,
     stock_perceptron,
 )
-from gatesim.perceptron import BINARY, Levels, Perceptron
+from gatesim.perceptron import BINARY, USUAL, Conventions, Perceptron
 from gatesim.support.errors import GatesimError, Source
 from gatesim.support.numbers import Number, format_number
 
@@ -37,19 +37,26 @@ _NARROWEST_IN_A_SUM = 4  # a narrower bus shows the weight of each wire
 _LONGEST_PLAIN_KEY = 250  # YAML allows 1,024 bytes
 
 
-def write_yaml(netlist: Netlist) -> str:
-    """One file that needs no other: params, loops and training are all worked out."""
+def write_yaml(netlist: Netlist, defaults: Conventions = USUAL) -> str:
+    """One file that needs no other: params, loops and training are all worked out.
+
+    It means the same when it is read as it stands, and when it is read under `defaults`.
+    """
     note_unknown_starts(netlist, "YAML")
-    circuits = _Circuits(netlist.levels)
+    circuits = _Circuits(Conventions(_ties(netlist, defaults), netlist.levels))
     writer = _Writer(netlist, circuits)
     body = writer.body()
-    lines = [f"name: {scalar(netlist.name)}", *writer.heading(BINARY)]
+    lines = [f"name: {scalar(netlist.name)}", *writer.heading(USUAL, defaults)]
     return "\n".join([*lines, *_section("circuits", circuits.lines), *body, ""])
 
 
 def _section(key: str, lines: Iterable[str]) -> list[str]:
     indented = [f"  {line}" for line in lines]
     return [f"{key}:", *indented] if indented else []
+
+
+def _ties(netlist: Netlist, inherited: Conventions) -> bool | None:
+    return inherited.ties if netlist.ties is None else netlist.ties
 
 
 def _is_stock(definition: Netlist) -> bool:
@@ -59,9 +66,9 @@ def _is_stock(definition: Netlist) -> bool:
 class _Circuits:
     """The `circuits:` of the file. Definitions that share a name get keys that differ."""
 
-    def __init__(self, levels: Levels) -> None:
+    def __init__(self, conventions: Conventions) -> None:
         self.lines: list[str] = []
-        self._levels = levels
+        self.conventions = conventions  # of the top circuit, which these inherit
         self._keys: dict[Netlist, str] = {}
         self._keys_by_text: dict[tuple[str, ...], str] = {}
         self._taken = set(BUILT_IN_NAMES)
@@ -69,7 +76,7 @@ class _Circuits:
     def key(self, definition: Netlist) -> str:
         if definition not in self._keys:
             writer = _Writer(definition, self)
-            lines = [*writer.heading(self._levels), *writer.body()]
+            lines = [*writer.heading(self.conventions), *writer.body()]
             text = (definition.name, *lines)
             if text not in self._keys_by_text:
                 self._keys_by_text[text] = self._add(definition.name, lines)
@@ -91,14 +98,17 @@ class _Writer:
     def __init__(self, netlist: Netlist, circuits: _Circuits) -> None:
         self._netlist = netlist
         self._circuits = circuits
+        self._ties = _ties(netlist, circuits.conventions)
         self._folder = Folder(list(netlist.wires), netlist.real)
 
-    def heading(self, inherited: Levels) -> list[str]:
+    def heading(self, *inherited: Conventions) -> list[str]:
         netlist, lines = self._netlist, []
         if netlist.description:
             lines.append(f"description: {scalar(netlist.description)}")
-        if netlist.levels != inherited:
+        if any(netlist.levels != each.levels for each in inherited):
             lines.append(f"levels: {list(netlist.levels)}")
+        if any(self._ties != each.ties for each in inherited):
+            lines.append(f"ties: {'on' if self._ties else 'off'}")
         lines += self._ports("inputs", netlist.inputs)
         if real := tuple(wire for wire in netlist.inputs if wire in netlist.real):
             names = (name or real[at] for name, at, _ in Folder(netlist.inputs, ()).runs(real))
@@ -157,7 +167,7 @@ class _Writer:
         fields = [f"inputs: [{', '.join(map(flow_scalar, gate.inputs))}]"]
         if not gate.blank:
             fields.append(f"weights: [{', '.join(map(format_number, perceptron.weights))}]")
-            name, number = perceptron.last
+            name, number = perceptron.last if self._ties is None else perceptron.written
             fields.append(f"{name}: {format_number(number)}")
         if perceptron.is_smooth:
             fields.append(f"activation: {perceptron.activation}")
@@ -171,15 +181,19 @@ class _Writer:
         if not fan_in:
             bit = str(perceptron())
             usual = cube_perceptron((), bit == "0").restated(levels)
-            return bit if perceptron == usual and bit not in self._netlist.wires else None
-        if _may_name(gate.kind, fan_in) and (
+            if perceptron == usual and bit not in self._netlist.wires:
+                return bit
+        elif _may_name(gate.kind, fan_in) and (
             perceptron is (stock := stock_perceptron(gate.kind, fan_in, levels))
             or perceptron == stock
         ):
             return scalar(f"{gate.kind}({self._folder.arguments(gate.inputs)})")
-        if len(set(gate.inputs)) == fan_in and not _has_long_decimals(perceptron):
-            return scalar(self._folder.inequality(gate.inputs, perceptron))
-        return None
+        suits_a_list = len(set(gate.inputs)) < fan_in or _has_long_decimals(perceptron)
+        follows_ties = perceptron.with_ties(self._ties) is perceptron
+        is_under_ties = self._ties is not None and gate.output in self._netlist.by_weights
+        if follows_ties and (suits_a_list or is_under_ties or not fan_in):
+            return None
+        return scalar(self._folder.inequality(gate.inputs, perceptron))
 
     def _call(self, instance: Instance) -> str:
         definition = instance.definition
@@ -231,7 +245,7 @@ class _Writer:
         """Give a call its key in this file, and drop the params that its callee no longer has."""
         name = callee.name if isinstance(callee, BuiltIn) else self._callee(callee)
         start, end = snippet.spans()[call.at]
-        yield call.at, call.at, name + "(" * (snippet.text[start:end] == "not(")
+        yield call.at, call.at, f"{name}(" if snippet.text[start:end] == "not(" else name
         if isinstance(callee, BuiltIn):
             return
         ports = {*callee.inputs, *(name for name, _ in port_groups(callee.inputs))}
@@ -336,10 +350,12 @@ class Folder:
         for weight, name in self._terms(wires, perceptron.weights, may_fold):
             factor = "" if weight in (1, -1) else f"{format_number(max(weight, -weight))}*"
             pieces.append(f"{'-' if weight < 0 else '+'} {factor}{name}")
-        if bias := perceptron.bias:
+        key, number = perceptron.written
+        bias, limit = (number, 0) if key == "bias" else (0, number)
+        if bias or not pieces:
             pieces.append(f"{'-' if bias < 0 else '+'} {format_number(max(bias, -bias))}")
         total = " ".join(pieces)
-        rule = "> 0" if bias is not None else f">= {format_number(perceptron.boundary)}"
+        rule = f"{'>' if perceptron.threshold is None else '>='} {format_number(limit)}"
         return f"{total[0].strip('+')}{total[2:]} {rule}"
 
     def _terms(

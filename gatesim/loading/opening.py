@@ -15,7 +15,7 @@ from gatesim.language.syntax import Snippet
 from gatesim.loading import library
 from gatesim.loading.forms import YAML_SUFFIXES, UseRefused, is_path
 from gatesim.model.netlist import Netlist, default_inputs
-from gatesim.perceptron import Perceptron
+from gatesim.perceptron import USUAL, Conventions, Perceptron
 from gatesim.support.errors import GatesimError, suggest
 from gatesim.support.files import read_source
 from gatesim.support.limits import MAX_NESTING
@@ -26,10 +26,16 @@ class Loading:
 
     bundled_names = staticmethod(library.bundled_names)
 
-    def __init__(self, confine: Path | None = None, forbidden: Collection[Path] = ()) -> None:
+    def __init__(
+        self,
+        confine: Path | None = None,
+        forbidden: Collection[Path] = (),
+        defaults: Conventions = USUAL,
+    ) -> None:
         self.catalogue = Catalogue(self, least_cost, elaborate)
         self._confine = None if confine is None else Path(os.path.realpath(confine))
         self._forbidden = forbidden
+        self._defaults = defaults
         self.files: dict[str, None] = {}  # those that were named by a path, in order
         self.targets: list[Netlist] = []  # of `train:`
         self._opened: dict[str, Definition | Netlist] = {}
@@ -39,11 +45,11 @@ class Loading:
     def bundled(self, name: str) -> Definition:
         if name.lower() not in library.bundled_names():
             raise GatesimError(f"there is no bundled circuit '{name[:40]}'", help=_advice_on(name))
-        circuit = self.open(library.bundled_path(name.lower()))
+        circuit = self.open(library.bundled_path(name.lower()), USUAL)
         assert isinstance(circuit, Definition)
         return circuit
 
-    def open(self, path: Path) -> Definition | Netlist:
+    def open(self, path: Path, defaults: Conventions | None = None) -> Definition | Netlist:
         real = _real_path(path)
         if real in self._opening:
             chain = list(self._opening.values())[list(self._opening).index(real) :]
@@ -54,16 +60,16 @@ class Loading:
             raise GatesimError(message, help="that is gatesim's limit")
         if real not in self._opened:
             self._opening[real] = path.name
-            self._opened[real] = self._read(path)
+            self._opened[real] = self._read(path, defaults or self._defaults)
             del self._opening[real]
         return self._opened[real]
 
-    def _read(self, path: Path) -> Definition | Netlist:
+    def _read(self, path: Path, defaults: Conventions) -> Definition | Netlist:
         if path.suffix.lower() not in YAML_SUFFIXES:
             from gatesim.formats.registry import read_netlist
 
             return read_netlist(path)
-        top = read_definition(read_source(path), path.stem)
+        top = read_definition(read_source(path), path.stem, defaults)
         for scope in (top, *top.local_definitions()):
             _offer(scope, [(Path(entry.text).stem, self.reach(entry)) for entry in scope.uses])
         return top

@@ -16,7 +16,7 @@ from gatesim.loading import library
 from gatesim.loading.forms import YAML_SUFFIXES, Form, form_of, form_of_file, is_path
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Netlist, default_inputs
-from gatesim.perceptron import Perceptron
+from gatesim.perceptron import USUAL, Conventions, Perceptron
 from gatesim.support.errors import ExpressionSource, GatesimError, listed, suggest
 from gatesim.support.files import PathLike, read_source
 
@@ -121,12 +121,13 @@ def load_netlist(
     confine: Path | None = None,
     forbidden: Collection[Path] = (),
     from_scratch: bool = False,
+    defaults: Conventions = USUAL,
 ) -> Netlist:
     """A bundled circuit, or a file in the format that its extension names.
 
     No `use:` may reach outside the folder `confine`, or any of the `forbidden` files. With
     `from_scratch`, the circuit may hold no stock gate, Boolean operator, TABLE, trained gate or
-    bundled circuit.
+    bundled circuit. `defaults` hold for each YAML file that is not bundled, unless it has its own.
     """
     name = os.fspath(name_or_path)
     if is_path(name) and os.path.isdir(name):
@@ -141,7 +142,7 @@ def load_netlist(
 
         from gatesim.loading.opening import Loading
 
-        loading = Loading(confine, forbidden)
+        loading = Loading(confine, forbidden, defaults)
         if isinstance(name_or_path, str) and not is_path(name):
             circuit: Definition | Netlist = loading.bundled(name)
         else:

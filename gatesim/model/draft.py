@@ -35,6 +35,8 @@ class Draft:
         self.expectations: list[Expectation] = []
         self.driven: dict[str, int] = {}  # wire: the line of its driver
         self.real: set[str] = set()  # `finish` adds the aliases and delays of these wires
+        self.ties: bool | None = None
+        self.by_weights: set[str] = set()
         self._dont_cares: dict[str, str] = {}
         self._port_uses: list[tuple[str, int]] = []
         self._hints: dict[str, str] = {}
@@ -153,6 +155,8 @@ class Draft:
             stock,
             self.source,
             frozenset(self.real),
+            ties=self.ties,
+            by_weights=frozenset(self.by_weights),
         )
         netlist = renamed(netlist, self._fresh_names())
         self._check_uses(netlist)

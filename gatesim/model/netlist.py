@@ -10,7 +10,7 @@ from math import prod
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from gatesim.perceptron import BINARY, Activation, Levels, Perceptron
+from gatesim.perceptron import BINARY, Activation, Conventions, Levels, Perceptron
 from gatesim.support.errors import Location, Source
 from gatesim.support.limits import MAX_CONNECTIONS, MAX_GATES, MAX_WIRES
 from gatesim.support.numbers import Number
@@ -86,7 +86,7 @@ class CopyNames(Counter[str]):
 
     def of(self, instance: Instance) -> str:
         name = instance.definition.name
-        stem = name + "_" * name[-1:].isdigit()
+        stem = f"{name}_" if name[-1:].isdigit() else name
         self[stem] += 1
         return f"{stem}{self[stem] - 1}"
 
@@ -178,6 +178,12 @@ class Netlist:
     cuts: tuple[Cut, ...] = ()  # what `cut_delays` made of the last inputs and outputs
     files: tuple[str, ...] = ()  # of a circuit that was loaded: every other file that this read
     trained_on: tuple[Netlist, ...] = ()  # likewise, the circuits that were targets of `train:`
+    ties: bool | None = None  # its file's rule, which the perceptrons follow already
+    by_weights: frozenset[str] = frozenset()  # the gates that such a rule is for
+
+    @property
+    def conventions(self) -> Conventions:
+        return Conventions(self.ties, self.levels)
 
     def locate(self, line: int, word: str = "") -> Location | None:
         return self.source.at(line, word) if self.source else None

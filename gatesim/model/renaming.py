@@ -30,6 +30,7 @@ def renamed(netlist: Netlist, names: Mapping[str, str]) -> Netlist:
         parts=tuple(renamed_parts(netlist.parts, names)),
         dont_cares={name(o, o): name(wire, wire) for o, wire in netlist.dont_cares.items()},
         real=frozenset(map(name, netlist.real, netlist.real)),
+        by_weights=frozenset(map(name, netlist.by_weights, netlist.by_weights)),
     )
 
 

@@ -33,12 +33,18 @@ def plus(number: Number) -> str:
     return f" {'−' if number < 0 else '+'} {shown(max(number, -number))}"
 
 
+def _sides(gate: Perceptron) -> tuple[Number, Number]:
+    """What is added to `w·x`, and the limit that the sum is compared with, as they were written."""
+    key, number = gate.written
+    return (number, 0) if key == "bias" else (0, number)
+
+
 def _added(gate: Perceptron, factors: Iterable[str]) -> str:
     """`2·a − 1·b + 0.5`, from the text that follows each weight."""
-    terms = zip(gate.weights, factors, strict=True)
+    terms, (bias, _) = zip(gate.weights, factors, strict=True), _sides(gate)
     pieces = [(_as_used(gate, weight), f"·{factor}") for weight, factor in terms]
-    if gate.bias or not pieces:
-        pieces.append((_as_used(gate, gate.bias or 0), ""))
+    if bias or not pieces:
+        pieces.append((_as_used(gate, bias), ""))
     first, *rest = pieces
     return f"{shown(first[0])}{first[1]}{''.join(plus(n) + factor for n, factor in rest)}"
 
@@ -48,30 +54,37 @@ def _as_used(gate: Perceptron, number: Number) -> Any:
     return as_doubles(number) if gate.is_smooth else number
 
 
-def ruled(gate: Perceptron, added: str) -> str:
+def _ruled(gate: Perceptron, added: str) -> str:
     """When a gate with this sum fires, or what a smooth unit makes of it."""
     if gate.is_smooth:
         return f"{gate.activation}({added})"
-    return f"{added} > 0" if gate.threshold is None else f"{added} ≥ {shown(gate.threshold)}"
+    return f"{added} {'>' if gate.threshold is None else '≥'} {shown(_sides(gate)[1])}"
+
+
+def short_rule(gate: Perceptron) -> str:
+    """A gate's rule without its weights, such as `Σ − 0.5 > 0`."""
+    bias, _ = _sides(gate)
+    return _ruled(gate, f"Σ{plus(bias)}" if bias else "Σ")
 
 
 def rule_text(wiring: Wiring, node: int) -> str:
     """A gate's rule on its wires, such as `1·a + 1·b − 0.5 > 0`."""
     gate, names = wiring.perceptron(node), (wiring.names[source] for source in wiring.fan_in(node))
-    return ruled(gate, _added(gate, names))
+    return _ruled(gate, _added(gate, names))
 
 
 def sum_text(wiring: Wiring, node: int, values: Sequence[Any]) -> str:
     """A gate's sum on one row, such as `1·1 + 1·0 − 0.5 = 0.5 > 0`."""
     gate, summands = wiring.perceptron(node), wiring.summands(node, values)
     factors = (f"({shown(x)})" if x < 0 or "/" in shown(x) else shown(x) for x in summands)
-    added = _added(gate, factors)
-    total = shown(_as_used(gate, gate.total(summands)))
+    added, (bias, limit) = _added(gate, factors), _sides(gate)
+    total = gate.total(summands) + (bias - (gate.bias or 0))
+    total_text = shown(_as_used(gate, total))
     if gate.is_smooth:
-        return f"{ruled(gate, added)} = {ruled(gate, total)}"
-    if gate.threshold is None:
-        return f"{added} = {total} {'>' if values[node] else '≤'} 0"
-    return f"{added} = {total} {'≥' if values[node] else '<'} {shown(gate.threshold)}"
+        return f"{_ruled(gate, added)} = {_ruled(gate, total_text)}"
+    if values[node]:
+        return _ruled(gate, f"{added} = {total_text}")
+    return f"{added} = {total_text} {'≤' if gate.threshold is None else '<'} {shown(limit)}"
 
 
 def trace_lines(wiring: Wiring, values: Sequence[Any], nodes: Iterable[int]) -> list[str]:

@@ -18,7 +18,7 @@ from gatesim.model.wiring import Scope
 from gatesim.render.diagram.bundling import range_name
 from gatesim.render.diagram.view import Link, Role, Symbol, View, delay_at, enclosing, sources
 from gatesim.render.text import shortened, shown
-from gatesim.render.trace import plus, ruled, value_text
+from gatesim.render.trace import short_rule, value_text
 from gatesim.support.errors import counted, printable
 from gatesim.support.numbers import Number, as_doubles
 
@@ -211,8 +211,7 @@ class Wording:
             content += small_print("to be learned")
         elif self.view.selection.weights or not kind:
             if id(gate) not in self._rules:
-                added = f"Σ{plus(gate.bias)}" if gate.bias else "Σ"
-                self._rules[id(gate)] = lines(ruled(gate, added), 10)
+                self._rules[id(gate)] = lines(short_rule(gate), 10)
             content += self._rules[id(gate)]
         if self.values is None:
             return content
