@@ -210,7 +210,9 @@ class Emitter(ABC):
             bits = bits.replace("-", "0")
         if "-" in bits:
             self.excused.add(output)
+        first = len(self.draft.parts)
         add_table(self.draft, output, inputs, bits, self.snippet.line)
+        self.draft.derived.update(w for part in self.draft.parts[first:] for w in part.outputs)
         return output
 
     def compare(self, operator: str, left: Sum, right: Sum, into: Bus = ()) -> str:
@@ -221,6 +223,7 @@ class Emitter(ABC):
             return self._inequality(operator, left, output)
         joint, *halves = ("AND", ">=", "<=") if operator == "==" else ("OR", ">", "<")
         bounds = tuple(self._inequality(half, left, self.fresh()) for half in halves)
+        self.draft.derived.update((*bounds, output))
         return self.stock(joint, output, bounds)
 
     def _inequality(self, operator: str, difference: Sum, output: str) -> str:

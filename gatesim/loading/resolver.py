@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
@@ -122,12 +122,14 @@ def load_netlist(
     forbidden: Collection[Path] = (),
     from_scratch: bool = False,
     defaults: Conventions = USUAL,
+    amend: Callable[[Definition], None] | None = None,
 ) -> Netlist:
     """A bundled circuit, or a file in the format that its extension names.
 
     No `use:` may reach outside the folder `confine`, or any of the `forbidden` files. With
     `from_scratch`, the circuit may hold no stock gate, Boolean operator, TABLE, trained gate or
     bundled circuit. `defaults` hold for each YAML file that is not bundled, unless it has its own.
+    `amend` may change a YAML file's definition before its gates are made.
     """
     name = os.fspath(name_or_path)
     if is_path(name) and os.path.isdir(name):
@@ -154,6 +156,8 @@ def load_netlist(
         if isinstance(circuit, Netlist):
             _checked_params(params, circuit.name, ())
             return circuit
+        if amend:
+            amend(circuit)
         numbers = _checked_params(params, circuit.name, circuit.params)
         netlist = loading.catalogue.netlist(circuit, numbers)
         loading.catalogue.check_uncalled(circuit)

@@ -37,6 +37,7 @@ class Draft:
         self.real: set[str] = set()  # `finish` adds the aliases and delays of these wires
         self.ties: bool | None = None
         self.by_weights: set[str] = set()
+        self.derived: set[str] = set()
         self._dont_cares: dict[str, str] = {}
         self._port_uses: list[tuple[str, int]] = []
         self._hints: dict[str, str] = {}
@@ -157,6 +158,7 @@ class Draft:
             frozenset(self.real),
             ties=self.ties,
             by_weights=frozenset(self.by_weights),
+            derived=frozenset(self.derived),
         )
         netlist = renamed(netlist, self._fresh_names())
         self._check_uses(netlist)

@@ -180,6 +180,7 @@ class Netlist:
     trained_on: tuple[Netlist, ...] = ()  # likewise, the circuits that were targets of `train:`
     ties: bool | None = None  # its file's rule, which the perceptrons follow already
     by_weights: frozenset[str] = frozenset()  # the gates that such a rule is for
+    derived: frozenset[str] = frozenset()  # the gates that `==`, `!=` and tables expand into
 
     @property
     def conventions(self) -> Conventions:

@@ -31,6 +31,7 @@ def renamed(netlist: Netlist, names: Mapping[str, str]) -> Netlist:
         dont_cares={name(o, o): name(wire, wire) for o, wire in netlist.dont_cares.items()},
         real=frozenset(map(name, netlist.real, netlist.real)),
         by_weights=frozenset(map(name, netlist.by_weights, netlist.by_weights)),
+        derived=frozenset(map(name, netlist.derived, netlist.derived)),
     )
 
 

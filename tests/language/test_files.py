@@ -239,3 +239,9 @@ def test_a_file_as_windows_saves_it(tmp_path):
         "---\r\nFormat: 1\r\nInputs: a,b\r\nOutputs: y\r\nGates:\r\n y: nand(a,b)", "utf-16"
     )
     assert bits(load_netlist(path)) == "1110"
+
+
+def test_gates_that_nobody_wrote_are_marked(tmp_path):
+    gates = 'p: a + b != 1\n  q: TABLE("0110", a, b)\n  r: a + b >= 1'
+    netlist = load(tmp_path, f"inputs: [a, b]\noutputs: [p, q, r]\ngates:\n  {gates}\n")
+    assert netlist.derived == netlist.wires.keys() - {"a", "b", "r"}
