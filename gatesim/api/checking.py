@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, overload
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from gatesim.api.answers import Answer
-from gatesim.grading.assignment import Assignment
 from gatesim.grading.findings import Findings
+from gatesim.grading.requirements import Requirements
 from gatesim.grading.rules import Rules
 from gatesim.grading.specification import label_of, specification_of, wiring_of
 from gatesim.loading import library
 from gatesim.loading.resolver import load_netlist
 from gatesim.prove.examples import Examples
-from gatesim.render.verdict.failure import numbers_of
-from gatesim.render.verdict.sequence import rows_of, sequences_of
+from gatesim.render.verdict.failure import numbers_of, rows_of, sequences_of
 from gatesim.render.verdict.statement import notes, verdict_text
 from gatesim.support.deadline import Deadline, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
+from gatesim.support.numbers import Number
 
 if TYPE_CHECKING:
     from gatesim.api.near import PointVerdict, PointVerdicts
@@ -105,20 +105,51 @@ def equivalent(
     return check(circuit, specification, by_position=by_position, timeout=timeout)
 
 
+class _Keywords(TypedDict, total=False):
+    timeout: float | None
+    progress: Progress
+
+
+class _ProofKeywords(_Keywords, total=False):
+    by_position: bool
+    max_gates: int | None
+    max_depth: int | None
+    max_weight: Number | float | str | None
+    layered: bool
+    layers: int | str | Iterable[int] | None
+    only: str | Iterable[str] | None
+
+
 @overload
 def check(
-    circuit: object, against: object = None, *, near: None = None, **options: Any
+    circuit: object, against: object = None, **options: Unpack[_ProofKeywords]
 ) -> Verdict: ...
 @overload
-def check(circuit: object, *, near: object, **options: Any) -> PointVerdict | PointVerdicts: ...
-def check(  # type: ignore[misc]
+def check(
+    circuit: object,
+    *,
+    near: Mapping[str, int] | Sequence[int],
+    distance: int,
+    count: bool = False,
+    **options: Unpack[_Keywords],
+) -> PointVerdict: ...
+@overload
+def check(
+    circuit: object,
+    *,
+    near: object,
+    distance: int,
+    count: bool = False,
+    **options: Unpack[_Keywords],
+) -> PointVerdict | PointVerdicts: ...
+def check(
     circuit: object,
     against: object = None,
     *,
     by_position: bool = False,
     max_gates: int | None = None,
     max_depth: int | None = None,
-    max_weight: object = None,
+    max_weight: Number | float | str | None = None,
     layered: bool = False,
     layers: int | str | Iterable[int] | None = None,
     only: str | Iterable[str] | None = None,
@@ -153,8 +184,8 @@ def check(  # type: ignore[misc]
             raise GatesimError(message, help="check its specification and its rules separately")
         return check_near(wiring, near, distance, count, timeout, progress)
     specification = None if against is None else specification_of(against, by_position=by_position)
-    assignment = Assignment(specification, by_position, rules)
-    findings = assignment.examine(wiring, rules.broken_by(wiring), deadline, progress)
+    requirements = Requirements(specification, by_position, rules)
+    findings = requirements.examine(wiring, rules.broken_by(wiring), deadline, progress)
     if specification:
         specification.conclude()
     name = label_of(circuit, wiring.netlist.name)

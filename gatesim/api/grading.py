@@ -5,25 +5,28 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
 from gatesim.api.answers import Answers
-from gatesim.grading.assignment import Assignment
 from gatesim.grading.findings import Result
-from gatesim.grading.rules import Rules
+from gatesim.grading.requirements import Requirements
+from gatesim.grading.rules import RuleKeywords, Rules
 from gatesim.grading.specification import Specification, specification_of
 from gatesim.grading.submissions import Submissions, Unchecked, in_time
 from gatesim.loading.resolver import as_netlist
 from gatesim.model.netlist import Netlist
 from gatesim.prove.pairing import is_expression
 from gatesim.render.verdict import grades
+from gatesim.render.verdict.failure import sequence_csv
 from gatesim.render.verdict.grades import Grade
-from gatesim.render.verdict.sequence import sequence_csv
 from gatesim.render.verdict.statement import verdict_text
 from gatesim.support.deadline import Deadline, Progress, ignore_progress
 from gatesim.support.errors import GatesimError, GatesimWarning, counted, note
-from gatesim.support.numbers import format_number
+from gatesim.support.numbers import Number, format_number
+
+__all__ = ["RuleKeywords", "Rules"]  # for the commands
 
 SECONDS_FOR_ONE, SECONDS_FOR_EACH = 60.0, 10.0
 _LEAST_SECONDS_TO_LOAD = 5.0
@@ -43,6 +46,20 @@ class Grades(Answers[Grade]):
         return next((sequence_csv(c["inputs"], c["tick"] + 1) for c in found if "tick" in c), None)
 
 
+@dataclass(frozen=True)
+class CheckOptions:
+    """What circuits are held to, and how they are loaded. Each means what its option does."""
+
+    against: object = None
+    inputs: str | None = None
+    outputs: str | None = None
+    params: Mapping[str, int] = field(default_factory=dict)
+    by_position: bool = False
+    rules: Rules = field(default_factory=Rules)
+    trusted: bool = False
+    timeout: float | None = None
+
+
 def grade(
     files: Iterable[object],
     against: object = None,
@@ -53,7 +70,7 @@ def grade(
     by_position: bool = False,
     max_gates: int | None = None,
     max_depth: int | None = None,
-    max_weight: object = None,
+    max_weight: Number | float | str | None = None,
     layered: bool = False,
     layers: int | str | Iterable[int] | None = None,
     only: str | Iterable[str] | None = None,
@@ -75,41 +92,70 @@ def grade(
     given = [os.fspath(f) if isinstance(f, str | os.PathLike) else as_netlist(f) for f in files]
     if not given:
         raise GatesimError("there is nothing to check: no file was given", help="name some")
-    rules = Rules.given(max_gates, max_depth, max_weight, layered, layers, only)
-    is_class = len(given) > 1
-    seconds = timeout or (SECONDS_FOR_EACH if is_class else SECONDS_FOR_ONE)
-    # A lone circuit's time covers its specification too.
-    deadline = time_to_load(timeout) if is_class else Deadline(seconds)
-    read = partial(specification_of, by_position=by_position, is_shared=is_class)
-    specification = load_in_time(
-        lambda: None if against is None else read(against, inputs, outputs, params),
-        deadline,
-        map(_name, given),
-        "its specification",
-        explain,
+    rules = Rules.given(max_gates, max_depth, max_weight, layered, layers, only, from_scratch)
+    options = CheckOptions(
+        against, inputs, outputs, params or {}, by_position, rules, trusted, timeout
     )
+    return (explain_files if explain else list_files)(given, options, progress)
+
+
+def explain_files(
+    files: Sequence[str | Netlist], options: CheckOptions, progress: Progress
+) -> Grades:
+    """A full explanation for each file. A broken one raises its error."""
+
+    def explained(submissions: Submissions, at: int, deadline: Deadline) -> Grade:
+        return _explained(submissions, files[at], options.inputs, deadline, progress)
+
+    return _check_each(files, options, explained, explain=True)
+
+
+def list_files(files: Sequence[str | Netlist], options: CheckOptions, progress: Progress) -> Grades:
+    """A line for each file, whatever is wrong with it."""
+
+    def line(submissions: Submissions, at: int, deadline: Deadline) -> Grade:
+        progress(at, len(files))
+        return _line(submissions, files[at], deadline)
+
+    return _check_each(files, options, line, explain=False)
+
+
+def _check_each(
+    files: Sequence[str | Netlist],
+    options: CheckOptions,
+    check: Callable[[Submissions, int, Deadline], Grade],
+    explain: bool,
+) -> Grades:
+    is_class = len(files) > 1
+    seconds = options.timeout or (SECONDS_FOR_EACH if is_class else SECONDS_FOR_ONE)
+    # A lone circuit's time covers its specification too.
+    deadline = time_to_load(options.timeout) if is_class else Deadline(seconds)
+    read = partial(_specification, options, is_class)
+    specification = load_in_time(read, deadline, map(_name, files), "its specification", explain)
     if isinstance(specification, Grades):
         return specification
-    is_grading = against is not None or from_scratch or rules != Rules() or is_class
+    is_grading = specification or options.rules != Rules() or is_class
     submissions = Submissions(
-        Assignment(specification, by_position, rules),
-        files=[file for file in given if isinstance(file, str)],
-        params=params or {},
-        from_scratch=from_scratch,
-        trusted=trusted or not is_grading,
+        Requirements(specification, options.by_position, options.rules),
+        files=[file for file in files if isinstance(file, str)],
+        params=options.params,
+        trusted=options.trusted or not is_grading,
     )
-    lines: list[Grade] = []
-    for file in given:
-        deadline = Deadline(seconds) if is_class else deadline
-        if explain:
-            lines.append(_explained(submissions, file, inputs, deadline, progress))
-        else:
-            progress(len(lines), len(given))
-            lines.append(_line(submissions, file, deadline))
+    lines = [
+        check(submissions, at, Deadline(seconds) if is_class else deadline)
+        for at in range(len(files))
+    ]
     if specification:
         _conclude(specification, note_gaps=not explain)
     refused = {name: _error_line(name, why) for name, why in submissions.answer_readers().items()}
     return Grades([refused.get(line.file, line) for line in lines])
+
+
+def _specification(options: CheckOptions, is_shared: bool) -> Specification | None:
+    if options.against is None:
+        return None
+    described = options.against, options.inputs, options.outputs, options.params
+    return specification_of(*described, by_position=options.by_position, is_shared=is_shared)
 
 
 def _error_line(name: str, error: GatesimError) -> Grade:
@@ -173,7 +219,7 @@ def _explained(
     deadline: Deadline,
     progress: Progress,
 ) -> Grade:
-    name, specification = _name(file), submissions.assignment.specification
+    name, specification = _name(file), submissions.requirements.specification
     try:
         findings = submissions.examine(file, deadline, progress)
     except Unchecked as early:

@@ -1,15 +1,20 @@
-"""Finding the one gate whose numbers, if changed, would make a small circuit right."""
+"""Single-fault diagnosis and rectification: the one gate whose numbers make a circuit right.
+
+Each gate is held at 0 and at 1 in turn. The rows that go wrong give its on-set and off-set, and
+the rest are its don't-cares. Unlike in logic rectification, the new function must be a perceptron
+on the same wires, with numbers as near to the old ones as will do. Every repair is proved.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from itertools import product
+from math import floor
 from typing import NamedTuple
 
-from gatesim.diagnose.conventions import Convention, is_handwritten
-from gatesim.diagnose.refit import Demands, change_all_numbers, change_one_number, nearby_functions
 from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered
 from gatesim.model.netlist import Gate, Netlist
@@ -21,12 +26,17 @@ from gatesim.prove.question import Question
 from gatesim.simulate.rows import AllRows
 from gatesim.simulate.sweep import columns
 from gatesim.support.deadline import Deadline, OutOfTime
+from gatesim.support.numbers import Number
 
 _MOST_INPUTS = 17
 _MOST_GATES = 300
 _MOST_CLOCKED_GATES = 40  # each trial is a proof of its own
 _MOST_FAN_IN = 12
 _MOST_FAN_IN_OF_COPIES = 6
+
+
+Demands = Mapping[tuple[int, ...], int]
+"""The output that a gate must give on each pattern of its inputs that matters."""
 
 
 class Repair(NamedTuple):
@@ -53,7 +63,7 @@ class Repair(NamedTuple):
 def find_repair(question: Question, row: Sequence[int], deadline: Deadline) -> Repair | None:
     """A proved repair of a circuit that is wrong on `row`, changing one number if that will do."""
     wiring = question.wiring
-    if question.has_reals or not _is_small(question):
+    if question.has_reals or not is_small(question):
         return None
     with suppress(OutOfTime):
         suspects: list[tuple[Repair, Demands]] = []
@@ -62,7 +72,9 @@ def find_repair(question: Question, row: Sequence[int], deadline: Deadline) -> R
             single = len(_copies(wiring, written.gates)) == 1 and not question.is_clocked
             search = _demands_on_one if single else _demands_on_copies
             suspects += [(written, demands) for demands in search(question, written, row, deadline)]
-        for refit, (written, demands) in product((change_one_number, change_all_numbers), suspects):
+        for refit, (written, demands) in product(
+            (_change_one_number, _change_all_numbers), suspects
+        ):
             deadline.check()
             if perceptron := refit(written.perceptron, demands):
                 repair = written._replace(perceptron=perceptron)
@@ -71,29 +83,7 @@ def find_repair(question: Question, row: Sequence[int], deadline: Deadline) -> R
     return None
 
 
-def find_convention(
-    question: Question, row: Sequence[int], deadline: Deadline
-) -> Convention | None:
-    """Another course's convention, under which a small circuit that is wrong on `row` is right."""
-    wiring = question.wiring
-    is_exact = all(circuit.is_exact for circuit in question.circuits)
-    if question.is_clocked and question.has_reals:
-        return None
-    if not (is_exact and _is_small(question) and is_handwritten(wiring)):
-        return None
-    is_hand_set = [
-        gate.inputs and not gate.kind and _is_own(scope, wiring)
-        for gate, scope in zip(wiring.gates, wiring.gate_scopes, strict=True)
-    ]
-    for convention in Convention:
-        gates = zip(wiring.perceptrons, is_hand_set, strict=True)
-        perceptrons = [convention.applied_to(gate) if by_hand else gate for gate, by_hand in gates]
-        if _mends(Question(replace(wiring, perceptrons=perceptrons), question.goal), row, deadline):
-            return convention
-    return None
-
-
-def _is_small(question: Question) -> bool:
+def is_small(question: Question) -> bool:
     """Whether a circuit is of the size for which hints are worked out."""
     wiring, most = question.wiring, _MOST_CLOCKED_GATES if question.is_clocked else _MOST_GATES
     return wiring.input_count <= _MOST_INPUTS and len(wiring.gates) <= most
@@ -103,7 +93,7 @@ def is_right(trial: Question, deadline: Deadline) -> bool:
     return decide(trial, deadline).holds is True
 
 
-def _mends(trial: Question, row: Sequence[int], deadline: Deadline) -> bool:
+def mends(trial: Question, row: Sequence[int], deadline: Deadline) -> bool:
     """Most trials are still wrong on the known row, which is far quicker to see.
 
     Over time that shows nothing, since a changed circuit may never come to the row's state.
@@ -118,7 +108,7 @@ def _is_wrong(trial: Question, row: Sequence[int]) -> bool:
     return not trial.goal.is_met(trial.wiring, Lowered(trial.wiring, Logic(0), row).literals)
 
 
-def _is_own(scope: Scope, wiring: Wiring) -> bool:
+def is_own(scope: Scope, wiring: Wiring) -> bool:
     """Whether a part is written in the circuit's own file, where its author can change it."""
     return not scope.netlist.stock and scope.netlist.source is wiring.netlist.source
 
@@ -127,7 +117,7 @@ def _written_gates(wiring: Wiring) -> list[Repair]:
     """Each gate as it stands, and then those that share a line and their numbers."""
     alone: dict[int, Repair] = {}
     for gate, scope in zip(wiring.gates, wiring.gate_scopes, strict=True):
-        if _is_own(scope, wiring) and 0 < len(gate.inputs) <= _MOST_FAN_IN:
+        if is_own(scope, wiring) and 0 < len(gate.inputs) <= _MOST_FAN_IN:
             alone[id(gate)] = Repair(scope.netlist, (gate,), gate.perceptron)
     lines: dict[tuple[Netlist, int, Perceptron], list[Gate]] = {}
     for definition, (gate,), perceptron in alone.values():
@@ -184,12 +174,79 @@ def _demands_on_copies(
         return
     patterns = list(product((0, 1), repeat=fan_in))
     tried = set()
-    for perceptron in nearby_functions(written.perceptron):
+    for perceptron in _nearby_functions(written.perceptron):
         table = tuple(map(perceptron.rule.fires, patterns))
         if table in tried:
             continue
         tried.add(table)
         deadline.check()
-        if _mends(written.applied_to(question, perceptron), row, deadline):
+        if mends(written.applied_to(question, perceptron), row, deadline):
             yield dict(zip(patterns, table, strict=True))
             return
+
+
+def _change_one_number(gate: Perceptron, demands: Demands) -> Perceptron | None:
+    """The gate with another bias or threshold, or else one other weight, if that is enough."""
+    for place in (len(gate.weights), *range(len(gate.weights))):
+        turns = _turning_points(gate, place, demands)
+        lower = [value for value, rises in turns if rises]
+        upper = [value for value, rises in turns if not rises]
+        bounds = [max(lower)] if lower else []
+        bounds += [min(upper)] if upper else []
+        if not bounds:
+            continue
+        old = gate.numbers[place]
+        values = {Fraction(floor(2 * bound) + step, 2) for bound in bounds for step in range(-2, 4)}
+        values |= {-Fraction(old), *bounds, Fraction(sum(bounds), len(bounds))}
+        # A sum of exactly 0 is what textbooks disagree on, so a bias keeps clear of it.
+        ties = bounds if gate.bias is not None else []
+        for value in sorted(values, key=lambda v: (v in ties, v.denominator, abs(v - old), v)):
+            changed = _with_number(gate, place, value)
+            if all(changed.rule.fires(pattern) == bit for pattern, bit in demands.items()):
+                return changed
+    return None
+
+
+def _change_all_numbers(gate: Perceptron, demands: Demands) -> Perceptron | None:
+    """The smallest whole weights that meet the demands, stated in the way that `gate` is."""
+    from gatesim.learn.weights import smallest_rule
+
+    rule = smallest_rule(list(demands), list(demands.values()))
+    if rule is None:
+        return None
+    if gate.bias is None:
+        return Perceptron(rule.weights, threshold=rule.threshold).restated(gate.levels)
+    return Perceptron(rule.weights, Fraction(1, 2) - rule.threshold).restated(gate.levels)
+
+
+def _nearby_functions(gate: Perceptron) -> Iterator[Perceptron]:
+    """Every function that one changed number gives and, for three inputs or fewer, all others."""
+    patterns = dict.fromkeys(product((0, 1), repeat=len(gate.weights)), 1)
+    for place in (len(gate.weights), *range(len(gate.weights))):
+        turns = sorted({value for value, _ in _turning_points(gate, place, patterns)})
+        for low, high in zip([turns[0] - 1, *turns], [*turns, turns[-1] + 1], strict=True):
+            yield _with_number(gate, place, (low + high) / 2)
+    if len(gate.weights) <= 3:
+        for *weights, threshold in product(*[range(-2, 3)] * len(gate.weights), range(-5, 7)):
+            yield Perceptron(weights, threshold=threshold).restated(gate.levels)
+
+
+def _turning_points(gate: Perceptron, place: int, demands: Demands) -> list[tuple[Fraction, bool]]:
+    """For each pattern that one number affects: where it turns, and whether to stay above that."""
+    old = gate.numbers[place]
+    points = []
+    for pattern, bit in demands.items():
+        if place < len(pattern):
+            slope = gate.levels[pattern[place]]
+        else:
+            slope = -1 if gate.bias is None else 1
+        if slope:
+            margin = gate.total(gate.levels[on] for on in pattern) - (gate.threshold or 0)
+            points.append((Fraction(old - margin * slope), (slope > 0) == bit))
+    return points
+
+
+def _with_number(gate: Perceptron, place: int, value: Number) -> Perceptron:
+    numbers = gate.numbers
+    numbers[place] = value
+    return gate.with_numbers(numbers)

@@ -4,25 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from gatesim.diagnose.conventions import Convention
-from gatesim.diagnose.diagnosis import Breach, Diagnosis, diagnose, replay
-from gatesim.diagnose.repair import find_convention
-from gatesim.diagnose.stuck import StuckGate, stuck_gates
+from gatesim.diagnose.conventions import Convention, StuckGate, find_convention, stuck_gates
+from gatesim.diagnose.repair import Repair, find_repair, is_right
 from gatesim.evaluate import node_values
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Expectation
+from gatesim.model.wiring import Scope
 from gatesim.prove.coverage import Coverage
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.examples import Examples
-from gatesim.prove.expectations import Expectations, Reading
+from gatesim.prove.expectations import Expectations, Reading, claiming_scopes
 from gatesim.prove.faults import count_quickly, enumeration_seconds
 from gatesim.prove.outcome import Outcome
-from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
 from gatesim.simulate.simulator import side_by_side
 from gatesim.support.deadline import Deadline, OutOfTime
@@ -113,7 +111,7 @@ class Findings:
     def breach(self) -> Breach | None:
         """What is wrong on the counterexample."""
         row = self.outcome.row
-        return None if row is None else replay(self.decided.at(self.outcome), row, self._deadline)
+        return None if row is None else _replay(self.decided.at(self.outcome), row, self._deadline)
 
     def readings(self, rows: Sequence[Sequence[Any]]) -> list[Reading]:
         """More rows to show. They are evaluated together, since a large graph is slow to walk."""
@@ -130,7 +128,7 @@ class Findings:
     def diagnosis(self) -> Diagnosis | None:
         if self.breach is None:
             return None
-        return diagnose(self.decided, self.breach, self._deadline.or_after_work(_HINT_SECONDS))
+        return _diagnose(self.decided, self.breach, self._deadline.or_after_work(_HINT_SECONDS))
 
     @cached_property
     def convention(self) -> Convention | None:
@@ -141,16 +139,58 @@ class Findings:
         return find_convention(self.decided, self.outcome.row, deadline)
 
     @cached_property
-    def claims_with_ones(self) -> list[Expectation]:
-        """The broken claims, rewritten to count -1 as 0, if they all hold when so read."""
-        broken = self.breach.broken if self.breach else []
-        claims = [found for claim in broken if claim.with_ones and (found := claim.with_ones())]
-        if not claims or len(claims) < len(broken):
-            return []
-        wiring = flatten(replace(self.decided.wiring.netlist, expectations=tuple(claims)))
-        deadline = self._deadline.or_after_work(_COUNTING_SECONDS)
-        return claims if decide(Question(wiring, Expectations()), deadline).holds else []
-
-    @cached_property
     def stuck_gates(self) -> list[StuckGate]:
         return list(stuck_gates(self.whole))
+
+
+class Breach(NamedTuple):
+    """What a circuit gets wrong on a row."""
+
+    reading: Reading
+    broken: list[Expectation]  # empty where it was compared with a specification
+    wanted: dict[str, int]  # the bits that its wires should have, as far as they are known
+
+    @property
+    def wrong_wires(self) -> list[str]:
+        """The wires that differ from `wanted`, or else all that the broken claims depend on."""
+        wrong = [wire for wire, bit in self.wanted.items() if self.reading.is_on(wire) != bit]
+        given = set(self.reading.scope.netlist.inputs[self.reading.scope.netlist.ports])
+        read = dict.fromkeys(wire for claim in self.broken for wire in claim.checker.inputs)
+        return wrong or [wire for wire in read if wire not in given]
+
+
+class Diagnosis(NamedTuple):
+    whole: Breach
+    copy: Scope | None  # a copy of a sub-circuit that breaks its own `expect` on the same row
+    part: Breach | None  # that sub-circuit on its own, given what the copy was given
+    repair: Repair | None
+
+
+def _replay(question: Question, row: Sequence[int], deadline: Deadline) -> Breach:
+    """Run a counterexample through the graph evaluator."""
+    wiring, goal = question.wiring, question.goal
+    held = goal.held if isinstance(goal, Expectations) else None
+    top = Reading(wiring, wiring.scopes[0], node_values(wiring, row), held)
+    if isinstance(goal, Examples | Equality):
+        bits = goal.wanted(wiring, top.values) if isinstance(goal, Examples) else goal.wanted(row)
+        return Breach(top, [], {wiring.netlist.outputs[at]: bits[at] for at in sorted(bits)})
+    broken = top.broken()
+    wanted = {w: bit for claim in broken for w, bit in top.wanted(claim, deadline).items()}
+    return Breach(top, broken, wanted)
+
+
+def _diagnose(question: Question, whole: Breach, deadline: Deadline) -> Diagnosis:
+    """What a counterexample shows. Hints that are not proved by the deadline are left out."""
+    row = whole.reading.values[: question.wiring.input_count]
+    scopes = claiming_scopes(question.wiring)
+    readings = (Reading(question.wiring, scope, whole.reading.values) for scope in scopes)
+    copy = next((reading for reading in readings if reading.broken()), None)
+    part = repair = None
+    if copy:
+        # A small sub-circuit can be repaired on its own, however large the whole circuit is.
+        alone = Question(flatten(copy.scope.netlist), Expectations())
+        given = copy.given(copy.scope.netlist.inputs)
+        part, repair = _replay(alone, given, deadline), find_repair(alone, given, deadline)
+    if not (repair and is_right(repair.applied_to(question), deadline)):
+        repair = find_repair(question, row, deadline)
+    return Diagnosis(whole, copy.scope if copy else None, part, repair)

@@ -1,21 +1,36 @@
-"""What an assignment allows, apart from what the circuit must compute."""
+"""What a circuit may be built of. A constant is in no layer, and of any kind."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypedDict
 
-from gatesim.grading.architecture import foreign_gate, layer_widths, skipped_layer
 from gatesim.logic.lower import Lowered
-from gatesim.model.stock import STOCK_GATES
-from gatesim.model.wiring import Wiring
+from gatesim.model.stock import FIXED_FAN_IN, STOCK_CIRCUITS, STOCK_GATES, stock_perceptron
+from gatesim.model.wiring import Scope, Wiring
+from gatesim.perceptron import Perceptron
 from gatesim.prove.faults import find_fault
-from gatesim.support.deadline import Deadline
-from gatesim.support.errors import GatesimError, counted, listed, suggest
+from gatesim.prove.knapsack import compare
+from gatesim.support.deadline import NEVER, Deadline
+from gatesim.support.errors import GatesimError, at_line, counted, listed, suggest
 from gatesim.support.numbers import Number, exact, format_number
 
 _MASKING_SECONDS = 1.0
+
+
+class RuleKeywords(TypedDict, total=False):
+    """The arguments of `Rules.given`, for commands to pass on."""
+
+    max_gates: int | None
+    max_depth: int | None
+    max_weight: Number | float | str | None
+    layered: bool
+    layers: int | str | Iterable[int] | None
+    only: str | Iterable[str] | None
+    from_scratch: bool
 
 
 @dataclass(frozen=True)
@@ -28,24 +43,27 @@ class Rules:
     layered: bool = False
     layers: tuple[int, ...] = ()  # the gates in each, from the first after the inputs
     only: tuple[str, ...] = ()  # kinds of stock gate
+    from_scratch: bool = False  # only loading can tell, so `broken_by` does not
 
     @staticmethod
     def given(
-        max_gates: int | None,
-        max_depth: int | None,
-        max_weight: object,
-        layered: bool,
-        layers: int | str | Iterable[int] | None,
-        only: str | Iterable[str] | None,
+        max_gates: int | None = None,
+        max_depth: int | None = None,
+        max_weight: Number | float | str | None = None,
+        layered: bool = False,
+        layers: int | str | Iterable[int] | None = None,
+        only: str | Iterable[str] | None = None,
+        from_scratch: bool = False,
     ) -> Rules:
         """Rules from arguments as users write them."""
         weight = None if max_weight is None else exact(max_weight)
         widths = () if layers is None else _widths(layers)
         kinds = () if only is None else _kinds(only)
-        return Rules(max_gates, max_depth, weight, layered or bool(widths), widths, kinds)
+        layered = layered or bool(widths)
+        return Rules(max_gates, max_depth, weight, layered, widths, kinds, from_scratch)
 
     def broken_by(self, wiring: Wiring) -> list[str]:
-        if self == Rules():
+        if self == Rules(from_scratch=self.from_scratch):
             return []
         broken = self._broken_by_size(len(wiring.gates), wiring.depth)
         if self.max_weight is not None and wiring.largest_weight > self.max_weight:
@@ -66,14 +84,14 @@ class Rules:
         return broken
 
     def _broken_by_shape(self, wiring: Wiring) -> Iterator[str]:
-        if self.layered and (skip := skipped_layer(wiring)):
+        if self.layered and (skip := _skipped_layer(wiring)):
             yield f"it is not layered: {skip}"
-        elif self.layers and (widths := layer_widths(wiring)) != self.layers:
+        elif self.layers and (widths := _layer_widths(wiring)) != self.layers:
             has, needs = (",".join(map(str, each)) or "0" for each in (widths, self.layers))
             with_inputs = (wiring.input_count, *widths) == self.layers
-            remark = " (the inputs are not a layer)" * with_inputs
+            remark = " (the inputs are not a layer)" if with_inputs else ""
             yield f"its layers have {has} gates, and must have {needs}{remark}"
-        if self.only and (gate := foreign_gate(wiring, self.only)):
+        if self.only and (gate := _foreign_gate(wiring, self.only)):
             yield f"{gate}, and only {listed(self.only)} may be used"
 
     def _broken_by_masks(self, wiring: Wiring) -> list[str]:
@@ -115,3 +133,70 @@ def _kinds(only: str | Iterable[str]) -> tuple[str, ...]:
             advice = suggest(str(word), STOCK_GATES, f"the kinds are {listed(STOCK_GATES)}")
             raise GatesimError(f"there is no kind of gate '{word}'", help=advice)
     return tuple(dict.fromkeys(word.upper() for word in words))
+
+
+def _layer_widths(wiring: Wiring) -> tuple[int, ...]:
+    widths = Counter(wiring.depths)
+    return tuple(widths[depth] for depth in range(1, max(widths, default=0) + 1))
+
+
+def _skipped_layer(wiring: Wiring) -> str:
+    """The first wire that does not go from one layer to the next, in words, if there is one."""
+    depths, names = wiring.depths, wiring.names
+
+    def is_in(node: int, layer: int) -> bool:
+        return depths[node] == layer or (node >= wiring.input_count and not wiring.fan_in(node))
+
+    def place(node: int) -> str:
+        return f"in layer {depths[node]}" if depths[node] else "an input"
+
+    for node, fan_in in enumerate(wiring.fan_ins, wiring.input_count):
+        for source in fan_in:
+            if not is_in(source, depths[node] - 1):
+                reads = f"reads {names[source]}, which is {place(source)}"
+                return f"{_gate(wiring, node)} is {place(node)} but {reads}"
+    last, top = max(depths, default=0), wiring.netlist
+    for name, node in zip(top.outputs[top.ports], wiring.outputs, strict=False):
+        if not is_in(node, last):
+            return f"the output {name} is {place(node)}, and the last layer is {last}"
+    return ""
+
+
+def _foreign_gate(wiring: Wiring, kinds: Collection[str]) -> str:
+    """The first gate that is of none of these kinds, in words. What it computes decides."""
+    allowed: set[int] = set()
+    gates = zip(wiring.gates, wiring.gate_scopes, strict=True)
+    for node, (gate, scope) in enumerate(gates, wiring.input_count):
+        if stock := _stock_circuit(scope):
+            if stock.netlist.name not in kinds:
+                line = stock.instance.line if stock.instance else 0
+                return f"it has the gate {stock.netlist.name}{at_line(line)}"
+        elif gate.inputs and id(wiring.perceptron(node)) not in allowed:
+            # A wire that is named twice counts once or twice, as suits: NAND(a, a) is also NOT(a).
+            forms = gate.perceptron, wiring.perceptron(node)
+            is_on_bits = wiring.real.isdisjoint([node, *wiring.fan_in(node)])
+            if not (is_on_bits and any(_is_a(kind, form) for kind in kinds for form in forms)):
+                return f"{_gate(wiring, node)} is {gate.kind or 'another kind of gate'}"
+            if not wiring.real:
+                allowed.add(id(wiring.perceptron(node)))
+    return ""
+
+
+def _is_a(kind: str, gate: Perceptron) -> bool:
+    fan_in = len(gate.weights)
+    if kind in STOCK_CIRCUITS or FIXED_FAN_IN.get(kind, fan_in) != fan_in:
+        return False
+    stock = stock_perceptron(kind, fan_in).rule
+    return stock == gate.rule or compare(stock, gate.rule, NEVER).holds is True
+
+
+def _stock_circuit(scope: Scope | None) -> Scope | None:
+    """The outermost XOR, XNOR or MUX that a scope is part of."""
+    found = None
+    while scope and scope.netlist.stock:
+        found, scope = scope if scope.netlist.name in STOCK_CIRCUITS else found, scope.parent
+    return found
+
+
+def _gate(wiring: Wiring, node: int) -> str:
+    return f"gate {wiring.names[node]}{at_line(wiring.gates[node - wiring.input_count].line)}"

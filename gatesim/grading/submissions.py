@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
-from gatesim.grading.assignment import Assignment
-from gatesim.grading.borrowing import Lenders
 from gatesim.grading.findings import Findings, Result
+from gatesim.grading.requirements import Requirements
+from gatesim.loading import library
 from gatesim.loading.forms import UseRefused
 from gatesim.loading.resolver import load_netlist, params_of
 from gatesim.model.flatten import flatten
-from gatesim.model.netlist import Netlist
+from gatesim.model.netlist import Instance, Netlist
+from gatesim.model.wiring import Wiring
 from gatesim.prove.pairing import port_counts
 from gatesim.support.deadline import Deadline, Progress, alarm, ignore_progress
-from gatesim.support.errors import GatesimError, at_line
+from gatesim.support.errors import GatesimError, at_line, note
 
 MOST_CONNECTIONS_IN_A_CLASS = 1_000_000
 NO_PROOF = "no proof within the time limit"
@@ -40,12 +42,11 @@ def in_time(deadline: Deadline, otherwise: Unchecked) -> AbstractContextManager[
 
 @dataclass(frozen=True)
 class Submissions:
-    """The `files` that were handed in for an assignment, and how they may be loaded."""
+    """The `files` that were handed in, and how they may be loaded."""
 
-    assignment: Assignment
+    requirements: Requirements
     files: Sequence[str]
     params: Mapping[str, int]
-    from_scratch: bool
     trusted: bool
     _input_counts: dict[str, int] = field(default_factory=dict)  # of the files that were examined
 
@@ -58,14 +59,14 @@ class Submissions:
             netlist, broken = self._load(file) if isinstance(file, str) else (file, [])
             slow.gates, slow.reason = netlist.size.gates, NO_PROOF
             self._refuse_huge(netlist)
-            wiring, specification = flatten(netlist), self.assignment.specification
+            wiring, specification = flatten(netlist), self.requirements.specification
             if specification and isinstance(file, str) and not self.trusted:
                 answer = specification.port_counts(wiring)
                 self._lenders.refuse_borrowed(file, wiring, answer)
-            broken += self.assignment.rules.broken_by(wiring)
+            broken += self.requirements.rules.broken_by(wiring)
             if broken:
                 slow.verdict, slow.reason = Result.FAILS, "; ".join(broken)
-            findings = self.assignment.examine(wiring, broken, deadline, progress)
+            findings = self.requirements.examine(wiring, broken, deadline, progress)
         if specification and isinstance(file, str) and not self.trusted:
             self._input_counts[file] = port_counts(findings.whole.wiring.netlist)[0]
         return findings
@@ -83,7 +84,7 @@ class Submissions:
 
     def params_for(self, file: str) -> Mapping[str, int]:
         """A param that the specification has taken is no error in a file that lacks it."""
-        specification = self.assignment.specification
+        specification = self.requirements.specification
         spare = set(specification.params if specification else ())
         if spare:
             spare.difference_update(params_of(file))
@@ -93,16 +94,17 @@ class Submissions:
         """The netlist, and how it breaks the rule to build from scratch."""
         load = partial(load_netlist, file, self.params_for(file))
         if not self.trusted:
-            specification = self.assignment.specification
+            specification = self.requirements.specification
             solution = [Path(specification.file)] if specification and specification.file else []
             load = partial(load, confine=Path(file).parent, forbidden=solution)
+        from_scratch = self.requirements.rules.from_scratch
         try:
-            return load(from_scratch=self.from_scratch), []
+            return load(from_scratch=from_scratch), []
         except UseRefused as error:
             error.help += "; for files of your own, pass --trusted"
             raise
         except GatesimError as error:
-            if not self.from_scratch:
+            if not from_scratch:
                 raise
             # If it loads without the rule, then the rule is all that was wrong.
             line = error.location.line if error.location else 0
@@ -110,7 +112,7 @@ class Submissions:
 
     def _refuse_huge(self, netlist: Netlist) -> None:
         size = netlist.size
-        broken = self.assignment.rules.broken_by_count(size.gates)
+        broken = self.requirements.rules.broken_by_count(size.gates)
         if broken and size.gates > _MOST_GATES_OVER_THE_LIMIT:
             raise Unchecked(Result.FAILS, broken[0], size.gates)
         if len(self.files) > 1 and size.connections > MOST_CONNECTIONS_IN_A_CLASS:
@@ -120,6 +122,77 @@ class Submissions:
 
     @cached_property
     def _lenders(self) -> Lenders:
-        specification = self.assignment.specification
+        specification = self.requirements.specification
         assert specification
         return Lenders(specification.file, specification.other_files, self.files)
+
+
+class Lenders:
+    """The files that hold answers: the `solution`, those that it reads, and the `submissions`.
+
+    They may lend a circuit parts, but not a whole answer.
+    """
+
+    def __init__(
+        self, solution: str | None, reads: Iterable[str], submissions: Iterable[str]
+    ) -> None:
+        self._solution = solution
+        self._answers = {_identity(name) for name in [*reads, *([solution] if solution else [])]}
+        # A link that was handed in does not make an answer of what it points to.
+        self._answers |= {_identity(name, follow=False) for name in submissions}
+
+    def refuse_borrowed(self, file: str, wiring: Wiring, answer: tuple[int, int]) -> None:
+        """`answer` is how many inputs and outputs a circuit has that does the whole job."""
+        if self._solution and os.path.isfile(file) and os.path.samefile(file, self._solution):
+            if _place(file) == os.path.realpath(self._solution):
+                return
+            raise GatesimError(f"'{file}' is a link to the solution", help="hand in a circuit")
+        for name, parts in _circuits_by_file(wiring.netlist).items():
+            if _identity(name) in self._answers - {_identity(file, follow=False), None}:
+                lender = f"'{Path(name).name}'"
+                if any(port_counts(part) == answer for part in parts):
+                    advice = "if files are meant to share it, check them with --trusted"
+                    raise GatesimError(f"it takes its answer from {lender}", help=advice)
+                note(f"it uses parts of {lender}")
+        if lender := _sole_lender(wiring):
+            note(f"all of its gates come from {lender}")
+
+
+def _circuits_by_file(top: Netlist) -> Mapping[str, list[Netlist]]:
+    """Each file that was read, with its circuits that are built in or that gates learned from."""
+    files: dict[str, list[Netlist]] = {os.path.realpath(name): [] for name in top.files}
+    circuits, seen = [top, *top.trained_on], set()
+    for circuit in circuits:
+        if circuit not in seen:
+            seen.add(circuit)
+            circuits += [part.definition for part in circuit.parts if isinstance(part, Instance)]
+            if circuit.source and not library.is_bundled(circuit):
+                files.setdefault(os.path.realpath(circuit.source.name), []).append(circuit)
+    return files
+
+
+def _sole_lender(wiring: Wiring) -> str:
+    """The other file or the bundled circuit that a circuit only wraps, if there is one."""
+    top = wiring.netlist
+    for part in (scope.netlist for scope in wiring.scopes[1:]):
+        is_foreign = part.source is not top.source and not part.stock
+        if part.source and is_foreign and 0 < part.size.gates == top.size.gates:
+            if library.is_bundled(part):
+                return "" if library.is_bundled(top) else f"the bundled circuit '{part.name}'"
+            return f"'{Path(part.source.name).name}'"
+    return ""
+
+
+def _identity(file: str, follow: bool = True) -> tuple[int, int] | None:
+    """What is the same under all of a file's names: hard links, and other letter cases."""
+    try:
+        status = os.stat(file, follow_symlinks=follow)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _place(file: str) -> str:
+    """A file's real path, except that a link stays itself."""
+    folder, name = os.path.split(file)
+    return os.path.join(os.path.realpath(folder), name)

@@ -55,16 +55,13 @@ def test_a_wire_stands_for_its_level_as_in_gates(tmp_path, gate, claim):
         ("a & b", "(a + b > 1) + not(y) == 1", "(ones(ones(a) + ones(b) > 1)) + ones(not(y)) == 1"),
     ],
 )
-def test_a_claim_that_counts_off_as_zero_is_offered_ones(tmp_path, gate, claim, counting):
+def test_a_claim_that_counts_off_as_zero_loads_saves_and_needs_ones(
+    tmp_path, gate, claim, counting
+):
     path = write(tmp_path, BIPOLAR.format(gate, claim))
-    result = run("check", path)
-    assert result.exit_code == 1 and counting in result.stdout
+    assert run("convert", path, tmp_path / "saved.yaml").exit_code == 0
+    assert run("check", path).exit_code == run("check", tmp_path / "saved.yaml").exit_code == 1
     assert holds(tmp_path, gate, counting)
-
-
-def test_a_claim_that_fails_either_way_is_not_offered_ones(tmp_path):
-    result = run("check", write(tmp_path, BIPOLAR.format("a | b", "y == a*b")))
-    assert result.exit_code == 1 and "ones(" not in result.stdout
 
 
 @pytest.mark.parametrize("claim", ["y == 0", "0 == (y | y)", "(a & ~y) | (y == 0)", "~y != 0"])

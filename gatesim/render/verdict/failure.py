@@ -1,19 +1,23 @@
-"""A counterexample in words: the row, the gates behind it, a repair and commands to paste."""
+"""A counterexample in words: the row or the ticks, the gates, a repair and commands to paste."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from gatesim.diagnose.conventions import Convention
-from gatesim.diagnose.diagnosis import Breach, Diagnosis
 from gatesim.diagnose.repair import Repair
 from gatesim.evaluate import node_values
+from gatesim.grading.findings import Breach, Diagnosis, Findings
 from gatesim.model.buses import bus_value, group_buses
-from gatesim.model.netlist import Expectation, Netlist
-from gatesim.model.wiring import Scope
+from gatesim.model.netlist import Netlist
+from gatesim.model.ports import tick_title
+from gatesim.model.wiring import Scope, Wiring
+from gatesim.prove.examples import Examples
 from gatesim.prove.expectations import Reading
-from gatesim.render.text import rounded, shortened, shown
+from gatesim.prove.outcome import Outcome
+from gatesim.render.table.layout import csv_line
+from gatesim.render.text import aligned, rounded, shortened, shown
 from gatesim.render.trace import level_text, sum_text, trace_lines, value_text
 from gatesim.support.errors import LONGEST_COMMAND, at_line, command_line, counted, listed
 from gatesim.support.numbers import format_number
@@ -23,6 +27,11 @@ _MOST_TERMS = 20
 _LONGEST_CLAIM = 160
 _MOST_WRONG = 8
 _MOST_DRAWN_GATES = 100
+_MOST_POINTS = 20
+_LONGEST_TEXT = 100
+_MOST_TICKS = 12
+_WIDEST_TABLE = 100
+_SAVED = "counterexample.csv"
 
 # What the other course does, and how to say that here.
 CONVENTIONS = {
@@ -45,7 +54,6 @@ CONVENTIONS = {
 def failure_paragraphs(
     diagnosis: Diagnosis,
     convention: Convention | None,
-    claims_with_ones: Sequence[Expectation],
     tick: int | None = None,
     row_before: Sequence[Any] | None = None,
 ) -> list[list[str]]:
@@ -60,18 +68,11 @@ def failure_paragraphs(
     paragraphs += [_breach_lines(heading, whole), _gates_behind(whole)]
     if tick and row_before is not None:
         paragraphs.append(_gates_a_tick_before(whole, row_before, tick - 1))
-    if claims_with_ones:
-        heading = "It would hold if −1 counted as 0, as it did in gatesim 0.1. To say that, write:"
-        rewritten = (
-            f"  - {claim.text}" + f"  # line {claim.line}" * bool(claim.line)
-            for claim in claims_with_ones[:_MOST_WRONG]
-        )
-        paragraphs.append([heading, *rewritten])
-    elif convention:
+    if convention:
         elsewhere, advice = CONVENTIONS[convention]
         heading = f"It would be right if {elsewhere}, as in some courses. To say that here:"
         paragraphs.append([heading, f"  {advice}."])
-    if diagnosis.repair and not claims_with_ones:
+    if diagnosis.repair:
         heading = f"One change makes every {'row' if tick is None else 'tick'} right:"
         paragraphs.append([heading, _repair_line(diagnosis.repair, whole.reading.scope.netlist)])
     return paragraphs
@@ -81,7 +82,9 @@ def _place(reading: Reading, tick: int | None) -> str:
     if tick is None:
         return f"{'at the point' if _has_points(reading) else 'on the row'} {inputs_text(reading)}"
     row = _values_text(reading, reading.scope.netlist.inputs)
-    return f"at tick {tick:,}" + f", with {row}" * (0 < len(row) <= _LONGEST_CLAIM)
+    return (
+        f"at tick {tick:,}, with {row}" if 0 < len(row) <= _LONGEST_CLAIM else f"at tick {tick:,}"
+    )
 
 
 def _has_points(reading: Reading) -> bool:
@@ -277,3 +280,95 @@ def trace_commands(breach: Breach, circuit_words: Sequence[str], tick: int | Non
         lines.append(f"  {command_line(['gatesim', name, *circuit_words, *words])}")
     # Over time, `run` shows the same without a value for each of thousands of delays.
     return lines if tick is None or len(lines[-1]) <= LONGEST_COMMAND // 8 else []
+
+
+def wrong_lines(findings: Findings) -> list[int] | None:
+    """Where the table has them, if the circuit was held to points."""
+    goal = findings.whole.goal
+    if not isinstance(goal, Examples) or findings.outcome.holds is None:
+        return None
+    return list(dict.fromkeys(goal.lines[list(findings.outcome.wrong_points)].tolist()))
+
+
+def wrong_points_lines(findings: Findings) -> list[str]:
+    wiring, goal, wrong = findings.whole.wiring, findings.whole.goal, findings.outcome.wrong_points
+    if not (wrong and isinstance(goal, Examples)):
+        return []
+    rows, first = [], wrong[:_MOST_POINTS]
+    for at, reading in zip(first, findings.readings(list(map(goal.row, first))), strict=True):
+        wanted = {wiring.netlist.outputs[output]: bit for output, bit in goal.asked(at).items()}
+        texts = inputs_text(reading), "; ".join(wrong_values(Breach(reading, [], wanted)))
+        rows.append(
+            [f"{goal.unit} {goal.lines[at]}", *(shortened(t, _LONGEST_TEXT) for t in texts)]
+        )
+    lines = aligned(rows)
+    if len(wrong) > len(rows):
+        lines.append(f"and {len(wrong) - len(rows):,} more; --format json lists them all")
+    return ["The wrong points:", *(f"  {line}" for line in lines)]
+
+
+def rows_of(wiring: Wiring, outcome: Outcome) -> list[list[Any]]:
+    """The inputs of each tick, up to the wrong one."""
+    assert outcome.row is not None
+    return [row[wiring.netlist.ports] for row in [*outcome.lead_in, outcome.row]]
+
+
+def sequences_of(wiring: Wiring, outcome: Outcome) -> dict[str, list[Any]]:
+    """Each input's value on each tick, with buses as numbers."""
+    netlist, rows = wiring.netlist, list(map(tuple, rows_of(wiring, outcome)))
+    named = {row: numbers_of(netlist, netlist.inputs[netlist.ports], row) for row in set(rows)}
+    return {name: [named[row][name] for row in rows] for name in named[rows[0]]}
+
+
+def sequence_words(sequences: Mapping[str, Sequence[Any]]) -> list[str]:
+    """`a=1,1,0`, or `a=1` for an input that is held."""
+    return [
+        f"{name}={','.join(map(format_number, values if len(set(values)) > 1 else values[:1]))}"
+        for name, values in sequences.items()
+    ]
+
+
+def sequence_csv(sequences: Mapping[str, Sequence[Any]], ticks: int) -> str:
+    rows = (map(format_number, row) for row in zip(range(ticks), *sequences.values(), strict=True))
+    return csv_line([tick_title(sequences), *sequences]) + "".join(
+        f"{','.join(row)}\n" for row in rows
+    )
+
+
+def ticks_lines(findings: Findings, breach: Breach) -> list[str]:
+    """A table of the last ticks. Where it would be too wide, it keeps to what matters most."""
+    wiring, outcome = findings.decided.wiring, findings.outcome
+    netlist, last = wiring.netlist, len(outcome.lead_in)
+    first = max(last + 1 - _MOST_TICKS, 0)
+    readings = [*findings.readings(outcome.lead_in[first:]), breach.reading]
+    inputs, outputs = netlist.inputs[netlist.ports], netlist.outputs[netlist.ports]
+    delays = [cut.present for cut in netlist.cuts if cut.present not in outputs]
+    wrong = breach.wrong_wires
+    inner = [wire for wire in wrong if wire not in outputs]
+    for wires in ([*delays, *inner, *outputs], [*inner, *outputs], wrong):
+        cells = [value_texts(reading, dict.fromkeys([*inputs, *wires])) for reading in readings]
+        rows = [[str(tick), *row.values()] for tick, row in enumerate(cells, first)]
+        lines = aligned([[tick_title(cells[0]), *cells[0]], *rows])
+        if max(map(len, lines)) <= _WIDEST_TABLE:
+            break
+    else:
+        return []
+    kind = "A shortest sequence that shows it" if outcome.is_shortest else "The sequence"
+    ending = f", and ends with these {len(rows)}" if first else ""
+    return [f"{kind} has {counted(last + 1, 'tick')}{ending}:", *(f"  {line}" for line in lines)]
+
+
+def run_lines(findings: Findings, circuit_words: Sequence[str]) -> list[str]:
+    wiring, outcome = findings.decided.wiring, findings.outcome
+    words = sequence_words(sequences_of(wiring, outcome))
+    has_length = any("," in word for word in words)
+    length = [] if has_length else ["--ticks", str(len(outcome.lead_in) + 1)]
+    guard = any(word.startswith("-") for word in words)
+    run = ["gatesim", "run", *circuit_words]
+    line = command_line([*run, *length, "--", *words] if guard else [*run, *words, *length])
+    if len(line) <= LONGEST_COMMAND:
+        return ["To run this sequence:", f"  {line}"]
+    return [
+        f"The sequence is too long for a command. Add --sequence {_SAVED} to this check, and then:",
+        f"  {command_line([*run, '--vectors', _SAVED])}",
+    ]

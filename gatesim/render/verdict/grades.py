@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gatesim.diagnose.diagnosis import Breach
-from gatesim.grading.findings import Findings, Result
+from gatesim.grading.findings import Breach, Findings, Result
 from gatesim.grading.submissions import NO_PROOF, Unchecked
 from gatesim.render.table.layout import csv_line
 from gatesim.render.text import aligned, shortened
@@ -19,10 +18,11 @@ from gatesim.render.verdict.failure import (
     inputs_text,
     numbers_in,
     numbers_of,
+    sequence_words,
+    sequences_of,
+    wrong_lines,
     wrong_values,
 )
-from gatesim.render.verdict.points import wrong_lines
-from gatesim.render.verdict.sequence import sequence_words, sequences_of
 from gatesim.render.verdict.statement import notes, predicate, rows_covered
 from gatesim.support.errors import GatesimError, counted, printable
 from gatesim.support.numbers import Number, format_number, json_number
@@ -87,7 +87,8 @@ def _reason(findings: Findings, breach: Breach) -> str:
     if findings.tick is None:
         return f"{place}{wrong[0]} on {inputs_text(breach.reading)}"
     given = " ".join(sequence_words(sequences_of(decided.wiring, findings.outcome)))
-    return f"{place}{wrong[0]} at tick {findings.tick}" + f" of {given}" * bool(given)
+    reason = f"{place}{wrong[0]} at tick {findings.tick}"
+    return f"{reason} of {given}" if given else reason
 
 
 def _counterexample(findings: Findings, breach: Breach) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def point_text(found: Neighbourhood, netlist: Netlist) -> str:
 def points_report(
     points: Sequence[Neighbourhood], netlist: Netlist, with_counts: bool, format: str
 ) -> str:
-    columns = ["point", "verdict", *["changed"] * with_counts]
+    columns = ["point", "verdict", "changed"] if with_counts else ["point", "verdict"]
     if format != "text":
         records = _records(points, netlist, with_counts)
         return records_text(records, format, [*columns, "method", "reason", "notes"])
@@ -37,7 +37,8 @@ def points_report(
     results = [Result.of(found.outcome.holds) for found in points]
     for number, (found, result) in enumerate(zip(points, results, strict=True), 1):
         count = "-" if found.changed is None else f"{found.changed:,}"
-        rows.append([str(number), result, *[count] * with_counts, _reason(found, netlist)])
+        cells = [str(number), result, count] if with_counts else [str(number), result]
+        rows.append([*cells, _reason(found, netlist)])
     lines = [*aligned(rows), "", f"{tally(results, 'point')} Each has {_reach(points[0])}."]
     notes = dict.fromkeys(caveat for found in points for caveat in found.outcome.caveats)
     return "\n".join([*lines, *(f"note: {note}" for note in notes)])

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gatesim.diagnose.conventions import Convention
-from gatesim.diagnose.stuck import StuckGate
+from gatesim.diagnose.conventions import Convention, StuckGate
 from gatesim.grading.findings import Findings, Result
 from gatesim.prove.expectations import Expectations
 from gatesim.prove.outcome import Method
-from gatesim.render.verdict.failure import claim_text, failure_paragraphs, trace_commands
-from gatesim.render.verdict.points import wrong_points_lines
-from gatesim.render.verdict.sequence import run_lines, ticks_lines
+from gatesim.render.verdict.failure import (
+    claim_text,
+    failure_paragraphs,
+    run_lines,
+    ticks_lines,
+    trace_commands,
+    wrong_points_lines,
+)
 from gatesim.support.errors import at_line, counted, listed, printable
 from gatesim.support.numbers import format_number
 
@@ -63,8 +67,7 @@ def _failure(findings: Findings, circuit_words: Sequence[str]) -> Iterator[list[
     if tick is not None:
         yield ticks_lines(findings, diagnosis.whole)
     row_before = findings.outcome.lead_in[-1] if tick else None
-    hints = findings.convention, findings.claims_with_ones
-    yield from failure_paragraphs(diagnosis, *hints, tick, row_before)
+    yield from failure_paragraphs(diagnosis, findings.convention, tick, row_before)
     if circuit_words and findings.decided is findings.whole:
         if tick is not None:
             yield run_lines(findings, circuit_words)
@@ -104,7 +107,7 @@ def rows_covered(findings: Findings) -> str:
     coverage, total = findings.coverage(), 1 << findings.whole.wiring.input_count
     if coverage is None:
         return ""
-    exception = ", apart from its don't-cares" * coverage.is_partial
+    exception = ", apart from its don't-cares" if coverage.is_partial else ""
     if coverage.rows == total:
         complete = coverage.complete_rows
         where = "" if complete is None else f" on {total - complete:,} of them"

@@ -25,7 +25,7 @@ _NO_START = "a state table gives one tick from each state, so the delays' start 
 
 
 @dataclass(frozen=True)
-class Assignment:
+class Requirements:
     """A circuit must keep the `rules`, and equal the `specification` or else keep its `expect`."""
 
     specification: Specification | None
