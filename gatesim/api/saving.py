@@ -81,7 +81,7 @@ def check_writable(path: PathLike) -> None:
 
 
 def _save_table(netlist: Netlist, path: PathLike, layout: str) -> None:
-    from gatesim.formats.dialect import Dialect
+    from gatesim.formats.writing import Dialect
     from gatesim.render.table.chunks import table_chunks
     from gatesim.simulate.job import TableJob
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 
 from gatesim.formats.clocks import refuse_latch
-from gatesim.formats.dialect import Dialect
 from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts
 from gatesim.formats.reading import open_draft, uncommented_lines
-from gatesim.formats.writing import Module, small_gates
+from gatesim.formats.writing import Dialect, Module, small_gates
 from gatesim.model.delays import note_unknown_starts
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Delay, Netlist
@@ -126,7 +125,8 @@ class _Writer:
                 pairs = zip(reads, gate.cube, strict=True)
                 reads = [wire if value == "1" else self._inverse(wire) for wire, value in pairs]
             kind = _INVERSE[kind] if gate.inverted else kind
-            self.lines.append(f"{gate.output} = {kind}" + f"({', '.join(reads)})" * bool(reads))
+            value = f"{kind}({', '.join(reads)})" if reads else kind
+            self.lines.append(f"{gate.output} = {value}")
 
     def add_delay(self, delay: Delay) -> None:
         """A DFF starts at 0, so a delay that starts at 1 holds its inverse."""

@@ -31,9 +31,9 @@ class Collapser:
     def cubes(self, literal: int) -> Iterable[str]:
         return self._spelt(self._of(literal))
 
-    def on_and_off(self, value: int, excuse: int) -> dict[str, Iterable[str]]:
+    def on_and_off(self, value: int, dont_care: int) -> dict[str, Iterable[str]]:
         """The cubes on which an output is 1 and 0, for one that rarely matters."""
-        ones, cared = self._of(value), self._of(excuse ^ 1)
+        ones, cared = self._of(value), self._of(dont_care ^ 1)
         off = cared - ones
         for cube in sorted(ones):
             self._spend(len(off) // 8)

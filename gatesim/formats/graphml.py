@@ -7,9 +7,8 @@ import json
 
 import networkx as nx
 
-from gatesim.formats.dialect import Dialect
 from gatesim.formats.legal_names import CONTROL
-from gatesim.formats.writing import Module
+from gatesim.formats.writing import Dialect, Module
 from gatesim.model.netlist import Netlist
 from gatesim.support.numbers import Number, format_number, nearest_double
 
@@ -20,13 +19,13 @@ def graphml_text(netlist: Netlist) -> bytes:
     module = Module(netlist, _DIALECT)
     wiring, wires, delays = module.wiring, module.wires, module.delays
     outputs = zip(module.outputs, wiring.outputs, strict=False)
-    excuses = zip(module.outputs, wiring.dont_cares, strict=False)
+    dont_cares = zip(module.outputs, wiring.dont_cares, strict=False)
     graph: nx.DiGraph[str] = nx.DiGraph(
         name=_DIALECT.names().new(netlist.name),
         levels=json.dumps(netlist.levels),
         inputs=json.dumps(module.inputs),
         outputs=json.dumps({name: wires[node] for name, node in outputs}),
-        dont_cares=json.dumps({name: wires[node] for name, node in excuses if node is not None}),
+        dont_cares=json.dumps({name: wires[node] for name, node in dont_cares if node is not None}),
         delays=json.dumps({delay.output: delay.input for delay in delays}),
     )
     graph.add_nodes_from(module.inputs, kind="input")

@@ -5,8 +5,8 @@ The leftmost bit is the row of all ones, and the first input is the least signif
 
 from __future__ import annotations
 
-from gatesim.formats.dialect import Dialect, has_default_ports
 from gatesim.formats.reading import open_draft, uncommented_lines
+from gatesim.formats.writing import Dialect, has_default_ports
 from gatesim.logic.covers import Covers
 from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered

@@ -12,9 +12,9 @@ from itertools import compress
 
 from gatesim.formats.collapse import Collapser, TooLargeError
 from gatesim.formats.cube_rows import check_agreement
-from gatesim.formats.dialect import Dialect, has_default_ports
 from gatesim.formats.legal_names import port_names
 from gatesim.formats.reading import open_draft, uncommented_lines
+from gatesim.formats.writing import Dialect, has_default_ports
 from gatesim.logic.covers import Covers
 from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered
@@ -169,13 +169,13 @@ def _add_output(
     draft, inputs = covers.draft, covers.draft.inputs
     check_agreement(draft, name, on, off)
     draft.output(covers.add_cover(name, inputs, list(on if "f" in kind else off), "f" not in kind))
-    excuses = [covers.add_cover(draft.fresh("dont_care"), inputs, list(free))] if free else []
+    dont_cares = [covers.add_cover(draft.fresh("dont_care"), inputs, list(free))] if free else []
     if kind in ("fr", "fdr"):
-        excuses.append(covers.add_cover(draft.fresh("unlisted"), inputs, [*on, *off], True))
-    if len(excuses) == 2:
-        excuses = [covers.add_cover(draft.fresh("dont_care"), excuses, ["00"], True)]
-    if excuses:
-        draft.dont_care(name, excuses[0])
+        dont_cares.append(covers.add_cover(draft.fresh("unlisted"), inputs, [*on, *off], True))
+    if len(dont_cares) == 2:
+        dont_cares = [covers.add_cover(draft.fresh("dont_care"), dont_cares, ["00"], True)]
+    if dont_cares:
+        draft.dont_care(name, dont_cares[0])
 
 
 def pla_text(netlist: Netlist) -> str:
@@ -201,29 +201,29 @@ def pla_text(netlist: Netlist) -> str:
     return "\n".join([*lines, ".e", ""])
 
 
-def _covers(logic: Logic, values: Sequence[int], excuses: Sequence[int]) -> tuple[str, _Covers]:
+def _covers(logic: Logic, values: Sequence[int], dont_cares: Sequence[int]) -> tuple[str, _Covers]:
     """The type of the file, and its cubes."""
-    pairs = list(zip(values, excuses, strict=True))
+    pairs = list(zip(values, dont_cares, strict=True))
     if logic.input_count > MOST_TABULATED_INPUTS:
         with suppress(TooLargeError):
             cubes = Collapser(logic).cubes
-            return "fd", [{"1": cubes(value), "-": cubes(excuse)} for value, excuse in pairs]
-        if any(excuses):
+            return "fd", [{"1": cubes(value), "-": cubes(dont_care)} for value, dont_care in pairs]
+        if any(dont_cares):
             with suppress(TooLargeError):
                 collapser = Collapser(logic)
                 return "fr", [collapser.on_and_off(*pair) for pair in pairs]
     if logic.input_count <= _MOST_TABULATED_AT_NEED:
         with suppress(TooLargeError):
-            return "fd", _tabulated(logic, values, excuses)
+            return "fd", _tabulated(logic, values, dont_cares)
     raise GatesimError(
         "this circuit has too many cubes to be written as a PLA",
         help="write a format that keeps its levels, such as .blif or .aig",
     )
 
 
-def _tabulated(logic: Logic, values: Sequence[int], excuses: Sequence[int]) -> _Covers:
+def _tabulated(logic: Logic, values: Sequence[int], dont_cares: Sequence[int]) -> _Covers:
     width, allowance = logic.input_count, _MOST_CUBES
-    tables = columns(logic, [*values, *excuses], AllRows(width))
+    tables = columns(logic, [*values, *dont_cares], AllRows(width))
     covers: list[dict[str, Iterable[str]]] = []
     for on, free in zip(tables[: len(values)], tables[len(values) :], strict=True):
         covers.append({})

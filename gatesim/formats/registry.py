@@ -12,8 +12,8 @@ from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike
 
 READERS = {
-    ".aag": "aiger.reader:read_aiger",
-    ".aig": "aiger.reader:read_aiger",
+    ".aag": "aiger:read_aiger",
+    ".aig": "aiger:read_aiger",
     ".bench": "bench:read_bench",
     ".blif": "blif.reader:read_blif",
     ".onnx": "onnx.reader:read_onnx",
@@ -25,8 +25,8 @@ READERS = {
     **dict.fromkeys(TABLE_SUFFIXES, "csv.circuit:read_csv_netlist"),
 }
 _WRITERS = {
-    ".aag": "aiger.writer:ascii_aiger",
-    ".aig": "aiger.writer:binary_aiger",
+    ".aag": "aiger:ascii_aiger",
+    ".aig": "aiger:binary_aiger",
     ".bench": "bench:bench_text",
     ".blif": "blif.writer:blif_text",
     ".graphml": "graphml:graphml_text",

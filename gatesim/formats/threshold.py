@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gatesim.formats.dialect import Dialect
 from gatesim.formats.legal_names import CONTROL
 from gatesim.formats.reading import open_draft
-from gatesim.formats.writing import Module, whole_numbers
+from gatesim.formats.writing import Dialect, Module, whole_numbers
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Netlist
 from gatesim.model.stock import add_constant

@@ -106,7 +106,7 @@ def test_bad_input_leaves_the_output_file_alone(tmp_path, arguments, cause):
 def test_a_table_never_replaces_its_own_circuit(tmp_path):
     path = tmp_path / "c.yaml"
     path.write_text("inputs: a\noutputs: a\n")
-    result = run("table", path, "-o", tmp_path / "." / "c.yaml")
+    result = run("table", path, "--format", "csv", "-o", tmp_path / "." / "c.yaml")
     assert (result.exit_code, path.read_text()) == (2, "inputs: a\noutputs: a\n")
     assert "which this command reads" in result.stderr
 

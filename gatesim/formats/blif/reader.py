@@ -1,13 +1,12 @@
-"""Reading BLIF: `.names` covers, `.subckt` hierarchy and the `.exdc` don't-care network."""
+"""Reading BLIF: covers, sub-circuits, latches, Yosys's flip-flop cells and don't-cares."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import filterfalse
 from pathlib import Path
 
-from gatesim.formats.blif.flip_flops import add_cell, add_latch, cell_pins
 from gatesim.formats.blif.models import (
     Model,
     Statement,
@@ -17,9 +16,9 @@ from gatesim.formats.blif.models import (
     refuse_keyword,
     row_line,
 )
-from gatesim.formats.clocks import Clocks, Definition
+from gatesim.formats.clocks import Clocks, Definition, refuse_asynchronous, refuse_latch
 from gatesim.formats.reading import drop_leftovers, read_text, yosys_advice
-from gatesim.logic.covers import Covers, Shape, cover_shape
+from gatesim.logic.covers import Covers, Shape, cover_shape, cube_shape
 from gatesim.model.draft import Draft, GateFields
 from gatesim.model.netlist import Delay, Gate, Netlist, Size
 from gatesim.perceptron import Perceptron
@@ -32,6 +31,17 @@ _ANNOTATION = re.compile(
 )
 _ONE_OUTPUT = "write a .names for each output, with the output's name last"
 _YOSYS_CONSTANTS = ("$false", "$true", "$undef")  # defined in every model, used or not
+_EDGES = {"re": True, "fe": False}
+_LEVELS = ("ah", "al", "as")
+_STARTS = ("0", "1", "2", "3")  # the last two are "don't care" and "unknown"
+
+# A cell's name gives the active level, N or P, of each control pin, and the value of a reset.
+_CELL = re.compile(
+    r"\$_(?:FF|DFF_(?P<C1>[NP])|DFFE_(?P<C2>[NP])(?P<E2>[NP])"
+    r"|SDFF_(?P<C3>[NP])(?P<R3>[NP])[01]|SDFFC?E_(?P<C4>[NP])(?P<R4>[NP])[01](?P<E4>[NP]))_"
+)
+_LATCH_CELL = re.compile(r"\$(_DLATCH|_SR_|a?dlatch|sr$)")
+_ASYNCHRONOUS_CELL = re.compile(r"\$(_DFFE?_[NP]{2}[01]|_DFFSR|_ALDFF|al?dff|dffsr)")
 
 
 def read_blif(path: PathLike) -> Netlist:
@@ -91,7 +101,7 @@ class _Reader:
             elif keyword == "subckt" and words:
                 self._add_instance(clocks, words[0], words[1:], line)
             elif keyword == "latch":
-                add_latch(clocks, words, line)
+                _add_latch(clocks, words, line)
             elif keyword == "clock":
                 declared_clocks += words
             elif keyword in ("conn", "barbuf") and len(words) == 2:
@@ -178,8 +188,8 @@ class _Reader:
 
     def _add_instance(self, clocks: Clocks, name: str, bindings: list[str], line: int) -> None:
         draft = clocks.draft
-        if name not in self.models and (pins := cell_pins(draft, name, line)):
-            add_cell(clocks, name, pins, self._wires(name, pins, ["Q"], bindings, line), line)
+        if name not in self.models and (pins := _cell_pins(draft, name, line)):
+            _add_cell(clocks, name, pins, self._wires(name, pins, ["Q"], bindings, line), line)
             return
         definition = self._definition(draft, name, line)
         ports = definition.netlist.outputs
@@ -234,7 +244,53 @@ class _Reader:
             for name in draft.outputs:
                 if inner.driven.get(name):
                     inner.output(name)
-        excuses = [draft.fresh("dont_care") for _ in inner.outputs]
-        draft.instance(inner.finish(), inputs, excuses)
-        for name, excuse in zip(inner.outputs, excuses, strict=True):
-            draft.dont_care(name, excuse)
+        dont_cares = [draft.fresh("dont_care") for _ in inner.outputs]
+        draft.instance(inner.finish(), inputs, dont_cares)
+        for name, dont_care in zip(inner.outputs, dont_cares, strict=True):
+            draft.dont_care(name, dont_care)
+
+
+def _add_latch(clocks: Clocks, words: Sequence[str], line: int) -> None:
+    """`.latch INPUT OUTPUT [TYPE CLOCK] [START]`"""
+    draft = clocks.draft
+    start = words[-1] if len(words) in (3, 5) else "3"
+    kind, clock = (words[2].lower(), words[3]) if len(words) > 3 else ("re", "NIL")
+    if not 2 <= len(words) <= 5 or start not in _STARTS or kind not in (*_EDGES, *_LEVELS):
+        advice = "write '.latch d q 0' or '.latch d q re clk 0'; the start is 0, 1, 2 or 3"
+        draft.fail("cannot read this .latch", line, ".latch", advice)
+    if kind in _LEVELS:
+        refuse_latch(draft, words[2], line)
+    if clock != "NIL":
+        clocks.wait_for(clock, _EDGES[kind], line)
+    draft.delay(words[1], words[0], int(start == "1"), line, start_known=start in ("0", "1"))
+
+
+def _cell_pins(draft: Draft, cell: str, line: int) -> dict[str, str] | None:
+    """The input pins of a flip-flop cell, each with its active level. None for any other name."""
+    if match := _CELL.fullmatch(cell):
+        return {"D": "P"} | {pin[0]: level for pin, level in match.groupdict().items() if level}
+    if _LATCH_CELL.match(cell):
+        refuse_latch(draft, cell, line)
+    if _ASYNCHRONOUS_CELL.match(cell) and draft.source:
+        refuse_asynchronous(draft.source, cell, line, "read_blif")
+    return None
+
+
+def _add_cell(
+    clocks: Clocks, cell: str, levels: Mapping[str, str], wires: Mapping[str, str], line: int
+) -> None:
+    """A delay, after gates for the cell's enable and reset. BLIF gives a cell no start."""
+    draft, value, held = clocks.draft, wires["D"], wires.get("Q") or clocks.draft.fresh("Q")
+    if "C" in levels:
+        clocks.wait_for(wires["C"], levels["C"] == "P", line)
+    # The control that is applied last wins.
+    for pin in filter(levels.__contains__, "RE" if "SDFFCE" in cell else "ER"):
+        active, idle = "10" if levels[pin] == "P" else "01"
+        output = draft.fresh(f"{held}_{'enabled' if pin == 'E' else 'reset'}")
+        if pin == "E":
+            cubes = [f"{active}1-", f"{idle}-1"]
+            value = Covers(draft).add_cover(output, [wires[pin], value, held], cubes, line=line)
+        else:
+            shape = cube_shape(f"{idle}0", True) if "1" in cell else cube_shape(f"{idle}1")
+            value = shape.add(draft, output, [wires[pin], value], line)
+    draft.delay(held, value, 0, line, start_known=False)

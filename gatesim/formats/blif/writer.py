@@ -6,9 +6,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from gatesim.formats.dialect import Dialect
 from gatesim.formats.legal_names import CONTROL
-from gatesim.formats.writing import Module, hierarchy, small_gates
+from gatesim.formats.writing import Dialect, Module, hierarchy, small_gates
 from gatesim.logic.lower import rule_logic
 from gatesim.logic.truth import all_ones, input_tables, prime_cover
 from gatesim.model.netlist import Netlist
@@ -58,9 +57,9 @@ def _flat_with_dont_cares(netlist: Netlist) -> Iterator[str]:
     yield from _ports(module)
     module.part_from(module.outputs)
     yield from _gates(module, wiring.cone(node for node in wiring.dont_cares if node is not None))
-    for name, excuse in zip(module.outputs, wiring.dont_cares, strict=True):
+    for name, dont_care in zip(module.outputs, wiring.dont_cares, strict=True):
         yield from (
-            [f".names {name}"] if excuse is None else _buffers([(name, module.wires[excuse])])
+            [f".names {name}"] if dont_care is None else _buffers([(name, module.wires[dont_care])])
         )
     yield ".end"
 

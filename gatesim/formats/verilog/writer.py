@@ -9,10 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 
-from gatesim.formats.dialect import Dialect
 from gatesim.formats.legal_names import Names
 from gatesim.formats.verilog.identifiers import spelt
-from gatesim.formats.writing import Module, hierarchy, whole_numbers
+from gatesim.formats.writing import Dialect, Module, hierarchy, whole_numbers
 from gatesim.model.buses import group_buses
 from gatesim.model.netlist import Netlist
 from gatesim.perceptron import IntegerRule

@@ -1,1 +1,0 @@
-"""AIGER, in ASCII and binary: a graph of ANDs and latches."""
