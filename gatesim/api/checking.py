@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from gatesim.api.answers import Answer
@@ -124,6 +125,15 @@ class _ProofKeywords(_Keywords, total=False):
 def check(
     circuit: object, against: object = None, **options: Unpack[_ProofKeywords]
 ) -> Verdict: ...
+@overload
+def check(
+    circuit: object,
+    *,
+    near: str | PathLike[str],
+    distance: int,
+    count: bool = False,
+    **options: Unpack[_Keywords],
+) -> PointVerdicts: ...
 @overload
 def check(
     circuit: object,

@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-import glob
-import math
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import click
 
 import gatesim
-from gatesim.api.answers import FORMATS
-from gatesim.api.grading import SECONDS_FOR_EACH, SECONDS_FOR_ONE, load_in_time, time_to_load
+from gatesim.api.answers import FORMATS, Answers
+from gatesim.api.grading import (
+    SECONDS_FOR_EACH,
+    SECONDS_FOR_ONE,
+    CheckOptions,
+    Grades,
+    RuleKeywords,
+    Rules,
+    explain_files,
+    list_files,
+    load_in_time,
+    time_to_load,
+)
 from gatesim.cli import options
 from gatesim.cli.terminal import progress_bar, write_result
+from gatesim.support.deadline import Progress
 from gatesim.support.errors import GatesimError, note
 from gatesim.support.files import count_as_input, refuse_an_input
-from gatesim.support.numbers import Number, parse_number
-
-_NEAR = {"near", "distance", "count"}
 
 
-def _weight_limit(ctx: click.Context, param: click.Parameter, text: str | None) -> Number | None:
-    limit = None if text is None else parse_number(text)
-    if limit is not None and limit < 0:
-        raise click.BadParameter("it limits the size of a weight, so it cannot be negative")
-    return limit
-
-
-def _seconds(ctx: click.Context, param: click.Parameter, seconds: float | None) -> float | None:
-    if seconds is not None and (seconds <= 0 or math.isnan(seconds)):
-        raise click.BadParameter("give more than 0 seconds, or inf for no limit")
-    return seconds
+@dataclass(frozen=True)
+class _Near:
+    points: str
+    distance: int
+    count: bool
 
 
 @click.command("check")
@@ -48,17 +49,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, seconds: float | None) 
 @click.option("--inputs", metavar="N|NAMES", help="The inputs of SPEC, as in 'a[4], b[4]'.")
 @click.option("--outputs", metavar="NAMES", help="The output columns of a CSV table.")
 @click.option("--by-position", is_flag=True, help="Pair ports in order, not by name.")
-@click.option("--max-gates", type=click.IntRange(0), metavar="N", help="Allow N perceptrons.")
-@click.option("--max-depth", type=click.IntRange(0), metavar="N", help="Allow N on any path.")
-@click.option("--max-weight", metavar="W", callback=_weight_limit, help="Allow weights of ±W.")
-@click.option("--layered", is_flag=True, help="Each gate may read only the layer before it.")
-@click.option("--layers", metavar="N,N,...", help="Layered, with these gates in each layer.")
-@click.option("--only", metavar="KINDS", help="Allow only these kinds of gate, such as NAND.")
-@click.option(
-    "--from-scratch",
-    is_flag=True,
-    help="Forbid stock gates, Boolean operators, == and !=, TABLE, train: and bundled circuits.",
-)
+@options.rule_options
 @click.option("--trusted", is_flag=True, help="Let the circuits use: any file, SPEC's too.")
 @click.option(
     "--near",
@@ -72,7 +63,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, seconds: float | None) 
     "--timeout",
     type=float,
     metavar="SECONDS",
-    callback=_seconds,
+    callback=options.seconds,
     help=f"For each circuit or point.  [default: {SECONDS_FOR_EACH:g};"
     f" {SECONDS_FOR_ONE:g} for a lone circuit]",
 )
@@ -94,7 +85,11 @@ def command(
     style: str | None,
     output: str | None,
     sequence: str | None,
-    **settings: Any,
+    near: str | None,
+    distance: int | None,
+    count: bool,
+    rules: RuleKeywords,
+    **others: Any,
 ) -> None:
     """Prove each expect of a circuit, or that it equals SPEC.
 
@@ -109,9 +104,11 @@ def command(
 
     Exit status: 0 all hold, 1 one fails, 2 bad input, 3 undecided within the time limit.
     """
-    circuits = [file for word in circuits for file in _expanded(word)]
-    _refuse_misuse(circuits, expression, settings)
-    if sequence and (len(circuits) > 1 or settings["near"] or sequence == output):
+    circuits = options.expanded(circuits)
+    given = CheckOptions(rules=Rules.given(**rules), **others)
+    _refuse_misuse(circuits, expression, given)
+    nearby = _near_options(near, distance, count, {**rules, **others})
+    if sequence and (len(circuits) > 1 or nearby or sequence == output):
         advice = "check one circuit, without --near, and give --sequence a file of its own"
         raise GatesimError("--sequence saves the counterexample of one circuit", help=advice)
     for path in filter(None, (output, sequence)):
@@ -121,8 +118,13 @@ def command(
     style = style or options.style_of(output, FORMATS)
     explain = expression is not None or (len(circuits) == 1 and style != "csv")
     with progress_bar("proving" if explain else "checking") as progress:
-        answers = _answers(circuits, expression, explain, progress=progress, **settings)
-    if sequence and (table := answers.sequence_table()):
+        if nearby:
+            answers = _check_near(circuits, expression, nearby, given, explain, progress)
+        elif explain:
+            answers = _check_one(circuits, expression, given, progress)
+        else:
+            answers = list_files(circuits, given, progress)
+    if sequence and isinstance(answers, Grades) and (table := answers.sequence_table()):
         write_result(table, sequence)
     elif sequence:
         note(f"there is no counterexample over time, so '{sequence}' is not written")
@@ -130,48 +132,73 @@ def command(
     ctx.exit(answers.status)
 
 
-def _answers(
-    circuits: Sequence[str], expression: str | None, explain: bool, **settings: Any
-) -> Any:
-    near = {name: settings.pop(name) for name in _NEAR}
-    if expression is None and near["near"] is None:
-        return gatesim.grade(circuits, explain=explain, **settings)
-    params, timeout = settings["params"], settings["timeout"]
+def _check_one(
+    circuits: Sequence[str], expression: str | None, given: CheckOptions, progress: Progress
+) -> Grades:
     if expression is None:
-        name, load = circuits[0], partial(gatesim.load, circuits[0], **params)
+        return explain_files(circuits, given, progress)
+    loaded = _load_in_time(circuits, expression, given, explain=True)
+    if isinstance(loaded, Grades):
+        return loaded
+    return explain_files([loaded.netlist], given, progress)
+
+
+def _check_near(
+    circuits: Sequence[str],
+    expression: str | None,
+    near: _Near,
+    given: CheckOptions,
+    explain: bool,
+    progress: Progress,
+) -> Answers[Any]:
+    if len(circuits) > 1:
+        raise GatesimError("--near takes one circuit", help="check each on its own")
+    loaded = _load_in_time(circuits, expression, given, explain)
+    if isinstance(loaded, Grades):
+        return loaded
+    return gatesim.check(
+        loaded,
+        near=near.points,
+        distance=near.distance,
+        count=near.count,
+        timeout=given.timeout or SECONDS_FOR_EACH,
+        progress=progress,
+    )
+
+
+def _load_in_time(
+    circuits: Sequence[str], expression: str | None, given: CheckOptions, explain: bool
+) -> gatesim.Circuit | Grades:
+    if expression is None:
+        name, load = circuits[0], partial(gatesim.load, circuits[0], **given.params)
     else:
-        name, load = expression, partial(gatesim.parse, expression, settings["inputs"], **params)
-    circuit = load_in_time(load, time_to_load(timeout), [name], "it", explain)
-    if not isinstance(circuit, gatesim.Circuit):
-        return circuit
-    if near["near"] is None:
-        return gatesim.grade([circuit], explain=explain, **settings)
-    timeout = timeout or SECONDS_FOR_EACH
-    return gatesim.check(circuit, timeout=timeout, progress=settings["progress"], **near)
+        name, load = expression, partial(gatesim.parse, expression, given.inputs, **given.params)
+    return load_in_time(load, time_to_load(given.timeout), [name], "it", explain)
 
 
-def _expanded(word: str) -> list[str]:
-    """The files that a wildcard stands for. On Windows the shell leaves that to the program."""
-    return [word] if os.path.lexists(word) else sorted(glob.glob(word)) or [word]
-
-
-def _refuse_misuse(circuits: Sequence[str], expression: str | None, given: dict[str, Any]) -> None:
+def _refuse_misuse(circuits: Sequence[str], expression: str | None, given: CheckOptions) -> None:
     if bool(circuits) == (expression is not None):
         options.open_circuit(circuits[0] if circuits else None, expression, {})
-    if expression is not None and given["from_scratch"]:
+    if expression is not None and given.rules.from_scratch:
         raise GatesimError("--from-scratch is a rule for files", help="put the circuit in a file")
-    describes = given["by_position"] or given["outputs"] or (given["inputs"] and circuits)
-    if describes and given["against"] is None:
+    describes = given.by_position or given.outputs or (given.inputs and circuits)
+    if describes and given.against is None:
         raise GatesimError(
             "--inputs, --outputs and --by-position describe a specification, but none was given",
             help="name it with --against SPEC",
         )
-    used = {name for name, value in given.items() if value is not None and value is not False}
-    if used & _NEAR and not used >= {"near", "distance"}:
+
+
+def _near_options(
+    points: str | None, distance: int | None, count: bool, others: Mapping[str, object]
+) -> _Near | None:
+    if points is None and distance is None and not count:
+        return None
+    if points is None or distance is None:
         message = "a check near points needs both --near and --distance"
         raise GatesimError(message, help="write it like --near points.csv --distance 2")
-    if used & _NEAR and (others := used - _NEAR - {"params", "timeout", "inputs", "trusted"}):
-        message = f"--near cannot go with --{min(others).replace('_', '-')}"
+    used = {name for name, value in others.items() if value is not None and value is not False}
+    if unwanted := used - {"params", "timeout", "inputs", "trusted"}:
+        message = f"--near cannot go with --{min(unwanted).replace('_', '-')}"
         raise GatesimError(message, help="run the two checks separately")
-    if used & _NEAR and len(circuits) > 1:
-        raise GatesimError("--near takes one circuit", help="check each on its own")
+    return _Near(points, distance, count)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from glob import glob
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -76,6 +78,18 @@ def amount(ctx: click.Context, option: click.Parameter, text: str | None) -> int
     return None if text is None else parse_amount(text, option.opts[0])
 
 
+def seconds(ctx: click.Context, param: click.Parameter, limit: float | None) -> float | None:
+    if limit is not None and not limit > 0:
+        raise click.BadParameter("give more than 0 seconds, or inf for no limit")
+    return limit
+
+
+def expanded(words: Iterable[str]) -> list[str]:
+    """The files that wildcards stand for. On Windows the shell leaves that to the program."""
+    found = ([word] if os.path.lexists(word) else sorted(glob(word)) or [word] for word in words)
+    return [file for files in found for file in files]
+
+
 def checked_seed(seed: int | None, random: int | None) -> int:
     if seed is not None and random is None:
         raise GatesimError("--seed has no effect without --random", help="add --random N")
@@ -140,6 +154,28 @@ def param_option(command: _Command) -> _Command:
         callback=with_top,
         help="Set one of the circuit's params. May be repeated.",
     )(top_option(command))
+
+
+def rule_options(command: _Command) -> _Command:
+    """The rules of `check`, which reach the command together as `rules`, a `RuleKeywords`."""
+
+    def gather(ctx: click.Context, option: click.Parameter, value: object) -> None:
+        ctx.params.setdefault("rules", {})[option.name] = value
+
+    rule, count = partial(click.option, expose_value=False, callback=gather), click.IntRange(0)
+    ready_made = "stock gates, Boolean operators, == and !=, TABLE, train: and bundled circuits"
+    rules = [
+        rule("--max-gates", type=count, metavar="N", help="Allow N perceptrons."),
+        rule("--max-depth", type=count, metavar="N", help="Allow N on any path."),
+        rule("--max-weight", metavar="W", help="Allow weights of ±W."),
+        rule("--layered", is_flag=True, help="Each gate may read only the layer before it."),
+        rule("--layers", metavar="N,N,...", help="Layered, with these gates in each layer."),
+        rule("--only", metavar="KINDS", help="Allow only these kinds of gate, such as NAND."),
+        rule("--from-scratch", is_flag=True, help=f"Forbid {ready_made}."),
+    ]
+    for option in reversed(rules):
+        command = option(command)
+    return command
 
 
 def format_option(*choices: str, default: str | None = "text") -> Callable[[_Command], _Command]:

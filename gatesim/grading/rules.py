@@ -19,6 +19,7 @@ from gatesim.support.errors import GatesimError, at_line, counted, listed, sugge
 from gatesim.support.numbers import Number, exact, format_number
 
 _MASKING_SECONDS = 1.0
+_NOT_FROM_SCRATCH = "Use no stock gate, Boolean operator, ==, !=, TABLE, train: or bundled circuit."
 
 
 class RuleKeywords(TypedDict, total=False):
@@ -57,10 +58,33 @@ class Rules:
     ) -> Rules:
         """Rules from arguments as users write them."""
         weight = None if max_weight is None else exact(max_weight)
+        if weight is not None and weight < 0:
+            message = "the limit on a weight cannot be negative"
+            raise GatesimError(message, help="it limits the size: 2 allows weights from -2 to 2")
         widths = () if layers is None else _widths(layers)
         kinds = () if only is None else _kinds(only)
         layered = layered or bool(widths)
         return Rules(max_gates, max_depth, weight, layered, widths, kinds, from_scratch)
+
+    def described(self) -> list[str]:
+        """Each rule as a sentence for students."""
+        rules = []
+        if self.max_gates is not None:
+            rules.append(f"Use at most {counted(self.max_gates, 'gate')}.")
+        if self.max_depth is not None:
+            rules.append(f"Have at most {counted(self.max_depth, 'gate')} on any path.")
+        if self.max_weight is not None:
+            limit = format_number(self.max_weight)
+            rules.append(f"Keep each weight within ±{limit}. A bias or threshold may be larger.")
+        if self.layered:
+            rules.append("Build layers: a gate reads only the one before, and outputs are last.")
+        if self.layers:
+            rules.append(f"The layers after the inputs have {listed(map(str, self.layers))} gates.")
+        if self.only:
+            rules.append(f"Use only these kinds of gate: {listed(self.only)}.")
+        if self.from_scratch:
+            rules.append(f"Set the weights yourself, or write inequalities. {_NOT_FROM_SCRATCH}")
+        return rules
 
     def broken_by(self, wiring: Wiring) -> list[str]:
         if self == Rules(from_scratch=self.from_scratch):
