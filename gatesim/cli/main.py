@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import warnings
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -16,7 +17,7 @@ import click
 
 from gatesim import __version__
 from gatesim.cli.terminal import note
-from gatesim.support.errors import GatesimError, GatesimWarning, suggest
+from gatesim.support.errors import COMMAND, GatesimError, GatesimWarning, suggest
 from gatesim.support.files import sparing_inputs
 
 _COMMANDS = (
@@ -53,6 +54,7 @@ class _Commands(click.Group):
         if args[0] not in _COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             advice = suggest(args[0], _COMMANDS, f"the commands are {', '.join(_COMMANDS)}")
             raise GatesimError(f"there is no command '{args[0]}'", help=advice)
+        ctx.call_on_close(partial(COMMAND.reset, COMMAND.set(tuple(args))))
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -6,8 +6,9 @@ import os
 import re
 import shlex
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, NoReturn
@@ -17,6 +18,9 @@ _MOST_CANDIDATES = 50_000
 LONGEST_COMMAND = 8000  # Windows' cmd takes 8,191 characters
 
 _IS_WINDOWS = os.name == "nt"
+
+COMMAND: ContextVar[Sequence[str]] = ContextVar("COMMAND", default=())
+"""The words after `gatesim` of the command that is running. A call from Python has none."""
 
 
 class Source:
@@ -94,6 +98,16 @@ class GatesimError(ValueError):
         return "\n".join(printable(line) for line in "\n".join(lines).split("\n"))
 
 
+class Doubt(GatesimError):  # noqa: N818
+    """A file can be read in several ways. `readings` says how to ask for each, by its purpose."""
+
+    def __init__(
+        self, message: str, location: Location | None, readings: Mapping[str, str]
+    ) -> None:
+        lines = (f"{purpose}: {command}" for purpose, command in readings.items())
+        super().__init__(message, location, "\n      ".join(lines))
+
+
 class GatesimWarning(UserWarning):
     """Something the user should know about a result. The command line prints it as a note."""
 
@@ -156,3 +170,19 @@ def command_line(words: Iterable[str]) -> str:
     if not _IS_WINDOWS:
         return shlex.join(words)
     return " ".join(w if re.fullmatch(r"[\w=,.:/\\+-]+", w) else f'"{w}"' for w in words)
+
+
+def amended_command(options: Mapping[str, str]) -> str:
+    """The running command with these options in place of its own. Python gets their keywords."""
+    if not COMMAND.get():
+        return ", ".join(f"{name}={value!r}" for name, value in options.items())
+    flags = {f"--{name}": value for name, value in options.items()}
+    kept, words = ["gatesim"], iter(COMMAND.get())
+    for word in words:
+        if word in flags:
+            next(words, None)
+        elif word.partition("=")[0] not in flags:
+            kept.append(word)
+    end = kept.index("--") if "--" in kept else len(kept)
+    kept[end:end] = [word for pair in flags.items() for word in pair]
+    return command_line(kept)
