@@ -178,7 +178,7 @@ class TableSpecification(Specification):
 
     def subject(self, wiring: Wiring) -> Wiring:
         """A clocked circuit's table is a run if it counts ticks, and else must be a state table."""
-        from gatesim.formats.csv.ticks import require_state_table
+        from gatesim.formats.csv.ports import require_state_table
 
         top = wiring.netlist
         if not top.cuts or self._first_ticks(top) is not None:
@@ -188,7 +188,7 @@ class TableSpecification(Specification):
         return flatten(replace(top, cuts=()))
 
     def _first_ticks(self, circuit: Netlist) -> list[int] | None:
-        from gatesim.formats.csv.ticks import first_ticks
+        from gatesim.formats.csv.ports import first_ticks
 
         with self._noting_errors():
             return first_ticks(self._table, circuit)

@@ -1,4 +1,7 @@
-"""Reading a table for a circuit, whose ports choose the columns."""
+"""Reading a table for a circuit, whose ports choose the columns.
+
+The two kinds of table that speak of a clocked circuit: a run, and a state table.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from gatesim.formats.csv.buses import spread, unpacked
 from gatesim.formats.csv.cells import Grid
@@ -258,3 +263,26 @@ def _by_position(used: list[Column], *sides: Sequence[str]) -> list[Column]:
     groups = singles if len(used) == len(singles) else buses
     pairs = zip(used, groups, strict=True) if len(used) == len(groups) else ()
     return [bit for column, wires in pairs for bit in spread(column, wires)]
+
+
+def first_ticks(table: Any, circuit: Netlist) -> list[int] | None:
+    """The rows on which a run begins, or None if the table does not count ticks."""
+    sheet, ports = sheet_for(table, circuit), {*circuit.inputs, *circuit.outputs}
+    for column in sheet.columns if sheet.header else ():
+        if column.name.lower().rstrip("_") == "tick" and column.name not in ports:
+            ticks = column.values
+            is_in_turn = (ticks == 0) | (ticks == np.append(-1, ticks[:-1]) + 1)
+            column.require(is_in_turn, "ticks that count up from 0, with none left out")
+            return np.flatnonzero(ticks == 0).tolist()
+    return None
+
+
+def require_state_table(table: Any, circuit: Netlist) -> None:
+    sheet = sheet_for(table, circuit)
+    if not any("_next" in name.lower() for name in sheet.header or () if name):
+        wires = [cut.present for cut in circuit.cuts] + [cut.next for cut in circuit.cuts]
+        sheet.fail(
+            f"'{circuit.name}' has delays, and the table does not say when its rows happen",
+            "if they are a run from the start, add a column 'tick' that counts from 0; for a"
+            f" state table, add columns for {listed((name for name, _ in group_buses(wires)), 6)}",
+        )
