@@ -11,15 +11,6 @@ import pytest
 import gatesim
 from gatesim import Perceptron
 from gatesim.model.draft import Draft
-from gatesim.model.flatten import flatten
-from gatesim.prove.equivalence import Equality
-from gatesim.prove.question import Question
-from gatesim.prove.reals.abstraction import Abstraction
-from gatesim.prove.reals.cells import visit_cells
-from gatesim.prove.reals.joined import Joined
-from gatesim.prove.reals.refinement import refine
-from gatesim.prove.reals.simplex import Bound, Simplex
-from gatesim.support.deadline import NEVER
 
 
 def has_point(rows):
@@ -111,41 +102,36 @@ def test_random_circuits_are_decided_as_by_elimination(pair):
         if not expected:
             point = verdict.counterexample
             assert gatesim.Circuit(first)(**point) != gatesim.Circuit(second)(**point)
-        goal = Equality(flatten(second), range(len(first.inputs)), [0])
-        question = Question(flatten(first), goal)
-        joined = Joined(question, NEVER)
-        problem = Abstraction(joined.wiring, joined.used_inputs, NEVER)
-        for proof in (refine, visit_cells) if problem.inequalities else ():
-            outcome = next(filter(None, proof(problem)))
-            assert outcome.holds is expected, (seed, proof)
-            assert expected or question.is_wrong_on(outcome.row)
         seen[expected] += 1
     assert min(seen[True], seen[False]) >= 15
 
 
-@pytest.mark.parametrize("width", [1, 2, 3])
-def test_the_simplex_gives_a_point_or_a_contradiction(width):
-    rng = random.Random(width)
-    sums = [[rng.choice([-3, -1, 1, 2]), *rng.choices(range(-2, 3), k=width - 1)] for _ in range(9)]
-    simplex = Simplex(sums, width)
-    for _ in range(150):
-        bounds = {
-            row: Bound(rng.choice([-1, 1]), rng.randint(-2, 1), rng.random() < 0.4)
-            for row in rng.sample(range(9), rng.randint(0, 7))
-        }
-        rows = {at: (tuple(b.sign * w for w in sums[at]), *b[1:]) for at, b in bounds.items()}
-        multipliers = simplex.conflict(bounds, NEVER)
-        assert (multipliers is None) == has_point(list(rows.values()))
-        if multipliers:
-            assert not has_point([rows[at] for at in multipliers])
-            assert not any(
-                sum(n * rows[at][0][k] for at, n in multipliers.items()) for k in range(width)
-            )
-            continue
-        point = simplex.short_point(bounds, NEVER, NEVER)
-        for weights, least, strict in rows.values():
-            total = sum(w * x for w, x in zip(weights, point, strict=True))
-            assert total > least or (total == least and not strict)
+@pytest.mark.parametrize(
+    ("claim", "point"),
+    [
+        ("(x > 0.3) & (x < 0.4) & (z >= 7)", None),
+        ("(3*z == x) & (x > 0) & (x < 1)", None),
+        ("(3*x == 1) & (z == 0)", {"x": Fraction(1, 3), "z": 0}),
+    ],
+)
+def test_a_counterexample_has_few_digits_and_avoids_ties_where_it_can(claim, point, tmp_path):
+    path = tmp_path / "never.yaml"
+    ports = "inputs: [x, z]\nreal: [x, z]\noutputs: [y]\n"
+    path.write_text(f"{ports}gates:\n  y: 0*x > 1\nexpect:\n  - y == ({claim})\n")
+    found = gatesim.check(path).counterexample
+    if point:
+        assert found == point
+    else:
+        assert found["z"] != 7
+        assert all(Fraction(str(value)) * 100 % 1 == 0 for value in found.values())
+
+
+def test_a_wide_gate_is_proved_equal_on_the_cells_that_the_lines_leave():
+    """As logic the two gates differ, but only on patterns that no point of the plane gives."""
+    first = [[1, 0, -k] for k in range(12)]
+    rising = [*range(1, 13), -20]
+    shuffled = [6, 5, 4, 3, 2, 1, *range(12, 6, -1), -20]
+    assert gatesim.equivalent(network(first, rising), network(first, shuffled)).holds
 
 
 def network(first, second):

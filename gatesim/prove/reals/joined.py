@@ -1,4 +1,4 @@
-"""A circuit and what is asked of it, as one wiring whose outputs fire where they disagree."""
+"""The miter for real wires: a circuit and its goal as one wiring, whose outputs are faults."""
 
 from __future__ import annotations
 
@@ -69,17 +69,15 @@ class Joined:
     def _breaches(self, goal: Expectations) -> Iterator[_Wire]:
         circuit, top, checkers = self._circuit, self._circuit.netlist, goal.circuits(self._circuit)
         read = dict.fromkeys(name for checker in checkers for name in checker.netlist.inputs)
-        excuses = {
-            name: circuit.node(wire) for name, wire in top.dont_cares.items() if name in read
-        }
-        wires = self._copy(circuit, self._inputs, [*map(circuit.node, read), *excuses.values()])
+        masks = {name: circuit.node(wire) for name, wire in top.dont_cares.items() if name in read}
+        wires = self._copy(circuit, self._inputs, [*map(circuit.node, read), *masks.values()])
 
         def reading(name: str) -> _Wire:
             wire = wires[node := circuit.node(name)]
-            excuse = self._bit(circuit, excuses[name], wires) if name in excuses else None
+            mask = self._bit(circuit, masks[name], wires) if name in masks else None
             if node in circuit.real:
-                return self._gate(Product(), [wire, self._gate(_NOT, [excuse])]) if excuse else wire
-            return self._unless(wire, excuse)._replace(off=top.levels[0] * (name in top.real))
+                return self._gate(Product(), [wire, self._gate(_NOT, [mask])]) if mask else wire
+            return self._unless(wire, mask)._replace(off=top.levels[0] * (name in top.real))
 
         readings = {name: reading(name) for name in read}
         for checker in checkers:
@@ -95,7 +93,7 @@ class Joined:
         wires = self._copy(wiring, inputs, roots)
         bits: dict[int | None, _Wire] = {node: self._bit(wiring, node, wires) for node in roots}
         ports = zip(wiring.outputs, wiring.dont_cares, strict=True)
-        return [(bits[node], bits.get(excuse)) for node, excuse in ports]
+        return [(bits[node], bits.get(mask)) for node, mask in ports]
 
     def _copy(
         self, wiring: Wiring, inputs: Sequence[_Wire], roots: Iterable[int]
@@ -105,7 +103,8 @@ class Joined:
             if node >= wiring.input_count:
                 sources = [wires[source] for source in wiring.fan_in(node)]
                 wires[node] = self._gate(wiring.restated(node, BINARY), sources)
-                self.smooth += [(wiring, node)] * (node in wiring.real)
+                if node in wiring.real:
+                    self.smooth.append((wiring, node))
         return wires
 
     def _bit(self, wiring: Wiring, node: int, wires: dict[int, _Wire]) -> _Wire:
@@ -113,8 +112,8 @@ class Joined:
             return wires[node]
         return self._gate(Perceptron([1], -exact(wiring.midpoint(node))), [wires[node]])
 
-    def _unless(self, bit: _Wire, excuse: _Wire | None) -> _Wire:
-        return self._gate(_FIRST_ALONE, [bit, excuse]) if excuse else bit
+    def _unless(self, bit: _Wire, mask: _Wire | None) -> _Wire:
+        return self._gate(_FIRST_ALONE, [bit, mask]) if mask else bit
 
     def _gate(self, gate: Perceptron, sources: Sequence[_Wire]) -> _Wire:
         if any(source.off for source in sources):

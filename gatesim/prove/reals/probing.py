@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from math import ceil, floor
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Activation
 from gatesim.simulate.points import Doubles, PointLayers
 from gatesim.support.deadline import Deadline
-from gatesim.support.numbers import Number
+from gatesim.support.numbers import Number, simplest
 
 _MOST_WALKERS = 512
 _PRODUCTS_AT_ONCE = 1 << 26
@@ -24,6 +25,7 @@ _MOST_TARGETS = 256
 _SCALES = (1, 1, 3, 3, 10, 10, 100, 0.1, 1e3, 1e5)
 _FARTHEST = 1e9
 _PLACES = 9
+_MOST_PLACES = 40
 _SUSPECTS = 3  # of each batch
 _SATURATION = 700  # a little further out, a sigmoid is 0 in doubles
 
@@ -65,13 +67,13 @@ class Prober:
         yield from found
         for _ in range(steps if self._is_real.any() else 0):
             step = strides[:, None] * random.normal(size=points.shape) * self._is_real
-            trial = _tidied(points + step)
+            trial = _rounded(points + step)
             trial_sums, found = run(trial)
             yield from found
             with np.errstate(all="ignore"):
                 miss = random.normal(size=count) * 10 ** random.uniform(-7, -1, count)
                 share = np.nan_to_num(sums / (sums - trial_sums), posinf=0, neginf=0) * (1 + miss)
-                secant = _tidied(points + share[:, None] * step)
+                secant = _rounded(points + share[:, None] * step)
             secant_sums, found = run(secant)
             yield from found
             strides = strides * np.where(np.abs(trial_sums) < np.abs(sums), 2, 0.7)
@@ -101,7 +103,7 @@ class Prober:
         return matrix
 
 
-def _tidied(points: Doubles) -> Doubles:
+def _rounded(points: Doubles) -> Doubles:
     return points.clip(-_FARTHEST, _FARTHEST).round(_PLACES)
 
 
@@ -126,3 +128,14 @@ def _unrounded(activation: Activation, total: Number) -> Number:
         tail *= Fraction(_SATURATION, max(size, _SATURATION))  # so that it goes on falling
         return tail if total < 0 else 1 - tail
     return max(total, 0) if activation is Activation.RELU else total
+
+
+def decimals_near(value: Number) -> list[Number]:
+    """0, and then the value's neighbours with no decimal places, with one, and so on."""
+    found: list[Number] = [0]
+    for scale in (10**places for places in range(_MOST_PLACES)):
+        neighbours = sorted((floor(value * scale), ceil(value * scale)), key=abs)
+        found += [simplest(Fraction(whole, scale)) for whole in neighbours]
+        if value in found:
+            break
+    return list(dict.fromkeys(found))

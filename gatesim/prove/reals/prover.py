@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -16,29 +17,26 @@ from gatesim.prove.equivalence import Equality
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
 from gatesim.prove.reals.abstraction import Abstraction
-from gatesim.prove.reals.cells import most_cells, visit_cells
 from gatesim.prove.reals.joined import Joined
-from gatesim.prove.reals.probing import Prober, fires_unrounded
-from gatesim.prove.reals.refinement import refine
-from gatesim.prove.reals.simplex import decimals_near
-from gatesim.prove.turns import Runner, next_turn
+from gatesim.prove.reals.probing import Prober, decimals_near, fires_unrounded
 from gatesim.simulate.points import PointLayers
 from gatesim.simulate.rows import AllRows
 from gatesim.support.deadline import Deadline, OutOfTime, Progress
 from gatesim.support.errors import at_line, counted, listed
 from gatesim.support.numbers import Number, exact, simplest
 
-_HEAD_START_SECONDS = 0.2  # of the proofs, whose points are the shorter
+_HEAD_START_SECONDS = 0.2  # of the proof, whose points are the shorter
 _BOOLEAN_SECONDS = 5.0  # for the logic alone, with `_MANY_CELLS` or more
-_MANY_CELLS, _MOST_CELLS = 100_000, 10_000_000
+_MANY_CELLS = 100_000
 _STEPS_AMONG_LINES, _STEPS_AMONG_CURVES = 2, 40
 _BATCHES = 12
 _SHORTENING_SECONDS = 1.0
-_MOST_INPUTS_TO_SWEEP = 32
+_MOST_INPUTS_TO_RUN = 32
 _MOST_INPUTS_TO_COUNT = 20
-_SMALL_SWEEP = 20_000  # rows times connections
+_SMALL_JOB = 20_000  # rows times connections
 _DOUBLES_AT_ONCE = 1 << 20
 
+_ROUNDING_IGNORED = "some points are wrong only by rounding, and do not count"
 _BY_ROUNDING = "only rounding makes this row wrong; allow for it, as in (y > 0.299) & (y < 0.301)"
 
 
@@ -48,10 +46,10 @@ def prove_on_reals(question: Question, deadline: Deadline, progress: Progress) -
     inputs = [node for node in joined.used_inputs if node in joined.wiring.real]
     if not joined.smooth:
         outcome = job.prove()
-    elif inputs or len(joined.used_inputs) > _MOST_INPUTS_TO_SWEEP:
+    elif inputs or len(joined.used_inputs) > _MOST_INPUTS_TO_RUN:
         outcome = job.search(on_reals=bool(inputs))
     else:
-        outcome = job.sweep()
+        outcome = job.run_every_row()
     if outcome.holds is None:
         return outcome
     caveats = [*_caveats(question, joined), *outcome.caveats]
@@ -70,29 +68,33 @@ class _Job:
 
     def prove(self) -> Outcome:
         problem = Abstraction(self._wiring, self.joined.used_inputs, self._deadline)
-        cells = most_cells(problem)
         if problem.inequalities:
+            count, width = len(problem.inequalities), len(problem.reals)
+            cells = sum(comb(count, k) for k in range(width + 1)) << len(problem.bits)
             seconds = min(cells, _MANY_CELLS) / _MANY_CELLS * _BOOLEAN_SECONDS
             outcome = problem.as_logic(self._deadline.or_after_work(seconds))
             if not outcome.holds:
-                may_visit = problem.has_wide_gate and cells <= _MOST_CELLS
-                outcome = self._in_turns([refine(problem), *[visit_cells(problem)] * may_visit])
+                outcome = self._solve(problem)
         else:
             outcome = problem.as_logic(self._deadline)
         is_for_all_points = outcome.holds and self._wiring.real
         return outcome._replace(method=Method.LINEAR) if is_for_all_points else outcome
 
-    def _in_turns(self, proofs: list[Iterator[Outcome | None]]) -> Outcome:
-        """A search gets half the time of each proof. Among many inputs it is far quicker."""
-        runners = [*map(Runner, proofs), Runner(self._probing(), 0.5, _HEAD_START_SECONDS)]
-        while not (outcome := next(filter(None, next_turn(runners)), None)):
-            self._progress(0, 1)
-        return outcome
+    def _solve(self, problem: Abstraction) -> Outcome:
+        """Points are tried while z3 works. Among many inputs they find a fault far sooner."""
+        from gatesim.prove.reals.smt import Smt
 
-    def _probing(self) -> Iterator[Outcome | None]:
-        while not (point := self._first_wrong(self._prober.suspects(_STEPS_AMONG_LINES))):
-            yield None
-        yield Outcome(False, point, Method.RANDOM)
+        smt = Smt(problem)
+        head_start = self._deadline.or_after_work(_HEAD_START_SECONDS)
+
+        def probe() -> Outcome | None:
+            self._progress(0, 1)
+            if head_start.soonest > 0:
+                return None
+            point = self._first_wrong(self._prober.suspects(_STEPS_AMONG_LINES))
+            return Outcome(False, point, Method.RANDOM) if point else None
+
+        return smt.decide(probe)
 
     @cached_property
     def _prober(self) -> Prober:
@@ -118,17 +120,17 @@ class _Job:
             tried = f"{counted(prober.tried, 'point')} at random and along the gates' boundaries"
         else:
             obstacle = (
-                f"{unit} is checked by running every row, for up to {_MOST_INPUTS_TO_SWEEP} inputs"
+                f"{unit} is checked by running every row, for up to {_MOST_INPUTS_TO_RUN} inputs"
             )
             tried = counted(prober.tried, "random row")
-        caveats = ["some points are wrong only by rounding, and do not count"] * self._saw_rounding
+        caveats = [_ROUNDING_IGNORED] if self._saw_rounding else []
         return Outcome(None, covered=tried, caveats=caveats, obstacle=obstacle)
 
-    def sweep(self) -> Outcome:
+    def run_every_row(self) -> Outcome:
         """Run every row of the inputs that matter. Small jobs go to the graph evaluator itself."""
         used, wiring = self.joined.used_inputs, self._wiring
         rows, layers = AllRows(len(used)), PointLayers(wiring)
-        is_small = rows.count * wiring.connections <= _SMALL_SWEEP
+        is_small = rows.count * wiring.connections <= _SMALL_JOB
         may_count = len(used) <= _MOST_INPUTS_TO_COUNT
         if not may_count and (point := self._first_wrong(self._prober.suspects(0))):
             return Outcome(False, point, Method.RANDOM)
@@ -193,9 +195,12 @@ def _covered(question: Question, joined: Joined) -> str:
     reals = sum(node in wiring.real for node in range(wiring.input_count))
     if not reals:
         return ""
-    bits = ", with any values of its bits" * (reals < wiring.input_count)
-    has_gaps = isinstance(goal, Equality) and bool(goal.specification.netlist.dont_cares)
-    return f"all real points{' that the specification cares about' * has_gaps}{bits}"
+    covered = "all real points"
+    if isinstance(goal, Equality) and goal.specification.netlist.dont_cares:
+        covered += " that the specification cares about"
+    if reals < wiring.input_count:
+        covered += ", with any values of its bits"
+    return covered
 
 
 def _caveats(question: Question, joined: Joined) -> Iterator[str]:
