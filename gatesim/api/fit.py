@@ -1,40 +1,142 @@
-"""What `train` returns: the gate, how it was found, and what can be done with it."""
+"""What `train` returns: what was learned, how it was found, and what can be done with it."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from gatesim.api.trained import Trained
 from gatesim.formats.csv.cells import as_grid
 from gatesim.formats.csv.samples import samples_from_arrays
 from gatesim.learn.dataset import Dataset
-from gatesim.learn.lesson import Lesson
-from gatesim.learn.methods import SIGMOID, read_method
+from gatesim.learn.lesson import SIGMOID, Lesson
 from gatesim.learn.task import Ending
-from gatesim.loading.resolver import Target
+from gatesim.loading.resolver import Inputs, Outputs, Target
+from gatesim.loading.targets import as_target
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Netlist
 from gatesim.perceptron import BIPOLAR, Activation, Perceptron
-from gatesim.render.markup import Block
-from gatesim.render.training.gate_report import fit_blocks
-from gatesim.render.training.record import gate_record
-from gatesim.render.training.rows_covered import outcome, provenance
+from gatesim.render.markup import Block, document
+from gatesim.render.training.gate_report import fit_blocks, gate_record
+from gatesim.render.training.phrases import outcome, provenance
 from gatesim.support.arrays import clipped_floats
 from gatesim.support.deadline import Progress
-from gatesim.support.errors import GatesimError, counted, listed, note
+from gatesim.support.errors import GatesimError, counted, listed
+from gatesim.support.files import PathLike, checked_suffix, write_file
 from gatesim.support.numbers import Number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from gatesim.api.circuit import Circuit
+
+
+class Request(NamedTuple):
+    """What to learn, and where the result and the news of progress go."""
+
+    target: object
+    inputs: Inputs
+    outputs: Outputs
+    positive: str | float | None
+    params: Mapping[str, int]
+    destination: PathLike | None
+    progress: Progress
+
+    def read(self, real_targets: bool = False, circuit: Netlist | None = None) -> Target:
+        columns = self.inputs, self.outputs
+        return as_target(
+            self.target, *columns, self.params, self.progress, self.positive, real_targets, circuit
+        )
+
+
+def plot_format(path: PathLike, is_network: bool = False) -> str:
+    kind = checked_suffix(path, (".png", ".svg", ".pdf", ".gif"), "plot")[1:]
+    if is_network and kind == "gif":
+        _refuse_film()
+    return kind
+
+
+def _refuse_film() -> NoReturn:
+    message = "only the training of single gates can be drawn as a .gif"
+    raise GatesimError(message, help="end the plot's name with .png, .svg or .pdf")
+
+
+class Trained(ABC):
+    """A subclass says what was learned. This class prints, draws and saves it."""
+
+    interrupted = False
+    """Whether Ctrl-C ended the training, so that this is the best so far."""
+
+    @property
+    @abstractmethod
+    def learned(self) -> bool:
+        """Whether every row is right."""
+
+    @property
+    def objection_to_saving(self) -> str:
+        """Why the command saves this only with `--force`, if there is a reason."""
+        return "" if self.learned else "a gate with wrong rows is not saved"
+
+    @property
+    @abstractmethod
+    def netlist(self) -> Netlist: ...
+
+    @abstractmethod
+    def to_dict(self, steps: bool = False, *, all: bool = False) -> dict[str, Any]:
+        """What `gatesim train --format json` prints."""
+
+    @abstractmethod
+    def figure(self) -> Figure:
+        """The plot as a matplotlib figure."""
+
+    @abstractmethod
+    def _blocks(self, steps: bool, every_row: bool) -> Iterable[Block]: ...
+
+    def _film(self) -> bytes:
+        _refuse_film()
+
+    def report(self, steps: bool = False, *, all: bool = False, format: str = "text") -> str:
+        """What `gatesim train` prints, as `text`, `markdown` or `latex`.
+
+        `all` shows the steps with every row visited, and not only the updates.
+        """
+        return document(self._blocks(steps or all, all), format)
+
+    @cached_property
+    def circuit(self) -> Circuit:
+        from gatesim.api.circuit import Circuit
+
+        return Circuit(self.netlist)
+
+    def save(self, path: PathLike) -> None:
+        """Write what was trained as a circuit, in the format that the extension names."""
+        self.circuit.save(path)
+
+    def picture(self, kind: str = "png") -> bytes:
+        """The bytes of the plot as a `png`, `svg`, `pdf` or `gif`."""
+        from gatesim.render.plots.theme import figure_bytes
+
+        return self._film() if kind == "gif" else figure_bytes(self.figure(), kind)
+
+    def plot(self, path: PathLike) -> None:
+        """Write the plot as `.png`, `.svg` or `.pdf`, or the boundary's moves as a `.gif`."""
+        write_file(path, self.picture(plot_format(path)))
+
+    def __str__(self) -> str:
+        return self.report()
+
+    def _repr_png_(self) -> bytes:
+        from gatesim.render.plots.theme import figure_bytes
+
+        return figure_bytes(self.figure(), "png", dots_per_inch=100)
+
 
 class _Gates(Trained):
-    """What one trained gate and several have in common."""
+    """One trained gate or several. Only the target says which, so both have every attribute."""
 
     def __init__(
         self, target: Target, lessons: Sequence[Lesson], is_cut_short: bool = False
@@ -72,8 +174,10 @@ class _Gates(Trained):
     @property
     def stopped(self) -> str:
         """Why training stopped. Of several outputs' reasons, the last that is not `done`."""
+        if self.interrupted:
+            return Ending.INTERRUPTED.value
         reasons = [lesson.ending for lesson in self.lessons if lesson.ending is not Ending.DONE]
-        return [Ending.DONE, *reasons, *[Ending.INTERRUPTED] * self.interrupted][-1].value
+        return (reasons[-1] if reasons else Ending.DONE).value
 
     @property
     def errors(self) -> int:
@@ -98,29 +202,22 @@ class _Gates(Trained):
         return draft.finish(description, named_ports=first.samples.named_ports)
 
     def figure(self) -> Figure:
-        from gatesim.render.plots.gate_training import fit_figure
+        from gatesim.render.plots.training import fit_figure
 
         return fit_figure(self.lessons)
 
     def _film(self) -> bytes:
-        from gatesim.render.plots.gate_training import fit_film
+        from gatesim.render.plots.training import fit_film
 
         return fit_film(self.lessons)
 
-
-class Fit(_Gates):
-    """One trained gate. If no perceptron fits, it is the best that was tried."""
-
-    def to_dict(self, steps: bool = False, *, all: bool = False) -> dict[str, Any]:
-        return gate_record(self._lesson, steps or all, all)
-
     @property
     def output(self) -> str:
-        return self._lesson.output
+        return self._only.output
 
     @property
     def perceptron(self) -> Perceptron:
-        return self._lesson.gate
+        return self._only.gate
 
     @property
     def weights(self) -> tuple[Number, ...]:
@@ -134,42 +231,66 @@ class Fit(_Gates):
     @property
     def wrong_rows(self) -> list[int]:
         """Like every list of rows here, these are positions in the target's table, from 0."""
-        return self._lesson.positions(self._lesson.wrong)
+        return self._only.positions(self._only.wrong)
 
     @property
     def proof(self) -> dict[int, int] | None:
         """Rows, with how many times to take each, whose inequalities contradict each other."""
-        proof = self._lesson.proof
-        return proof and dict(zip(self._lesson.positions(proof.rows), proof.times, strict=True))
+        proof = self._only.proof
+        return proof and dict(zip(self._only.positions(proof.rows), proof.times, strict=True))
 
     @property
     def updates(self) -> int | None:
-        return self._lesson.last_epoch.updates
+        return self._only.last_epoch.updates
 
     @property
     def epochs(self) -> int | None:
-        return self._lesson.epochs
+        return self._only.epochs
 
     @property
     def loss(self) -> float | None:
-        return self._lesson.last_epoch.loss
+        return self._only.last_epoch.loss
 
     @property
     def margin(self) -> float | None:
-        return self._lesson.result.margin
+        return self._only.result.margin
 
     @property
     def support(self) -> list[int] | None:
         """The rows that touch the margin."""
-        touching = self._lesson.result.touching
-        return None if touching is None else self._lesson.positions(touching)
+        support = self._only.result.support
+        return None if support is None else self._only.positions(support)
 
     @property
     def minimal(self) -> bool | None:
         """For the exact method, whether the weights are proved to be the smallest."""
-        return self._lesson.result.is_least
+        return self._only.result.is_least
 
-    def predict(self, points: Any) -> NDArray[np.uint8]:
+    @property
+    def _only(self) -> Lesson:
+        if isinstance(self, Fits):
+            example = f"fit[{self._lesson.output!r}]"
+            raise AttributeError(f"each output has its own gate; choose one, as in {example}")
+        return self._lesson
+
+    def __getitem__(self, output: str) -> Fit:
+        return self._fits[output]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fits)
+
+    @cached_property
+    def _fits(self) -> dict[str, Fit]:
+        return {lesson.output: Fit(self._target, [lesson]) for lesson in self.lessons}
+
+
+class Fit(_Gates):
+    """One trained gate. If no perceptron fits, it is the best that was tried."""
+
+    def to_dict(self, steps: bool = False, *, all: bool = False) -> dict[str, Any]:
+        return gate_record(self._lesson, steps or all, all)
+
+    def predict(self, points: ArrayLike) -> NDArray[np.uint8]:
         """The gate's output, 0 or 1, for each row of `points`, or for one point."""
         data, shape = self._as_data(points)
         outputs = np.ones(data.count, np.uint8)
@@ -177,7 +298,7 @@ class Fit(_Gates):
             outputs[data.missed_by(self.perceptron)] = 0
         return outputs.reshape(shape)[()]
 
-    def probability(self, points: Any) -> NDArray[np.float64]:
+    def probability(self, points: ArrayLike) -> NDArray[np.float64]:
         """A sigmoid fit's activation for each row of `points`, or for one point."""
         if self._lesson.method != SIGMOID:
             message = f"the {self.method} method gives no probabilities"
@@ -226,18 +347,8 @@ class Fit(_Gates):
 class Fits(_Gates, Mapping[str, Fit]):
     """A `Fit` for each of several outputs, by name."""
 
-    def __getitem__(self, output: str) -> Fit:
-        return self._fits[output]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._fits)
-
     def __len__(self) -> int:
         return len(self.lessons)
-
-    @cached_property
-    def _fits(self) -> dict[str, Fit]:
-        return {lesson.output: Fit(self._target, [lesson]) for lesson in self.lessons}
 
     def to_dict(self, steps: bool = False, *, all: bool = False) -> dict[str, Any]:
         return {
@@ -252,32 +363,12 @@ class Fits(_Gates, Mapping[str, Fit]):
             "gates": [fit.to_dict(steps, all=all) for fit in self.values()],
         }
 
-    def predict(self, points: Any) -> NDArray[np.uint8]:
+    def predict(self, points: ArrayLike) -> NDArray[np.uint8]:
         """A column for each output."""
         return np.stack([fit.predict(points) for fit in self.values()], axis=-1)
 
-    def probability(self, points: Any) -> NDArray[np.float64]:
+    def probability(self, points: ArrayLike) -> NDArray[np.float64]:
         return np.stack([fit.probability(points) for fit in self.values()], axis=-1)
 
     def __repr__(self) -> str:
         return "\n".join(map(repr, self.values()))
-
-
-def fit_gates(target: Target, choices: Mapping[str, object], progress: Progress) -> Fit | Fits:
-    """Train a gate for each output."""
-    method, settings = read_method(choices)
-    outputs = list(dict.fromkeys(target.samples.outputs))
-    lessons: list[Lesson] = []
-    try:
-        for output in outputs:
-            lessons.append(Lesson(target.samples, output, method, settings, progress))
-            if lessons[-1].ending is Ending.INTERRUPTED:
-                break
-    except KeyboardInterrupt:
-        if not lessons:
-            raise
-    if len(outputs) == 1:
-        return Fit(target, lessons)
-    if untrained := outputs[len(lessons) :]:
-        note(f"training was interrupted before it found a gate for {listed(untrained)}")
-    return Fits(target, lessons, is_cut_short=bool(untrained))

@@ -3,63 +3,66 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from gatesim.api.fit import Request, Trained
 from gatesim.api.saving import check_destination
-from gatesim.api.trained import Trained
-from gatesim.learn.network.choices import Choices, read_choices
-from gatesim.learn.network.netlists import filled, layered
-from gatesim.learn.network.posing import in_port_order, pose
-from gatesim.learn.network.problem import Problem
-from gatesim.learn.network.step_search import Found, search, with_steps
-from gatesim.learn.network.textbook_run import Descent
+from gatesim.learn.network.backpropagation_run import BackpropRun
+from gatesim.learn.network.problem import Problem, filled, in_port_order, layered, pose
+from gatesim.learn.network.step_search import SearchResult, search, with_steps
+from gatesim.learn.settings import NetworkSettings, Settings
 from gatesim.loading.resolver import Target, as_netlist, load_netlist, params_of
-from gatesim.loading.targets import as_target
 from gatesim.model.netlist import Netlist
 from gatesim.perceptron import BINARY, BIPOLAR, Perceptron
 from gatesim.render.markup import Block
-from gatesim.render.network.run_report import descent_blocks, descent_record
-from gatesim.render.network.search_report import found_blocks, found_record
-from gatesim.render.training.rows_covered import outcome, provenance
-from gatesim.support.deadline import Progress
+from gatesim.render.training.network_report import (
+    descent_blocks,
+    descent_record,
+    found_blocks,
+    found_record,
+)
+from gatesim.render.training.phrases import outcome, provenance
 from gatesim.support.errors import ExpressionSource, GatesimError, counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def fit_network(
-    spec: object,
-    reading: Mapping[str, Any],
-    params: Mapping[str, int],
-    given: Mapping[str, Any],
-    progress: Progress,
-) -> NetworkFit:
-    """`reading` has the arguments of `train` that choose columns, and `given` the rest."""
-    choices, wiring = read_choices(given), None
-    if given["circuit"] is not None:
-        # A param goes to whichever of the two declares it.
-        circuit, own = given["circuit"], _declared(given["circuit"], params)
-        is_file = isinstance(circuit, str | os.PathLike)
-        wiring = load_netlist(circuit, own) if is_file else as_netlist(circuit)
-        params = {name: params[name] for name in params.keys() - own} | _declared(spec, params)
-    is_textbook = choices.epochs is not None
-    target = as_target(
-        spec, params=params, progress=progress, real_targets=is_textbook, circuit=wiring, **reading
+def _load_wiring(circuit: object, request: Request) -> tuple[Netlist, Request]:
+    """The circuit to train, and what is left to ask. A param goes to whichever declares it."""
+    params, own = request.params, _declared(circuit, request.params)
+    wiring = (
+        load_netlist(circuit, own)
+        if isinstance(circuit, str | os.PathLike)
+        else as_netlist(circuit)
     )
-    problem = _posed(target, wiring, choices)
-    descent = Descent(problem, choices) if is_textbook else None
+    rest = {name: params[name] for name in params.keys() - own} | _declared(request.target, params)
+    return wiring, request._replace(params=rest)
+
+
+def fit_network(
+    request: Request, circuit: object, settings: Settings, options: NetworkSettings
+) -> NetworkFit:
+    wiring = None
+    if circuit is not None:
+        wiring, request = _load_wiring(circuit, request)
+    is_textbook = settings.epochs is not None
+    target = request.read(real_targets=is_textbook, circuit=wiring)
+    problem = _posed(target, wiring, options.hidden, settings.bipolar)
+    descent = BackpropRun(problem, settings, options) if is_textbook else None
     problem = descent.problem if descent else with_steps(problem)
-    if given["destination"] is not None:
-        check_destination(given["destination"], problem.wiring)
+    if request.destination is not None:
+        check_destination(request.destination, problem.wiring)
     if not descent:
-        return NetworkFit(search(problem, choices.seed or 0, choices.effort, progress))
-    descent.run(progress)
+        return NetworkFit(
+            search(problem, settings.seed or 0, options.effort or 1, request.progress)
+        )
+    descent.run(request.progress)
     return NetworkFit(descent)
 
 
@@ -69,15 +72,15 @@ def _declared(spec: object, params: Mapping[str, int]) -> dict[str, int]:
     return {name: value for name, value in params.items() if name in names}
 
 
-def _posed(target: Target, wiring: Netlist | None, choices: Choices) -> Problem:
+def _posed(target: Target, wiring: Netlist | None, hidden: Sequence[int], bipolar: bool) -> Problem:
     samples = target.samples
-    if choices.bipolar and (wiring or not samples.levels):
-        advice = "leave it out" + ", and write levels: [-1, 1] in the circuit" * bool(wiring)
+    if bipolar and (wiring or not samples.levels):
+        advice = "write levels: [-1, 1] in the circuit instead" if wiring else "leave it out"
         raise GatesimError("--bipolar is for --hidden, on inputs of 0 and 1", help=advice)
     if wiring:
         samples = in_port_order(samples, wiring)
-    levels = BIPOLAR if choices.bipolar else samples.levels or BINARY
-    return pose(wiring or layered(target.name, samples, choices.hidden, levels), samples)
+    levels = BIPOLAR if bipolar else samples.levels or BINARY
+    return pose(wiring or layered(target.name, samples, hidden, levels), samples)
 
 
 class NetworkFit(Trained):
@@ -88,13 +91,13 @@ class NetworkFit(Trained):
     Only backpropagation has `epochs` and a `loss`, which is the mean of a row.
     """
 
-    def __init__(self, result: Found | Descent) -> None:
+    def __init__(self, result: SearchResult | BackpropRun) -> None:
         self._result, top = result, result.problem.wiring.netlist
         self.inputs, self.outputs = top.inputs, top.outputs
         self.wrong_rows: list[int] = result.wrong.tolist()
         self.errors, self.possible = len(result.wrong), result.possible
         self.interrupted = result.interrupted
-        self._run = run = result if isinstance(result, Descent) else None
+        self._run = run = result if isinstance(result, BackpropRun) else None
         self.loss: float | None = run.loss if run else None
         self.epochs: int | None = run.kept if run else None
         self.diverged = bool(run and run.diverged)
@@ -112,8 +115,8 @@ class NetworkFit(Trained):
     @property
     def objection_to_saving(self) -> str:
         if self._run:
-            return "a network that diverged is not saved" * self.diverged
-        return "a network with wrong rows is not saved" * (not self.learned)
+            return "a network that diverged is not saved" if self.diverged else ""
+        return "" if self.learned else "a network with wrong rows is not saved"
 
     @cached_property
     def netlist(self) -> Netlist:
@@ -122,24 +125,24 @@ class NetworkFit(Trained):
         wrong = self.errors if len(problem.labelled_rows) else None
         return filled(self._result.wiring, problem.learned, provenance(how, wrong))
 
-    def predict(self, points: Any) -> NDArray[np.uint8]:
+    def predict(self, points: ArrayLike) -> NDArray[np.uint8]:
         """Each output as 0 or 1, for each row of `points` or for one point. One output is flat."""
         wiring, values = self._result.wiring, np.asarray(self.circuit.evaluate(points))
         bits = [wiring.is_on(node, values[..., at]) for at, node in enumerate(wiring.outputs)]
         return np.asarray(np.stack(bits, axis=-1) if len(bits) > 1 else bits[0], np.uint8)[()]
 
     def to_dict(self, steps: bool = False, *, all: bool = False) -> dict[str, Any]:
-        if isinstance(self._result, Descent):
+        if isinstance(self._result, BackpropRun):
             return descent_record(self._result, steps or all, all)
         return found_record(self._result, steps or all)
 
     def _blocks(self, steps: bool, every_row: bool) -> Iterable[Block]:
-        if isinstance(self._result, Descent):
+        if isinstance(self._result, BackpropRun):
             return descent_blocks(self._result, steps, every_row)
         return found_blocks(self._result, steps)
 
     def figure(self) -> Figure:
-        from gatesim.render.plots.network_training import network_figure
+        from gatesim.render.plots.training import network_figure
 
         return network_figure(self._result)
 

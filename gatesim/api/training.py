@@ -2,41 +2,109 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
-from gatesim.api.fit import fit_gates
-from gatesim.learn.methods import METHODS
-from gatesim.learn.settings import Ties
+from gatesim.api.fit import Fit, Fits, Request
+from gatesim.learn.lesson import Lesson, method_for
+from gatesim.learn.settings import (
+    METHOD_NAMES,
+    Settings,
+    Ties,
+    read_network_settings,
+    read_settings,
+)
+from gatesim.learn.task import Ending
 from gatesim.loading.resolver import Inputs, Outputs
-from gatesim.loading.targets import as_target
-from gatesim.perceptron import BINARY
+from gatesim.perceptron import BINARY, Perceptron
 from gatesim.support.deadline import Progress, ignore_progress
-from gatesim.support.errors import GatesimError
+from gatesim.support.errors import ExpressionSource, GatesimError, listed, note
 from gatesim.support.files import PathLike
 
-__all__ = ["METHODS", "TIES", "train"]
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from gatesim.api.circuit import Circuit
+    from gatesim.api.network_fit import NetworkFit
+    from gatesim.api.truth_table import TruthTable
+
+    Points = ArrayLike | Sequence[object]  # lists may hold exact numbers
+    Learnable = PathLike | ExpressionSource | Circuit | TruthTable | Perceptron | Points
+
+__all__ = ["METHOD_NAMES", "TIES", "train"]
 
 TIES = tuple(tie.value for tie in Ties)
 
+Numeral = float | Fraction | Decimal | str
+Widths = int | str | Iterable[int]
 
+
+class _Options(TypedDict, total=False):
+    inputs: Inputs
+    outputs: Outputs
+    positive: str | float | None
+    rate: Numeral | None
+    epochs: int | None
+    seed: int | None
+    fixed_bias: bool
+    bipolar: bool
+    params: Mapping[str, int] | None
+    destination: PathLike | None
+    progress: Progress
+
+
+class _GateOptions(_Options, total=False):
+    method: str
+    init: str | Iterable[Numeral] | None
+    ties: str
+
+
+class _NetworkOptions(_Options, total=False):
+    activation: str | None
+    loss: str | None
+    batch: int | None
+    effort: float | None
+
+
+@overload
 def train(
-    target: Any,
-    labels: Any = None,
+    target: Learnable, labels: Points | None = None, **options: Unpack[_GateOptions]
+) -> Fit | Fits: ...
+@overload
+def train(
+    target: Learnable,
+    labels: Points | None = None,
+    *,
+    hidden: Widths,
+    **options: Unpack[_NetworkOptions],
+) -> NetworkFit: ...
+@overload
+def train(
+    target: Learnable,
+    labels: Points | None = None,
+    *,
+    circuit: PathLike | Circuit,
+    **options: Unpack[_NetworkOptions],
+) -> NetworkFit: ...
+def train(
+    target: Learnable,
+    labels: Points | None = None,
     *,
     method: str = "perceptron",
     inputs: Inputs = None,
     outputs: Outputs = None,
-    positive: object = None,
-    rate: object = None,
+    positive: str | float | None = None,
+    rate: Numeral | None = None,
     epochs: int | None = None,
-    init: str | Iterable[object] | None = None,
+    init: str | Iterable[Numeral] | None = None,
     seed: int | None = None,
     ties: str = "wrong",
     fixed_bias: bool = False,
     bipolar: bool = False,
-    hidden: int | str | Iterable[int] | None = None,
-    circuit: object = None,
+    hidden: Widths | None = None,
+    circuit: PathLike | Circuit | None = None,
     activation: str | None = None,
     loss: str | None = None,
     batch: int | None = None,
@@ -44,7 +112,7 @@ def train(
     params: Mapping[str, int] | None = None,
     destination: PathLike | None = None,
     progress: Progress = ignore_progress,
-) -> Any:
+) -> Fit | Fits | NetworkFit:
     """Learn one perceptron for each output: a `Fit` for one output, and `Fits` for several.
 
     With `hidden` or `circuit` it learns a network instead, and gives a `NetworkFit`.
@@ -65,27 +133,48 @@ def train(
     if isinstance(labels, str):
         raise GatesimError("labels cannot be text", help=f"did you mean method={labels!r}?")
     given = target if labels is None else (target, labels)
-    choices = {"method": method, "rate": rate, "epochs": epochs, "init": init, "seed": seed}
-    choices |= {"ties": ties, "fixed_bias": fixed_bias, "bipolar": bipolar}
-    for_networks = {"activation": activation, "loss": loss, "batch": batch, "effort": effort}
+    request = Request(given, inputs, outputs, positive, params or {}, destination, progress)
+    settings = read_settings(
+        {"method": method, "rate": rate, "epochs": epochs, "init": init, "seed": seed}
+        | {"ties": ties, "fixed_bias": fixed_bias, "bipolar": bipolar}
+    )
+    if hidden is not None and circuit is not None:
+        advice = "give --hidden for plain layers, or --circuit for a wiring of your own"
+        raise GatesimError("--hidden and --circuit both say how the gates are wired", help=advice)
     if hidden is not None or circuit is not None:
         from gatesim.api.network_fit import fit_network
 
-        reading = {"inputs": inputs, "outputs": outputs, "positive": positive}
-        choices |= for_networks | {"hidden": hidden, "circuit": circuit}
-        return fit_network(
-            given, reading, params or {}, choices | {"destination": destination}, progress
-        )
+        options = read_network_settings(settings, hidden, effort, activation, loss, batch)
+        return fit_network(request, circuit, settings, options)
+    for_networks = {"activation": activation, "loss": loss, "batch": batch, "effort": effort}
     if name := next((name for name, value in for_networks.items() if value is not None), None):
         advice = "add --hidden or --circuit; one gate learns by its --method"
         raise GatesimError(f"--{name} is for a network", help=advice)
-    table = as_target(given, inputs, outputs, params, progress, positive)
-    if destination is not None:
-        from gatesim.api.saving import check_destination
-        from gatesim.learn.network.netlists import layered, trainable
+    return fit_gates(request, settings)
 
-        like = (
-            None if table.samples.levels else trainable(layered("", table.samples, (), BINARY), ())
-        )
-        check_destination(destination, like)
-    return fit_gates(table, choices, progress)
+
+def fit_gates(request: Request, settings: Settings) -> Fit | Fits:
+    """Train a gate for each output."""
+    method, target = method_for(settings), request.read()
+    if request.destination is not None:
+        from gatesim.api.saving import check_destination
+        from gatesim.learn.network.problem import layered, trainable
+
+        samples = target.samples
+        like = None if samples.levels else trainable(layered("", samples, (), BINARY), ())
+        check_destination(request.destination, like)
+    outputs = list(dict.fromkeys(target.samples.outputs))
+    lessons: list[Lesson] = []
+    try:
+        for output in outputs:
+            lessons.append(Lesson(target.samples, output, method, settings, request.progress))
+            if lessons[-1].ending is Ending.INTERRUPTED:
+                break
+    except KeyboardInterrupt:
+        if not lessons:
+            raise
+    if len(outputs) == 1:
+        return Fit(target, lessons)
+    if untrained := outputs[len(lessons) :]:
+        note(f"training was interrupted before it found a gate for {listed(untrained)}")
+    return Fits(target, lessons, is_cut_short=bool(untrained))

@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
+from gatesim.api.fit import plot_format
 from gatesim.api.saving import check_writable
-from gatesim.api.trained import plot_format
-from gatesim.api.training import METHODS, TIES, train
+from gatesim.api.training import METHOD_NAMES, TIES, train
 from gatesim.cli import options
 from gatesim.cli.terminal import beside, note, progress_bar, write_result
 from gatesim.support.errors import ExpressionSource, GatesimError
@@ -30,7 +30,7 @@ from gatesim.support.files import replacing
 )
 @click.option(
     "--method",
-    type=click.Choice(list(METHODS), case_sensitive=False),
+    type=click.Choice(METHOD_NAMES, case_sensitive=False),
     default="perceptron",
     show_default=True,
     help="How one gate learns. margin finds the widest margin, and exact the smallest integers.",
@@ -121,7 +121,7 @@ def command(
         raise SystemExit(1)
 
 
-def _target(words: tuple[str, ...], expression: str | None) -> object:
+def _target(words: tuple[str, ...], expression: str | None) -> str | ExpressionSource:
     context = click.get_current_context()
     for word in words:
         if word.startswith("-") and word.strip("-01xX"):

@@ -1,9 +1,13 @@
-"""The rows that one gate must get right, and exact answers about them at the speed of floats."""
+"""The rows that one gate must get right, and exact answers about them at the speed of floats.
+
+Learning needs two products of the matrix of rows `y·(x, 1)`. It is kept in blocks that fit the
+processor's cache, and many rows of bits are multiplied by the method of the Four Russians.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -12,7 +16,6 @@ from operator import mul
 import numpy as np
 from numpy.typing import NDArray
 
-from gatesim.learn.signed_rows import Block, bit_fields, signed_blocks
 from gatesim.perceptron import BINARY, Levels, Perceptron
 from gatesim.support.arrays import (
     MAX_SIZE,
@@ -35,6 +38,10 @@ MAX_TABLE_INPUTS = 24
 _UNDERFLOW = 1e-200
 _EXACT_DIGITS = 15
 _MOST_BITS_DONE_PLAINLY = 64
+_LEAST_ROWS_TO_PACK = 1 << 14
+_CELLS_PER_BLOCK = 1 << 17
+_PACKED_ROWS_PER_BLOCK = 1 << 15
+_BITS_PER_CODE = 10
 
 
 class Dataset:
@@ -81,13 +88,20 @@ class Dataset:
         return np.where(sizes == 0, 1.0, sizes)
 
     @cached_property
-    def blocks(self) -> list[tuple[slice, Block]]:
-        return list(signed_blocks(self.floats, self.signs, self.levels and self.levels[0]))
+    def blocks(self) -> list[tuple[slice, PlainBlock | PackedBlock]]:
+        """Each block, with the rows that it holds."""
+        if self.levels and self.count >= _LEAST_ROWS_TO_PACK:
+            codebook = _Codebook(self.width, self.levels[0])
+            codes = codebook.encode(self.points, self.signs)
+            parts = _slices(self.count, _PACKED_ROWS_PER_BLOCK)
+            return [(part, PackedBlock(codes[:, part], codebook)) for part in parts]
+        parts = _slices(self.count, max(1024, _CELLS_PER_BLOCK // (self.width + 1)))
+        return [(part, PlainBlock(self.floats[part], self.signs[part])) for part in parts]
 
     @cached_property
     def row_numbers(self) -> NDArray[np.int64]:
         """The place of each row in the truth table, for up to `MAX_TABLE_INPUTS` bits."""
-        numbers: NDArray[np.int64] = bit_fields(self.points, [0], self.width)[0]
+        numbers: NDArray[np.int64] = _bit_fields(self.points, [0], self.width)[0]
         return numbers
 
     @cached_property
@@ -199,12 +213,12 @@ class Dataset:
         reach = float(np.abs(rough[:-1]) @ self.sizes + abs(rough[-1]))
         sums_are_whole = not any(whole[: self.width]) or self.scale == 1
         if not sums_are_whole or reach >= WHOLE_FLOATS / 2:
-            for rows in _pieces(np.flatnonzero(np.abs(slack) <= self.doubt(reach))):
+            for rows in _pieces(np.flatnonzero(np.abs(slack) <= self.rounding_error(reach))):
                 sums = self.signed_rows(rows) @ np.array(whole[:-1], object)
                 slack[rows] = np.sign(sums - whole[-1] * self.scale).astype(float) * _UNDERFLOW
         return slack
 
-    def doubt(self, reach: float) -> float:
+    def rounding_error(self, reach: float) -> float:
         """A bound on the rounding error of one row's sum, given a bound on its terms' sizes."""
         return (self.width + 8) * ROUNDING * reach + _UNDERFLOW
 
@@ -252,3 +266,93 @@ def _table(width: int) -> NDArray[np.uint8]:
 
 
 _small_table = lru_cache(_table)
+
+
+class PlainBlock:
+    def __init__(self, points: Array, signs: NDArray[np.int8]) -> None:
+        self._points = points.astype(np.float64, copy=False)
+        self._signs = signs.astype(np.float64)
+
+    def margins(self, weights: Floats) -> Floats:
+        """`y·(w·x + b)` for each row."""
+        sums = self._points @ weights[:-1]
+        sums += weights[-1]
+        sums *= self._signs
+        return sums
+
+    def weighted_sum(self, amounts: Floats) -> Floats:
+        """The sum of `amount·y·(x, 1)` over the rows."""
+        signed = amounts * self._signs
+        return np.concatenate((signed @ self._points, signed.sum(keepdims=True)))
+
+
+class PackedBlock:
+    """Rows of bits. A few inputs and the label make one code, and sums are looked up by code."""
+
+    def __init__(self, codes: NDArray[np.int64], codebook: _Codebook) -> None:
+        self._codes, self._codebook = list(codes), codebook
+
+    def margins(self, weights: Floats) -> Floats:
+        tables = self._codebook.tables(weights)
+        sums: Floats = tables[0].take(self._codes[0])
+        for table, codes in zip(tables[1:], self._codes[1:], strict=True):
+            sums += table.take(codes)
+        return sums
+
+    def weighted_sum(self, amounts: Floats) -> Floats:
+        totals = np.zeros((len(self._codes), len(self._codebook.patterns)))
+        for by_code, codes in zip(totals, self._codes, strict=True):
+            np.add.at(by_code, codes, amounts)
+        return self._codebook.decode(totals)
+
+
+class _Codebook:
+    """`patterns[code]` is `y·(x, 1)` for a group of inputs. Only the last group weighs the 1."""
+
+    def __init__(self, width: int, low: int) -> None:
+        self._width = width
+        self._groups = -(-width // _BITS_PER_CODE)
+        self._bits = -(-width // self._groups)
+        digits = np.arange(2 << self._bits)[:, None] >> np.arange(self._bits, -1, -1) & 1
+        values = np.where(digits, 1.0, low)
+        values[:, -1] = 1
+        self.patterns = values * (2 * digits[:, -1:] - 1)
+        self._weights, self._tables = b"", np.empty((0, 0))
+
+    def encode(self, points: Array, signs: NDArray[np.int8]) -> NDArray[np.int64]:
+        # The last group may run on into the next row; those bits get a weight of 0.
+        codes = _bit_fields(points, range(0, self._width, self._bits), self._bits)
+        codes <<= 1
+        codes |= signs > 0
+        return codes
+
+    def tables(self, weights: Floats) -> Floats:
+        """Each group's share of the margin, by code. Every block asks for the same ones."""
+        if weights.tobytes() != self._weights:
+            grouped = np.zeros((self._groups, self._bits + 1))
+            grouped[:, :-1].flat[: self._width] = weights[:-1]
+            grouped[-1, -1] = weights[-1]
+            self._weights, self._tables = weights.tobytes(), grouped @ self.patterns.T
+        return self._tables
+
+    def decode(self, amounts_by_code: Floats) -> Floats:
+        grouped = amounts_by_code @ self.patterns
+        return np.append(grouped[:, :-1].ravel()[: self._width], grouped[-1, -1])
+
+
+def _bit_fields(points: Array, starts: Sequence[int], length: int) -> NDArray[np.int64]:
+    """For each start and row, the number spelt by `length` inputs from there, at most 25."""
+    rows, width = points.shape
+    packed = np.append(np.packbits(points > 0, axis=None), np.zeros(width + 8, np.uint8))
+    fields = np.empty((len(starts), rows), np.int64)
+    # Every eighth row starts at the same place within a byte.
+    for phase in range(8):
+        for field, start in zip(fields[:, phase::8], starts, strict=True):
+            byte, bit = divmod(phase * width + start, 8)
+            words = np.ndarray(field.shape, ">u4", packed, byte, (width,))
+            field[:] = words >> (32 - length - bit) & (1 << length) - 1
+    return fields
+
+
+def _slices(rows: int, step: int) -> Iterator[slice]:
+    return (slice(start, start + step) for start in range(0, rows, step))

@@ -1,4 +1,4 @@
-"""Widrow and Hoff's delta rule: on each row, move the sum itself towards the target."""
+"""Widrow and Hoff's delta rule, or LMS: on each row, move the sum itself towards the target."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from gatesim.learn.dataset import Dataset
-from gatesim.learn.fast.padded import PaddedRule
 from gatesim.learn.task import Ending, Epoch, Result, Task
 from gatesim.support import jit
 from gatesim.support.arrays import Floats, clipped_floats
@@ -30,6 +29,8 @@ def run_epoch(rows: Any, targets: Any, weights: Any, rates: Sequence[float]) -> 
             weights[i] += rates[i] * error * x[i]
 
 
+_compiled_epoch = jit.compiled(run_epoch, lean=True, reorder_sums=True)
+
 # Work is counted, not timed, so that a slow machine stops no sooner. The unit is about 1 ns.
 _MOST_WORK = 4e9
 _CELLS_BEFORE_COMPILING = 2e6
@@ -41,7 +42,7 @@ def learn(task: Task) -> Result:
     data = task.data
     task.rate = task.settings.rate or _default_rate(data)
     weights, rates = clipped_floats(task.start), clipped_floats(task.rates)
-    fast, cells = PaddedRule(data, run_epoch), data.count * len(weights)
+    cells = data.count * len(weights)
     epoch, has_settled = 0, False
     while True:
         task.require_in_range(weights)
@@ -59,7 +60,8 @@ def learn(task: Task) -> Result:
             run_epoch(data.with_ones.tolist(), data.signs.tolist(), moved, rates.tolist())
             weights = np.array(moved)
         else:
-            weights = fast.after_epoch(weights, rates)
+            weights = weights.copy()
+            _compiled_epoch(data.with_ones, data.signs, weights, rates)
         has_settled = np.abs(weights - before).max() <= _LEAST_CHANGE * np.abs(before).max()
 
 

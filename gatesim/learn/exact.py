@@ -9,8 +9,8 @@ from __future__ import annotations
 from itertools import product
 from operator import mul
 
-from gatesim.learn.fast.branching import smallest_weights
 from gatesim.learn.task import Ending, Result, Task
+from gatesim.learn.weights import smallest_weights
 
 
 def smallest_by_trial(

@@ -1,27 +1,76 @@
-"""The training of one gate on one output of a table, with the check of its result."""
+"""The training of one gate on one output of a table: the methods, and the check of a result."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gatesim.formats.csv.samples import Samples
-from gatesim.learn import perceptron_rule, sigmoid
-from gatesim.learn.dataset import Dataset
-from gatesim.learn.fast.pocket import best_weights
-from gatesim.learn.methods import PERCEPTRON, Method
-from gatesim.learn.separability.proof import Proof
-from gatesim.learn.settings import Settings
+from gatesim.learn import delta, exact, hebb, margin, perceptron_rule, sigmoid
+from gatesim.learn.dataset import Dataset, all_points
+from gatesim.learn.separability import Proof
+from gatesim.learn.settings import Settings, Ties, read_settings
 from gatesim.learn.task import Ending, Epoch, Result, Task, Visit
 from gatesim.model.netlist import DONT_CARE
-from gatesim.perceptron import BIPOLAR, Activation, Perceptron
+from gatesim.perceptron import BIPOLAR, Activation, Levels, Perceptron
 from gatesim.support.arrays import Array, Rows
 from gatesim.support.deadline import Progress, ignore_progress
-from gatesim.support.errors import GatesimError
+from gatesim.support.errors import GatesimError, counted, listed, note
 from gatesim.support.numbers import Number
+
+_NO_PROMISE = "this method need not get every row right; use 'method: perceptron'"
+_ADVICE = {
+    Ending.DONE: _NO_PROMISE,
+    Ending.SETTLED: _NO_PROMISE,
+    Ending.OUT_OF_EPOCHS: "give it more epochs, or leave 'epochs' out",
+    Ending.WRONG_BIAS: "no weights fit with this bias; change 'init', or leave 'fixed_bias' out",
+    Ending.STUCK: "more epochs change nothing; lower 'rate', or leave 'fixed_bias' out",
+}
+
+
+class Method(NamedTuple):
+    """`learn` gives None if it finds that no gate fits, and has no second best to offer.
+
+    A method that learns row by row has a `run_epoch`, which returns the rows on which it made an
+    update, or None if it makes one on every row.
+    """
+
+    name: str
+    learn: Callable[[Task], Result | None]
+    run_epoch: Callable[..., list[int] | None] | None = None
+    takes_steps: bool = True
+    has_tie_rule: bool = False
+
+
+PERCEPTRON = Method(
+    "perceptron", perceptron_rule.learn, perceptron_rule.run_epoch, has_tie_rule=True
+)
+HEBB = Method("hebb", hebb.learn, hebb.run_epoch)
+DELTA = Method("delta", delta.learn, delta.run_epoch)
+SIGMOID = Method("sigmoid", sigmoid.learn)
+MARGIN = Method("margin", margin.learn, takes_steps=False)
+EXACT = Method("exact", exact.learn, takes_steps=False)
+
+METHODS = {method.name: method for method in (PERCEPTRON, HEBB, DELTA, SIGMOID, MARGIN, EXACT)}
+
+
+def method_for(settings: Settings) -> Method:
+    """The method that the settings name, if it can follow the rest of them."""
+    method = METHODS[settings.method]
+    if settings.ties is not Ties.WRONG and not method.has_tie_rule:
+        message = f"the {method.name} method has no rule for ties"
+        raise GatesimError(message, help="leave it out, or use the perceptron method")
+    if method.takes_steps:
+        return method
+    if settings.fixed_bias:
+        message = f"the {method.name} method cannot hold the bias fixed"
+        raise GatesimError(message, help="leave it out, or use a method that takes steps")
+    if unused := [key for key in ("rate", "epochs", "init") if getattr(settings, key) is not None]:
+        note(f"the {method.name} method takes no steps, so it ignores {listed(unused)}")
+    return method
 
 
 class Lesson:
@@ -46,7 +95,7 @@ class Lesson:
         except KeyboardInterrupt:
             if not task.tried:
                 raise
-            found = Result(task.exactly(best_weights(task, task.tried)), Ending.INTERRUPTED)
+            found = Result(task.exactly(task.pocket(task.tried)), Ending.INTERRUPTED)
         task.progress = ignore_progress
         self._found, self.is_stand_in = found, found is None
         self.ending = found.ending if found else Ending.NOT_SEPARABLE
@@ -162,3 +211,32 @@ class Lesson:
     @property
     def proof(self) -> Proof | None:
         return self.task.proof if self.is_separable is False else None
+
+
+def train_gate(bits: str, settings: Mapping[str, str], levels: Levels) -> Perceptron:
+    """`train:` in a circuit file: a gate for these bits, stated for `levels`, or an error."""
+    chosen = read_settings(settings)
+    width, lines = len(bits).bit_length() - 1, np.arange(len(bits))
+    labels = np.frombuffer(bits.encode(), np.uint8) - ord("0")
+    table = Samples(("",) * width, ("y",), all_points(width), labels[:, None], levels, lines)
+    lesson = Lesson(table, "y", method_for(chosen), chosen, ignore_progress)
+    if lesson.ending is Ending.INTERRUPTED:
+        raise KeyboardInterrupt
+    if lesson.is_right:
+        return lesson.gate.restated(levels)
+
+    def spelt(rows: list[int]) -> str:
+        return listed(format(row, f"0{width}b") for row in rows)
+
+    if proof := lesson.proof:
+        on, off = ([row for row in proof.rows if labels[row] == label] for label in (1, 0))
+        raise GatesimError(
+            f"no perceptron can learn this target: none fires on rows {spelt(on)} "
+            f"but not on {spelt(off)}",
+            help="'gatesim train' shows the proof; 'gatesim synth' builds it from several gates",
+        )
+    wrong = lesson.wrong.tolist()
+    raise GatesimError(
+        f"training left {counted(len(wrong), 'row')} wrong: {spelt(wrong)}",
+        help=_ADVICE.get(lesson.ending, "this would take too long; use 'method: exact'"),
+    )

@@ -1,7 +1,7 @@
-"""The perceptron of optimal stability: the least `|w|` with `y·(w·x + b) >= 1` on every row.
+"""The hard-margin SVM: the least `|w|` with `y·(w·x + b) >= 1` on every row.
 
 Its plane cuts in half the shortest gap between the convex hulls of the two classes. A few rows
-find it by trial. More rows take it from `separability.hulls`, where that gap decides separability.
+find it by trial. More rows take it from `separability.py`, where that gap decides separability.
 """
 
 from __future__ import annotations
@@ -15,8 +15,7 @@ from operator import mul
 import numpy as np
 
 from gatesim.learn.dataset import Dataset
-from gatesim.learn.separability.hulls import Widest, solved
-from gatesim.learn.separability.proof import Proof
+from gatesim.learn.separability import MaxMargin, Proof, solved
 from gatesim.learn.task import Result, Task
 from gatesim.support.arrays import as_integers
 from gatesim.support.numbers import Number, exact, simplest
@@ -52,19 +51,19 @@ _DIGITS = 15
 def learn(task: Task) -> Result | None:
     """None if the data is not separable."""
     widest = _widest(task)
-    if not isinstance(widest, Widest):
+    if not isinstance(widest, MaxMargin):
         return None
     *weights, unit = as_integers([*widest.weights[:-1], 1])
     square = sum(weight * weight for weight in weights)
     margin = (unit << 64) / math.isqrt(square << 128) if square else None
-    return Result(_shortened(task.data, widest.weights), margin=margin, touching=widest.touching)
+    return Result(_shortened(task.data, widest.weights), margin=margin, support=widest.support)
 
 
-def _widest(task: Task) -> Widest | Proof:
+def _widest(task: Task) -> MaxMargin | Proof:
     data = task.data
     is_small = data.levels and data.count <= _MOST_ROWS_TRIED and not data.is_constant
     if is_small and (weights := widest_by_trial(data.points.tolist(), data.signs.tolist())):
-        return Widest(tuple(weights), np.flatnonzero(data.slack(weights, 1) == 0))
+        return MaxMargin(tuple(weights), np.flatnonzero(data.slack(weights, 1) == 0))
     return task.separation
 
 

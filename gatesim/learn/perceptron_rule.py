@@ -8,8 +8,7 @@ from operator import mul
 
 import numpy as np
 
-from gatesim.learn.fast.long_run import Run
-from gatesim.learn.fast.pocket import best_weights
+from gatesim.learn.compiled_rule import Run
 from gatesim.learn.task import MAX_RECORDED_STEPS, Ending, Epoch, Result, Task, Visit
 from gatesim.support.arrays import Rows
 from gatesim.support.numbers import Number
@@ -85,7 +84,7 @@ def best_seen(task: Task) -> list[Number]:
     """The weights with the fewest wrong rows among those that a run went through."""
     run, logged = Run(task, run_epoch), _logged_visits(task)
     later = [run.whole(e.weights) for e in task.history if (e.updates or 0) >= len(logged)]
-    return run.numbers(best_weights(task, run.trail(logged) + later))
+    return run.numbers(task.pocket(run.trail(logged) + later))
 
 
 def updates(task: Task) -> Iterator[Visit]:

@@ -11,15 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gatesim.learn.dataset import Dataset
-from gatesim.learn.separability.separable import Separability
+from gatesim.learn.separability import Separability
 from gatesim.learn.settings import Settings, Ties
 from gatesim.perceptron import BINARY, Perceptron
-from gatesim.support.arrays import MAX_SIZE, Floats, Rows
+from gatesim.support.arrays import MAX_SIZE, Floats, Rows, as_floats
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError
 from gatesim.support.numbers import Number, exact
 
 MAX_RECORDED_STEPS = 10_000
+
+_MOST_SUMS = 100_000_000
+_SUMS_AT_ONCE = 1 << 18
 
 
 class Ending(StrEnum):
@@ -41,7 +44,7 @@ class Result(NamedTuple):
     weights: Sequence[Number]
     ending: Ending = Ending.DONE
     margin: float | None = None
-    touching: Rows | None = None
+    support: Rows | None = None
     is_least: bool | None = None
 
 
@@ -149,6 +152,30 @@ class Task(Separability):
         if self.settings.fixed_bias:
             numbers[-1] = self.start[-1]
         return numbers
+
+    def pocket(self, seen: Sequence[Sequence[Any]]) -> list[Any]:
+        """Gallant's pocket algorithm, run afterwards: the latest weights of fewest wrong rows.
+
+        If there are too many to try on every row, an even sample of them is tried, with the last.
+        """
+        data = self.data
+        step = 1 + len(seen) // max(32, _MOST_SUMS // data.count)
+        candidates = list(dict.fromkeys(map(tuple, seen[::-step])))
+        exactly = [list(map(exact, weights)) for weights in candidates]
+        rough = np.array([as_floats(weights) for weights in exactly])
+        doubt = np.array([data.rounding_error(reach) for reach in np.abs(rough) @ data.sizes])
+        surely_wrong = np.zeros(len(rough), np.int64)
+        rows_at_once = max(16, _SUMS_AT_ONCE // len(rough))
+        for start in range(0, data.count, rows_at_once):
+            self.progress(start, data.count)
+            rows = data.signed_floats(slice(start, start + rows_at_once))
+            surely_wrong += (rows @ rough.T < -doubt).sum(axis=0, dtype=np.int32)
+        best = (data.count + 1, 0)
+        for at in np.argsort(surely_wrong, kind="stable").tolist():
+            if (surely_wrong[at], at) > best:
+                break
+            best = min(best, (len(data.missed_by(self.gate(exactly[at]))), at))
+        return list(candidates[best[1]])
 
 
 def epochs_to_next_record(epoch: int) -> int:

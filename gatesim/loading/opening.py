@@ -101,7 +101,7 @@ class Loading:
             raise GatesimError(f"'{as_written}' is not a file", help="name a circuit file")
 
     def train(self, training: Training, inputs: Sequence[str], scope: Definition) -> Perceptron:
-        from gatesim.learn.gate import train_gate
+        from gatesim.learn.lesson import train_gate
         from gatesim.loading.trained_gates import read_target
 
         try:

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import gatesim
-from gatesim.learn.methods import METHODS
+from gatesim.learn.lesson import METHODS
 from tests.support import ROOT, all_rows
 
 ROWS, LABELS = np.array(all_rows(2)), np.array([0, 0, 1, 0])

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import gatesim
-from gatesim.learn.methods import METHODS
+from gatesim.learn.lesson import METHODS
 from tests.support import ROOT, oracle_table, run
 
 SAMPLED = ROOT / "examples" / "and_not.csv"

@@ -198,7 +198,7 @@ def test_bad_input(words, message):
 def test_an_output_is_refused_before_the_training(words, message, monkeypatch):
     write("mine.yaml", "h: {inputs: [a, b]}", "y: {inputs: [a, b, h]}")
     Path("real.csv").write_text("a,b,y\n0.5,2,1\n1.5,-1,0\n")
-    for trainer in ("network_fit.search", "network_fit.Descent.run", "training.fit_gates"):
+    for trainer in ("network_fit.search", "network_fit.BackpropRun.run", "training.Lesson"):
         monkeypatch.setattr(f"gatesim.api.{trainer}", lambda *_: pytest.fail("it trained"))
     result = run("train", *words)
     assert (result.exit_code, message in result.stderr) == (2, True)

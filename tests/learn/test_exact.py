@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 
 import gatesim
-from gatesim.learn import exact
-from gatesim.learn.gate import train_gate
-from gatesim.learn.methods import METHODS
-from gatesim.learn.separability import separable
-from gatesim.learn.separability.proof import Proof
+from gatesim.learn import exact, separability
+from gatesim.learn.lesson import METHODS, train_gate
+from gatesim.learn.separability import Proof
 from gatesim.learn.weights import separate, smallest_rule
 from gatesim.perceptron import BINARY, BIPOLAR
 from tests.learn.oracles import is_contradiction, smallest_by_search, total, weights_of, wrong_rows
@@ -109,10 +107,10 @@ def test_the_margin_meets_the_conditions_for_the_widest(count):
     margins = signs * np.array([float(total(weights_of(fit), x)) for x in points.tolist()])
     assert margins.min() == pytest.approx(1)
     assert fit.support == np.flatnonzero(margins < 1 + 1e-7).tolist()
-    touching = (np.column_stack((points, np.ones(count))) * signs[:, None])[fit.support]
+    support = (np.column_stack((points, np.ones(count))) * signs[:, None])[fit.support]
     wanted = np.array([*fit.weights, 0], float)
-    shares = np.linalg.lstsq(touching.T, wanted)[0]
-    assert shares.min() > 0 and shares @ touching == pytest.approx(wanted, abs=1e-3)
+    shares = np.linalg.lstsq(support.T, wanted)[0]
+    assert shares.min() > 0 and shares @ support == pytest.approx(wanted, abs=1e-3)
 
 
 def test_weights_for_other_stages():
@@ -173,7 +171,9 @@ def test_the_head_start_in_floats_changes_no_margin(monkeypatch):
         return [(weights_of(fit), fit.support) for fit in fits]
 
     fast = gates()
-    monkeypatch.setattr(separable, "_MOST_ROWS_DONE_PLAINLY", 100)
+    monkeypatch.setattr(
+        separability, "_rough_corral", lambda data, _: separability._one_of_each(data)
+    )
     assert gates() == fast
 
 

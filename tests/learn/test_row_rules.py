@@ -59,7 +59,7 @@ def test_both_rules_match_a_hand_calculation_plain_and_fast(kind, fixed_bias, mo
     assert plain_delta == pytest.approx(expected, abs=1e-12) == fast_delta
 
 
-def test_padding_changes_nothing(monkeypatch):
+def test_the_compiled_delta_rule_is_the_plain_one_on_wide_rows(monkeypatch):
     rng = np.random.default_rng(0)
     points, labels = rng.normal(size=(50, 11)), rng.integers(0, 2, 50)
     monkeypatch.setattr(delta.jit, "is_loaded", lambda: False)

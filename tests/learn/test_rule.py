@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import gatesim
+from gatesim.learn import compiled_rule
 from gatesim.learn import perceptron_rule as rule
-from gatesim.learn.fast import long_run
 from tests.learn.oracles import perceptron_rule, weights_of, wrong_rows
 
 DRAWS = {
@@ -35,8 +35,10 @@ def test_worked_examples(target, options, updates, weights):
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 @pytest.mark.parametrize("kind", DRAWS)
 def test_matches_the_textbook(kind, engine, monkeypatch):
-    monkeypatch.setattr(long_run.jit, "is_loaded", lambda: False)
-    monkeypatch.setattr(long_run, "_WORK_BEFORE_COMPILING", 0 if engine == "compiled" else 1e18)
+    monkeypatch.setattr(compiled_rule.jit, "is_loaded", lambda: False)
+    monkeypatch.setattr(
+        compiled_rule, "_WORK_BEFORE_COMPILING", 0 if engine == "compiled" else 1e18
+    )
     rng = random.Random(kind)
     for _ in range(25):
         width, count = rng.randint(1, 3), rng.randint(2, 7)

@@ -6,20 +6,15 @@ On one row the loss E is a sum over the outputs, and a unit's δ is ∂E/∂sum.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gatesim.learn.network.matrices import Layout
+from gatesim.learn.settings import Loss
 from gatesim.perceptron import Activation
 from gatesim.support.arrays import Array
-
-
-class Loss(StrEnum):
-    LOG = "log"
-    SQUARED = "squared"
 
 
 class Batch(NamedTuple):

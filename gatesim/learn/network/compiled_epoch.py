@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gatesim.learn.network.backpropagation import Batch, Loss, Network
+from gatesim.learn.network.backpropagation import Batch, Network
+from gatesim.learn.settings import Loss
 from gatesim.perceptron import Activation
 from gatesim.support.arrays import Array
 from gatesim.support.jit import compiled
@@ -23,7 +24,7 @@ _HALVINGS = 7
 _SERIES = tuple(1 / math.factorial(power) for power in range(12, 0, -1))
 
 
-class _Board(NamedTuple):
+class _Workspace(NamedTuple):
     """`units` has each unit's place, first source, end of sources, first cell and kind."""
 
     units: Array
@@ -49,7 +50,7 @@ class CompiledNetwork:
             first, end = layer.sources.start, layer.sources.stop
             kind = _KINDS.index(layer.activation)
             units.append((unit.place, first, end, unit.cells[-1] - (end - first), kind))
-        self._board = _Board(
+        self._work = _Workspace(
             np.array(units, np.int64),
             layout.outputs,
             network.stretch.ravel(),
@@ -63,10 +64,10 @@ class CompiledNetwork:
         self._run = compiled(_epoch, lean=True, reorder_sums=True)
 
     def epoch(self, rows: Batch, batch_size: int) -> float:
-        return self._run(self._board, rows.inputs.T, rows.targets, rows.cared, batch_size)
+        return self._run(self._work, rows.inputs.T, rows.targets, rows.cared, batch_size)
 
 
-def _epoch(board: _Board, points: Array, targets: Array, cared: Array, batch_size: int) -> float:
+def _epoch(work: _Workspace, points: Array, targets: Array, cared: Array, batch_size: int) -> float:
     loss, (rows, given) = 0.0, points.shape
     for first in range(0, rows, batch_size):
         end = min(first + batch_size, rows)
@@ -74,24 +75,24 @@ def _epoch(board: _Board, points: Array, targets: Array, cared: Array, batch_siz
             count = min(_TILE, end - start)
             for row in range(count):
                 for place in range(given):
-                    board.values[place, row] = points[start + row, place]
-            _forward(board, count)
-            loss += _compare(board, targets, cared, start, count)
-            _backward(board, given, count)
-        for cell in range(len(board.parameters)):
-            board.parameters[cell] -= board.rates[cell] * board.gradient[cell] / (end - first)
-            board.gradient[cell] = 0
+                    work.values[place, row] = points[start + row, place]
+            _forward(work, count)
+            loss += _compare(work, targets, cared, start, count)
+            _backward(work, given, count)
+        for cell in range(len(work.parameters)):
+            work.parameters[cell] -= work.rates[cell] * work.gradient[cell] / (end - first)
+            work.gradient[cell] = 0
     return loss
 
 
-def _forward(board: _Board, count: int) -> None:
-    values = board.values
-    for unit in range(len(board.units)):
-        place, first, end, cell, kind = board.units[unit]
-        sums, w = board.sums[place], board.parameters[cell:]
+def _forward(work: _Workspace, count: int) -> None:
+    values = work.values
+    for unit in range(len(work.units)):
+        place, first, end, cell, kind = work.units[unit]
+        sums, w = work.sums[place], work.parameters[cell:]
         for row in range(count):
             sums[row] = w[end - first]
-            board.blame[place, row] = board.deltas[place, row] = 0
+            work.blame[place, row] = work.deltas[place, row] = 0
         # Four sources at a time save three quarters of the loads and stores of the sums.
         rest = end - (end - first) % 4
         for s in range(first, rest, 4):
@@ -131,33 +132,33 @@ def _activate(kind: int, sums: Array, values: Array, count: int) -> None:
         values[row] = (above if sums[row] > 0 else below) / (rise + 2)
 
 
-def _compare(board: _Board, targets: Array, cared: Array, start: int, count: int) -> float:
+def _compare(work: _Workspace, targets: Array, cared: Array, start: int, count: int) -> float:
     loss = 0.0
-    for output in range(len(board.outputs)):
-        place, stretch = board.outputs[output], board.stretch[output]
+    for output in range(len(work.outputs)):
+        place, stretch = work.outputs[output], work.stretch[output]
         # log(1 + e^−|z|) is −log of the larger of p and 1 − p, so one log serves the whole tile.
         product = 1.0
         for row in range(count):
             target, weight = targets[output, start + row], cared[output, start + row]
-            error = (board.values[place, row] - target) * weight
-            if board.is_log:
-                z, t = stretch * board.sums[place, row], (target + stretch - 1) / stretch
-                p = (board.values[place, row] + stretch - 1) / stretch
+            error = (work.values[place, row] - target) * weight
+            if work.is_log:
+                z, t = stretch * work.sums[place, row], (target + stretch - 1) / stretch
+                p = (work.values[place, row] + stretch - 1) / stretch
                 loss += weight * (max(z, 0) - t * z)
                 product *= max(p, 1 - p) if weight else 1.0
-                board.deltas[place, row] = error
+                work.deltas[place, row] = error
             else:
                 loss += error * error / 2
-                board.blame[place, row] = error
+                work.blame[place, row] = error
         loss -= math.log(product)
     return loss
 
 
-def _backward(board: _Board, given: int, count: int) -> None:
-    values = board.values
-    for unit in range(len(board.units) - 1, -1, -1):
-        place, first, end, cell, kind = board.units[unit]
-        delta, blame, gradient = board.deltas[place], board.blame[place], board.gradient[cell:]
+def _backward(work: _Workspace, given: int, count: int) -> None:
+    values = work.values
+    for unit in range(len(work.units) - 1, -1, -1):
+        place, first, end, cell, kind = work.units[unit]
+        delta, blame, gradient = work.deltas[place], work.blame[place], work.gradient[cell:]
         total = 0.0
         for row in range(count):
             y = values[place, row]
@@ -168,7 +169,7 @@ def _backward(board: _Board, given: int, count: int) -> None:
         gradient[end - first] += total
         _add_products(gradient, delta, values[first:end], count)
         for s in range(max(first, given), end):
-            _add_multiple(board.blame[s], board.parameters[cell + s - first], delta, count)
+            _add_multiple(work.blame[s], work.parameters[cell + s - first], delta, count)
 
 
 def _add_products(totals: Array, delta: Array, sources: Array, count: int) -> None:

@@ -1,19 +1,19 @@
 """Gradient descent towards step gates, for several networks at once.
 
-A step has no slope, so each gate is taken to fire at random, with a mean of tanh(sum). The gates
-that read it then have uncertain sums, and each sum is divided by its spread. A gate that relies on
-a value between off and on pays for the doubt, so descent itself leads to true steps. Rows that the
-steps get wrong count for more and more.
+A step has no slope, so each gate is a stochastic binary unit with a mean of tanh(sum). Means and
+variances are propagated, and each sum is divided by its standard deviation. A gate that relies on a
+value between off and on pays for its variance, so descent itself leads to true steps. Rows that the
+steps get wrong count for more and more, as in boosting.
 
-Between descents the worst networks become copies of the best, and each gives up a hidden gate.
+As in population-based training, the worst networks become copies of the best between descents. Ours
+also has each one give up a hidden gate.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from gatesim.learn.network.matrices import Unit
-from gatesim.learn.network.step_layout import StepLayout
+from gatesim.learn.network.matrices import StepLayout, Unit
 from gatesim.support.arrays import Array
 
 STEPS_PER_CHECK = 5
@@ -49,7 +49,7 @@ class Population:
     def use_rows(self, rows: Array) -> None:
         layout, members = self._layout, len(self.parameters)
         shape = (members, len(layout.places), len(rows))
-        self._soft, self._hard, self._doubt, self._blame, self._deltas = np.zeros(
+        self._soft, self._hard, self._variance, self._blame, self._deltas = np.zeros(
             (5, *shape), np.float32
         )
         self._soft[:, : len(layout.given)] = layout.standard[:, rows]
@@ -75,20 +75,20 @@ class Population:
         return self._misses
 
     def _forward(self) -> list[tuple[Array, Array] | None]:
-        """Fill in the means and variances. Gives the sums and 1/spread of the layers in doubt."""
+        """Fill in the means and variances. Gives the sums and 1/spread of the uncertain layers."""
         layout = self._layout
         kept: list[tuple[Array, Array] | None] = []
         for layer in layout.layers:
             sums = layer.sums(self.parameters, self._soft)
             if layer.sources.stop > len(layout.given):
                 weights = layer.matrix(self.parameters)[..., :-1]
-                trust = 1 / np.sqrt(1 + weights**2 @ self._doubt[:, layer.sources])
-                sums *= trust
-                kept.append((sums, trust))
+                shrinkage = 1 / np.sqrt(1 + weights**2 @ self._variance[:, layer.sources])
+                sums *= shrinkage
+                kept.append((sums, shrinkage))
             else:
                 kept.append(None)
             mean = np.tanh(sums, out=self._soft[:, layer.units])
-            np.subtract(1, np.square(mean), out=self._doubt[:, layer.units])
+            np.subtract(1, np.square(mean), out=self._variance[:, layer.units])
         return kept
 
     def _backward(self, kept: list[tuple[Array, Array] | None]) -> None:
@@ -96,17 +96,17 @@ class Population:
         layout, soft, blame, deltas = self._layout, self._soft, self._blame, self._deltas
         blame[:, len(layout.given) :] = 0
         deltas[:, layout.outputs] = (soft[:, layout.outputs] - self._wanted) * self._penalties
-        for layer, in_doubt in zip(reversed(layout.layers), reversed(kept), strict=True):
-            doubt, gradient = self._doubt[:, layer.sources], layer.matrix(self._gradient)
-            delta = blame[:, layer.units] * self._doubt[:, layer.units]
+        for layer, uncertain in zip(reversed(layout.layers), reversed(kept), strict=True):
+            variance, gradient = self._variance[:, layer.sources], layer.matrix(self._gradient)
+            delta = blame[:, layer.units] * self._variance[:, layer.units]
             delta += deltas[:, layer.units]
             gradient[..., :-1] = 0
-            if in_doubt:
-                sums, trust = in_doubt
+            if uncertain:
+                sums, shrinkage = uncertain
                 weights = layer.matrix(self.parameters)[..., :-1]
-                delta *= trust
-                through_spread = delta * sums * trust
-                gradient[..., :-1] = -weights * (through_spread @ doubt.mT)
+                delta *= shrinkage
+                through_spread = delta * sums * shrinkage
+                gradient[..., :-1] = -weights * (through_spread @ variance.mT)
                 blame[:, layer.sources] += _spread_back(weights, delta)
                 unsure = _spread_back(weights**2, through_spread)
                 unsure *= soft[:, layer.sources]

@@ -1,35 +1,77 @@
-"""Whether any weights at all make a wiring right, for small wirings: SAT, with exact separability.
+"""Whether any weights at all make a small wiring right: counterexample-guided synthesis over SAT.
 
 Each active gate has a variable for its output on each point that it may be shown. The solver fills
-in these tables so that the chosen rows come out right. A learned gate's table that no perceptron
-computes has a `Proof`, which becomes a clause. Once every table has its weights, the rows that they
-get wrong are chosen too. No clause assumes anything about the size of a weight, so when the clauses
-cannot be satisfied, no weights exist.
+in these tables so that the chosen rows come out right. Separability is the theory, as in lazy SMT:
+a table that no perceptron computes has a `Proof`, which becomes a clause. Once every table has its
+weights, a row that they get wrong is chosen too. No clause assumes anything about the size of a
+weight, so when the clauses cannot be satisfied, no weights exist.
 """
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from itertools import count, product
+from typing import NamedTuple
 
 import numpy as np
 
+from gatesim.learn.dataset import Dataset
 from gatesim.learn.network.problem import Problem
-from gatesim.learn.separability.hulls import Widest
-from gatesim.learn.separability.separable import Separability
+from gatesim.learn.separability import MaxMargin, Separability, conflicting_rows
 from gatesim.model.netlist import DONT_CARE
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Perceptron
 from gatesim.prove.solver import Solver
-from gatesim.support.numbers import Number, exact
+from gatesim.support.arrays import Array
+from gatesim.support.numbers import Number, as_doubles, exact
 
 _Point = tuple[Number, ...]
 
 _MOST_GATES, _MOST_FAN_IN, _MOST_CASES = 24, 32, 60_000
 _LEAST_ROWS = 16
 _CONFLICTS_PER_TURN = 300
+_MOST_SUSPECTS = 100
 
 
-class Decision:
+class Reason(Enum):
+    FIXED_OUTPUT = auto()  # an output that depends on no learned gate is wrong
+    SAME_INPUTS = auto()  # two rows differ in an output, but in nothing that it depends on
+    EXHAUSTED = auto()  # the decision procedure ruled out every case
+
+
+class Impossibility(NamedTuple):
+    """No weights get all of `rows` right. `output` is the node at fault, where there is one."""
+
+    reason: Reason
+    rows: tuple[int, ...]
+    output: int | None = None
+
+
+def plain_impossibility(problem: Problem) -> Impossibility | None:
+    """The reasons that need no search."""
+    wiring = problem.wiring
+    for node, labels in zip(wiring.outputs, problem.labels.T, strict=True):
+        if node in problem.given:
+            if len(wrong := problem.wrong_rows({node: problem.given[node]})):
+                return Impossibility(Reason.FIXED_OUTPUT, (int(wrong[0]),), node)
+        elif pair := _conflict(problem.points, labels, wiring.cone([node])):
+            return Impossibility(Reason.SAME_INPUTS, pair, node)
+    return None
+
+
+def _conflict(points: Array, labels: Array, nodes: list[int]) -> tuple[int, ...] | None:
+    """Two rows with different labels and the same inputs, of those among `nodes`."""
+    is_read = np.isin(np.arange(points.shape[1]), nodes)
+    # Equal rows have equal random sums, so only rows that share a sum need comparing.
+    mixture = np.random.default_rng(0).random(len(is_read)) * is_read
+    sums = np.einsum("ij,j->i", as_doubles(points) if points.dtype == object else points, mixture)
+    shared = np.intersect1d(sums[labels == 0], sums[labels == 1])[:_MOST_SUSPECTS]
+    rows = np.flatnonzero(np.isin(sums, shared) & (labels != DONT_CARE))
+    proof = conflicting_rows(Dataset(points[rows][:, is_read], labels[rows], None))
+    return proof and tuple(rows[list(proof.rows)].tolist())
+
+
+class SatSearch:
     """Call `advance` while `is_open`. It ends with a `solution`, `is_impossible`, or neither."""
 
     def __init__(self, problem: Problem) -> None:
@@ -97,7 +139,7 @@ class Decision:
             # No perceptron computes the opposite table either.
             self._solver.add_clauses([clause, [-literal for literal in clause]])
             return None
-        assert isinstance(rows.separation, Widest)
+        assert isinstance(rows.separation, MaxMargin)
         *weights, bias = rows.separation.weights
         return Perceptron(weights, bias, levels=levels)
 
@@ -115,18 +157,8 @@ class Decision:
         for node, label in zip(problem.wiring.outputs, problem.labels[row], strict=True):
             if node in fires and label != DONT_CARE:
                 add([fires[node] if label else -fires[node]])
-        if not self.rows:
-            for node in self._invertible():
-                add([-fires[node]])
         self.rows.append(row)
         self._fires.append(fires)
-
-    def _invertible(self) -> frozenset[int]:
-        """The gates that may as well be off on the first row, since their readers can adapt."""
-        problem = self._problem
-        fixed = (node for node in problem.active if node not in problem.learned)
-        pinned = set(problem.wiring.outputs).union(*map(problem.wiring.fan_in, fixed))
-        return problem.learned.intersection(problem.active) - pinned
 
     def _point(self, node: int, row: int, unknown: dict[int, int]) -> _Point:
         given = self._problem.given
@@ -139,13 +171,13 @@ class Decision:
         if point not in table:
             entry = table[point] = next(self._variables)
             if node in self._problem.learned:
-                self._keep_monotonic(node, point)
+                self._keep_unate(node, point)
             else:
                 fires = self._problem.wiring.perceptron(node).output(point)
                 self._solver.add_clause([entry if fires else -entry])
         return table[point]
 
-    def _keep_monotonic(self, node: int, point: _Point) -> None:
+    def _keep_unate(self, node: int, point: _Point) -> None:
         """Turning an input on can only turn a gate on, or only off."""
         table, (off, on) = self._tables[node], self._problem.levels
         for at in range(len(point)):

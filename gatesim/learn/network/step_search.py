@@ -1,7 +1,7 @@
 """The search for step gates that are right on every row.
 
-Gradient descent proposes networks, refitting mends their last wrong rows, and a decision procedure
-takes turns with them to prove that there are none. Work is counted in estimated seconds and never
+Gradient descent proposes networks, refitting mends their last wrong rows, and a SAT solver takes
+turns with them to prove that there are none. Work is counted in estimated seconds and never
 read from a clock, so a seed gives the same result however busy the machine is.
 """
 
@@ -14,13 +14,11 @@ from itertools import cycle
 
 import numpy as np
 
-from gatesim.learn.network.impossibility import Impossibility, Reason, plain_impossibility
-from gatesim.learn.network.mending import mend
+from gatesim.learn.network.matrices import StepLayout
 from gatesim.learn.network.population import STEPS_PER_CHECK, Population
 from gatesim.learn.network.problem import Problem
-from gatesim.learn.network.rounding import shortened
-from gatesim.learn.network.sat_search import Decision
-from gatesim.learn.network.step_layout import StepLayout
+from gatesim.learn.network.refitting import mend, shortened
+from gatesim.learn.network.sat_search import Impossibility, Reason, SatSearch, plain_impossibility
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Activation
 from gatesim.support.arrays import Array, Rows
@@ -39,7 +37,7 @@ _NEW_ROWS = 256
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """`history` has the steps of descent so far and the wrong rows, at each new best."""
 
     problem: Problem
@@ -60,20 +58,20 @@ class Found:
 
 
 class _Method(Enum):
-    DESCENT, MENDING, DECISION = auto(), auto(), auto()
+    DESCENT, MENDING, SAT = auto(), auto(), auto()
 
 
 class _Finished(Exception):  # noqa: N818
     """Every row is right, or the work has run out."""
 
 
-def search(problem: Problem, seed: int, effort: float, progress: Progress) -> Found:
+def search(problem: Problem, seed: int, effort: float, progress: Progress) -> SearchResult:
     """`problem` is `with_steps`. If it has no blanks, its own numbers are the starting point."""
     problem.check_values(problem.count, "train on fewer rows")
     is_start = not any(gate.blank for gate in problem.wiring.gates)
     wiring = problem.wiring
     if is_start and not len(wrong := problem.wrong_rows(problem.columns(wiring))):
-        return Found(problem, wiring, wrong, seed, history=((0, 0),))
+        return SearchResult(problem, wiring, wrong, seed, history=((0, 0),))
     return _Search(problem, seed, effort, progress).run(is_start)
 
 
@@ -108,10 +106,10 @@ class _Search:
         self._best = layout.parameters(problem.wiring)
         self._history = [(0, len(self._misses(self._best)))]
         self._exact: tuple[Wiring, Rows] | None = None  # the best, once it has been checked
-        self._decision: Decision | None = None
+        self._sat: SatSearch | None = None
         self._impossibility: Impossibility | None = None
 
-    def run(self, is_start: bool) -> Found:
+    def run(self, is_start: bool) -> SearchResult:
         interrupted = False
         try:
             with suppress(_Finished):
@@ -124,7 +122,7 @@ class _Search:
         history = tuple(best for best in self._history if best[1] > len(wrong))
         reached = next((done for done, count in self._history if count <= len(wrong)), self._steps)
         history += ((reached, len(wrong)),)
-        return Found(
+        return SearchResult(
             self._problem, wiring, wrong, self._seed, self._impossibility, history, interrupted
         )
 
@@ -192,21 +190,21 @@ class _Search:
             self._offer(parameters)
 
     def _decide(self) -> None:
-        """Give the decision procedure its share of the work so far."""
+        """Give the SAT solver its share of the work so far."""
         if self._total < _HEAD_START or self._impossibility:
             return
-        decision = self._decision = self._decision or Decision(self._problem)
-        while decision.is_open and 2 * decision.work < self._spent[_Method.DESCENT]:
-            decision.advance()
-            if decision.solution:
-                parameters = self._layout.parameters(decision.solution)
+        sat = self._sat = self._sat or SatSearch(self._problem)
+        while sat.is_open and 2 * sat.work < self._spent[_Method.DESCENT]:
+            sat.advance()
+            if sat.solution:
+                parameters = self._layout.parameters(sat.solution)
                 short = self._checked(parameters)
                 # Rows can be too close for floats, and then the long numbers have to stay.
-                self._exact = (decision.solution, short[1][:0]) if len(short[1]) else short
+                self._exact = (sat.solution, short[1][:0]) if len(short[1]) else short
                 raise _Finished
-            if decision.is_impossible:
-                self._give_up(Impossibility(Reason.EXHAUSTED, tuple(sorted(decision.rows))))
-            self._spend(_Method.DECISION, decision.work - self._spent[_Method.DECISION])
+            if sat.is_impossible:
+                self._give_up(Impossibility(Reason.EXHAUSTED, tuple(sorted(sat.rows))))
+            self._spend(_Method.SAT, sat.work - self._spent[_Method.SAT])
 
     def _give_up(self, impossibility: Impossibility) -> None:
         self._impossibility = impossibility

@@ -63,7 +63,7 @@ def section_figure(
         paint(axes)
     _arrange(figure, panels)
     held = (f"{label(wiring.names[n])} = {_short(x)}" for n, x in section.held_numbers.items())
-    title = label(wiring.netlist.name) + f", with {listed(held, 4)}" * bool(section.held)
+    title = label(wiring.netlist.name) + (f", with {listed(held, 4)}" if section.held else "")
     figure.suptitle(title, y=1 - 0.1 / figure.get_figheight(), fontsize="x-large")
     return figure
 
@@ -161,7 +161,7 @@ class _Picture:
         noun = "row" if self._wiring.real.isdisjoint(self._section.axes) else "point"
         good, bad = ("right", "wrong") if marks.are_labelled else ("expect holds", "expect fails")
         count = int(np.count_nonzero(~is_open))
-        rows, every = counted(count, noun), "all " * (count > 1)
+        rows, every = counted(count, noun), "all " if count > 1 else ""
         return f": {bad} on {wrong:,} of {rows}" if wrong else f": {good} on {every}{rows}"
 
     def _name(self, at: int) -> str:

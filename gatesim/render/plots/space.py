@@ -10,8 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from gatesim.learn.lesson import Lesson
-from gatesim.learn.methods import SIGMOID
+from gatesim.learn.lesson import SIGMOID, Lesson
 from gatesim.perceptron import Activation
 from gatesim.render.plots import theme
 from gatesim.render.plots.box import crossings, edges, padded
@@ -113,8 +112,8 @@ class _Space:
             artists.append(write(0.5, 0.97, f"No boundary is drawn: {why}", **place))
         wrong = lesson.wrong if is_final else lesson.wrong_on_the_way(weights)
         artists += pen.rings(places[np.intersect1d(wrong, rows)])
-        if is_final and lesson.result.touching is not None:
-            artists += pen.rings(places[lesson.result.touching[:MOST_POINTS]], INK)
+        if is_final and lesson.result.support is not None:
+            artists += pen.rings(places[lesson.result.support[:MOST_POINTS]], INK)
         return artists
 
     def _line(self, plane: Floats) -> list[Any]:

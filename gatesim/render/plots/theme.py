@@ -1,4 +1,4 @@
-"""The look that all plots share, and the bytes of a finished figure."""
+"""The look that all plots share: colours, points, legends, curves, and a figure's bytes."""
 
 from __future__ import annotations
 
@@ -13,9 +13,10 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from gatesim.model.netlist import DONT_CARE
-from gatesim.render.text import shortened
+from gatesim.render.text import shortened, shown
 from gatesim.support.arrays import Array, Rows
 from gatesim.support.errors import printable
 
@@ -25,6 +26,7 @@ MOST_POINTS = 2000
 
 _LOOKS_OF_LABEL = {0: (OFF, "s"), 1: (ON, "o"), DONT_CARE: ("#8a939d", "D")}
 _LONGEST_LABEL = 24
+_MOST_DOTS = 60
 _STYLE: Any = {
     "font.size": 10,
     "axes.spines.top": False,
@@ -92,3 +94,22 @@ def ring_key(text: str, colour: str = WRONG) -> Line2D:
 def legend_below(axes: Any, keys: Sequence[Any], columns: int, gap: float = 0.13) -> None:
     place = {"loc": "upper center", "bbox_to_anchor": (0.5, -gap), "ncols": columns}
     axes.legend(handles=keys, columnspacing=1, handletextpad=0.4, **place)
+
+
+def plot_loss(
+    axes: Any, epochs: Sequence[int], losses: Sequence[float], name: str = "loss"
+) -> None:
+    axes.plot(epochs, losses, color=ON, **dotted(epochs))
+    finish(axes, f"Loss by epoch, ending at {shown(float(losses[-1]))}", name)
+
+
+def dotted(epochs: Sequence[int]) -> dict[str, Any]:
+    marker = "o" if len(epochs) <= _MOST_DOTS else ""
+    return {"marker": marker, "markersize": 3.5, "clip_on": False}
+
+
+def finish(axes: Any, title: str, measure: str, time: str = "epoch") -> None:
+    axes.set(title=title, xlabel=time, ylabel=measure)
+    axes.set_ylim(0, 1.05 * axes.dataLim.ymax or 1)
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+    axes.grid(alpha=0.25)

@@ -1,4 +1,7 @@
-"""What the report of a gate asks of its method. Each kind of method has a subclass."""
+"""A gate's training as a report tells it, and the proof that no perceptron fits.
+
+Each kind of method has a subclass of `Account` in `methods.py`.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from gatesim.learn.lesson import Lesson
+from gatesim.learn.separability import Proof
 from gatesim.learn.task import Ending
 from gatesim.perceptron import BIPOLAR
-from gatesim.render.markup import Block
+from gatesim.render.markup import Block, Table
 from gatesim.render.text import shown
 from gatesim.render.training.phrases import rounded, weighted_sum
 from gatesim.support.errors import counted, printable
@@ -17,6 +21,8 @@ from gatesim.support.numbers import Number
 
 MOST_WORKED_ROWS = 64
 
+_MOST_CELLS = 1000
+_LONGEST_NUMBER = 24
 _STOPS = {
     Ending.DONE: "Every row is right after {epochs}, so training stops.",
     Ending.OUT_OF_EPOCHS: "Training stops after {epochs}, as asked.",
@@ -106,3 +112,62 @@ class Account(ABC):
         """The first of some letters that is not the name of a column."""
         taken = {*self.lesson.samples.inputs, *self.lesson.samples.outputs}
         return next((letter for letter in choices if letter not in taken), "target")
+
+
+def combination(account: Account, factors: Sequence[Number]) -> str:
+    """`w(a) − w(b) + 2·bias`, from a factor for each weight and the bias."""
+    return weighted_sum(map(_brief, factors), account.weight_names, is_brief=True)
+
+
+def _brief(number: Number) -> str:
+    text = shown(number)
+    return text if len(text) <= _LONGEST_NUMBER else f"{rounded(number)}…"
+
+
+def inequalities(account: Account, rows: Sequence[int], on: str, off: str) -> list[list[str]]:
+    """For each row its cells, its label, and what it asks of the weights."""
+    data = account.data
+    sums = [combination(account, [*data.point(row), 1]) for row in rows]
+    width = max(map(len, sums))
+    return [
+        [*account.row_cells(row), str(int(fires)), f"{total:>{width}} {on if fires else off}"]
+        for row, total, fires in zip(rows, sums, data.labels[list(rows)], strict=True)
+    ]
+
+
+def proof_text(account: Account, proof: Proof) -> list[Block]:
+    data, output = account.data, account.output
+    refusal = f"No single perceptron can get every row of {output} right."
+    if len(proof.rows) == 2:
+        pair = [[*account.row_cells(row), str(int(data.labels[row]))] for row in proof.rows]
+        reason = "These two have the same inputs but different outputs:"
+        return [f"{refusal}\n{reason}", Table([[*account.row_heads(), output], *pair])]
+    if len(proof.rows) * data.width > _MOST_CELLS:
+        return [
+            f"{refusal}\nThe inequalities of {len(proof.rows)} rows add up to a contradiction. "
+            "They are too long to print; --format json lists the rows."
+        ]
+    is_weighted = max(proof.times) > 1
+    head = ["", *account.row_heads(), output, "needs", "times" if is_weighted else ""]
+    lines = inequalities(account, proof.rows, "> 0", "≤ 0")
+    numbers: tuple[list[str], list[str]] = ([], [])
+    totals: list[Number] = [0] * (data.width + 1)
+    for k, (row, times) in enumerate(zip(proof.rows, proof.times, strict=True)):
+        lines[k] = [f"({k + 1})", *lines[k], f"× {_brief(times)}" if is_weighted else ""]
+        multiple = f"{_brief(times)}·({k + 1})" if is_weighted else f"({k + 1})"
+        numbers[int(data.labels[row])].append(multiple)
+        if data.labels[row]:
+            totals = [t + times * x for t, x in zip(totals, [*data.point(row), 1], strict=True)]
+    total = combination(account, totals)
+    sums = [
+        [" + ".join(numbers[1]), "gives", f"{total} > 0"],
+        [" + ".join(numbers[0]), "gives", f"{total} ≤ 0"],
+    ]
+    first = "Multiply each as shown. Add" if is_weighted else "Add"
+    return [
+        f"{refusal}\nProof: each of these rows needs something of the weights.",
+        Table([head, *lines]),
+        f"{first} up the rows that must fire, and then those that must not:",
+        Table(sums, has_head=False),
+        "The same sum cannot be both, so the target is not linearly separable.",
+    ]

@@ -1,46 +1,56 @@
-"""The report of a training: the gate, its check on every row, and why any row is still wrong."""
+"""The report of trained gates, as text and as JSON: each gate, its check, and any advice."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from gatesim.learn import methods
 from gatesim.learn.lesson import Lesson
 from gatesim.learn.task import MAX_RECORDED_STEPS, Ending
 from gatesim.model.netlist import DONT_CARE
 from gatesim.perceptron import BIPOLAR
 from gatesim.render.markup import Block, Table, Title
 from gatesim.render.text import shown
-from gatesim.render.training.account import Account
-from gatesim.render.training.by_gradient import SigmoidAccount
-from gatesim.render.training.by_row import DeltaAccount, HebbAccount, PerceptronAccount
-from gatesim.render.training.inequalities import proof_text
-from gatesim.render.training.rows_covered import MOST_ROWS_LISTED, MOST_ROWS_SHOWN, verdict
-from gatesim.render.training.solved import ExactAccount, MarginAccount
+from gatesim.render.training.account import Account, proof_text
+from gatesim.render.training.methods import (
+    DeltaAccount,
+    ExactAccount,
+    HebbAccount,
+    MarginAccount,
+    PerceptronAccount,
+    SigmoidAccount,
+)
+from gatesim.render.training.phrases import (
+    MOST_ROWS_LISTED,
+    MOST_ROWS_SHOWN,
+    nearest_json,
+    verdict,
+    weights_record,
+)
 from gatesim.support.errors import printable
-from gatesim.support.numbers import exact
+from gatesim.support.numbers import exact, format_number
 
 _MOST_INPUTS_IN_RULE = 8
-_ACCOUNTS: dict[methods.Method, Callable[[Lesson], Account]] = {
-    methods.PERCEPTRON: PerceptronAccount,
-    methods.HEBB: HebbAccount,
-    methods.DELTA: DeltaAccount,
-    methods.SIGMOID: SigmoidAccount,
-    methods.MARGIN: MarginAccount,
-    methods.EXACT: ExactAccount,
+_ACCOUNTS: dict[str, Callable[[Lesson], Account]] = {
+    "perceptron": PerceptronAccount,
+    "hebb": HebbAccount,
+    "delta": DeltaAccount,
+    "sigmoid": SigmoidAccount,
+    "margin": MarginAccount,
+    "exact": ExactAccount,
 }
 
 
-def account_of(lesson: Lesson) -> Account:
-    return _ACCOUNTS[lesson.method](lesson)
+def _account(lesson: Lesson) -> Account:
+    return _ACCOUNTS[lesson.method.name](lesson)
 
 
 def fit_blocks(
     lessons: Sequence[Lesson], is_sampled: bool, steps: bool, every_row: bool
 ) -> Iterator[Block]:
-    accounts = [account_of(lesson) for lesson in lessons]
+    accounts = [_account(lesson) for lesson in lessons]
     if steps:
         yield from _table_as_read(accounts[0], lessons)
     for account in accounts:
@@ -78,7 +88,7 @@ def _course(account: Account) -> Iterator[str]:
 
 
 def _gate(account: Account) -> Iterator[Block]:
-    lesson, touching = account.lesson, account.lesson.result.touching
+    lesson, support = account.lesson, account.lesson.result.support
     if lesson.proof:
         yield from proof_text(account, lesson.proof)
     if lesson.is_stand_in:
@@ -94,9 +104,9 @@ def _gate(account: Account) -> Iterator[Block]:
         yield _rows(account, range(lesson.data.count))
     elif len(lesson.wrong):
         yield _rows(account, lesson.wrong.tolist())
-    elif lesson.result.margin and touching is not None:
+    elif lesson.result.margin and support is not None:
         yield "These rows touch the margin:"
-        yield _rows(account, touching.tolist())
+        yield _rows(account, support.tolist())
 
 
 def _weights(account: Account) -> Table:
@@ -118,22 +128,22 @@ def _rule(account: Account) -> str:
     else:
         total = account.added(gate.weights, inputs) if is_short else "w·x"
         rule = f"{total} ≥ {shown(gate.threshold)}"
-    levels = ", for inputs of −1 and +1" * (gate.levels == BIPOLAR)
+    levels = ", for inputs of −1 and +1" if gate.levels == BIPOLAR else ""
     return f"{account.output} = 1 when {rule}{levels}"
 
 
 def _rows(account: Account, rows: Sequence[int]) -> Table:
     """The gate at work on some rows."""
-    lesson, touching = account.lesson, account.lesson.result.touching
+    lesson, support = account.lesson, account.lesson.result.support
     chosen = list(rows[:MOST_ROWS_LISTED])
     are_wrong = np.isin(chosen, lesson.wrong)
-    are_touching = np.isin(chosen, () if touching is None else touching)
+    are_touching = np.isin(chosen, () if support is None else support)
     lines = [[*account.row_heads(), "sum", *account.beside_the_sum(0), "output", "target"]]
     for row, is_wrong, touches in zip(chosen, are_wrong, are_touching, strict=True):
         total, target = lesson.data.total(lesson.weights, row), lesson.data.labels[row]
         sums = account.number(total), *account.beside_the_sum(total).values()
         bits = str(int(target ^ is_wrong)), str(int(target))
-        remark = "wrong" if is_wrong else "touches the margin" * int(touches)
+        remark = "wrong" if is_wrong else "touches the margin" if touches else ""
         lines.append([*account.row_cells(row), *sums, *bits, remark])
     return Table(lines, len(rows) - len(chosen))
 
@@ -163,3 +173,47 @@ def _advice(account: Account) -> Iterator[str]:
         yield f"With the bias fixed, more epochs change nothing: {cure}, or leave out --fixed-bias."
     elif lesson.ending is not Ending.INTERRUPTED:
         yield account.advice()
+
+
+def gate_record(lesson: Lesson, steps: bool, every_row: bool) -> dict[str, Any]:
+    result, gate, last = lesson.result, lesson.gate, lesson.last_epoch
+    *weights, bias = map(format_number, lesson.weights)
+    record = {
+        "method": lesson.method.name,
+        "inputs": list(lesson.samples.inputs),
+        "output": lesson.output,
+        **weights_record(lesson.weights),
+        "exact": {"weights": weights, "bias": bias},
+        "rows": lesson.data.count,
+        "errors": len(lesson.wrong),
+        "wrong_rows": lesson.positions(lesson.wrong),
+        "separable": lesson.is_separable,
+        "possible": lesson.is_possible,
+        "seed": lesson.seed,
+        "stopped": lesson.ending.value,
+    }
+    optional = {
+        "threshold": None if gate.threshold is None else nearest_json(gate.threshold),
+        "levels": lesson.data.levels and list(lesson.data.levels),
+        "unseen": lesson.data.unseen and nearest_json(lesson.data.unseen),
+        "updates": last.updates,
+        "epochs": lesson.epochs,
+        "loss": last.loss,
+        "support": None if result.support is None else lesson.positions(result.support),
+        "minimal": result.is_least,
+        "proof": lesson.proof and _proof_rows(lesson, *lesson.proof),
+    }
+    record |= {key: value for key, value in optional.items() if value is not None}
+    return record | _account(lesson).figures(steps, every_row)
+
+
+def _proof_rows(lesson: Lesson, rows: Sequence[int], times: Sequence[int]) -> list[dict[str, Any]]:
+    return [
+        {
+            "row": position,
+            "inputs": list(map(nearest_json, lesson.data.point(row))),
+            "output": int(lesson.data.labels[row]),
+            "times": nearest_json(multiplier),
+        }
+        for row, position, multiplier in zip(rows, lesson.positions(rows), times, strict=True)
+    ]

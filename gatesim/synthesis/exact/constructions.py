@@ -16,7 +16,7 @@ from functools import cache
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
-from gatesim.learn.separability.proof import Proof
+from gatesim.learn.separability import Proof
 from gatesim.learn.weights import separate, smallest_rule
 from gatesim.logic.graph import FALSE, literal_of, value_of
 from gatesim.logic.truth import prime_cover, set_bits

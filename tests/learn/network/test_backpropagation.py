@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gatesim
-from gatesim.learn.network import textbook_run
+from gatesim.learn.network import backpropagation_run
 from gatesim.model.draft import Draft
 from gatesim.perceptron import Perceptron
 
@@ -130,7 +130,7 @@ def test_the_compiled_epoch_equals_the_plain_one(hidden, output, loss, monkeypat
     for batch in (7, 300):
         runs = []
         for least in (math.inf, 0):
-            monkeypatch.setattr(textbook_run, "_LEAST_UPDATES_TO_COMPILE", least)
+            monkeypatch.setattr(backpropagation_run, "_LEAST_UPDATES_TO_COMPILE", least)
             fit = gatesim.train(points, targets, batch=batch, fixed_bias=batch == 7, **choices)
             losses = [loss for _, loss in fit._result.history]
             runs.append(np.concatenate([*numbers_of(fit).values(), losses]))
@@ -143,7 +143,7 @@ def test_the_compiled_epoch_is_right_where_units_saturate(kind, monkeypatch):
     circuit = circuit_of("x", "y", {"y": ("x", [1, 0], kind)})
     runs = []
     for least in (math.inf, 0):
-        monkeypatch.setattr(textbook_run, "_LEAST_UPDATES_TO_COMPILE", least)
+        monkeypatch.setattr(backpropagation_run, "_LEAST_UPDATES_TO_COMPILE", least)
         fit = gatesim.train(points, [0.25] * len(points), circuit=circuit, rate=1e-3, epochs=1)
         runs.append([*numbers_of(fit)["y"], fit._result.history[0][1]])
     assert runs[1] == pytest.approx(runs[0], rel=1e-12, abs=1e-15)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import gatesim
-from gatesim.learn.network.posing import pose
-from gatesim.learn.network.sat_search import Decision
+from gatesim.learn.network.problem import pose
+from gatesim.learn.network.sat_search import SatSearch
 from gatesim.loading.targets import as_target
 from gatesim.model.draft import Draft
 from gatesim.perceptron import BINARY, BIPOLAR, Perceptron
@@ -118,7 +118,7 @@ def test_the_decision_agrees_with_trying_every_weight(seed):
     chosen = rng.choices(sorted(reachable), k=4)
     nearby = [f"{int(bits, 2) ^ 1 << rng.randrange(8):08b}" for bits in chosen]
     for bits in chosen + nearby:
-        decision = Decision(pose(netlist, as_target(bits).samples))
+        decision = SatSearch(pose(netlist, as_target(bits).samples))
         while decision.is_open:
             decision.advance()
         assert decision.is_impossible == (bits not in reachable)

@@ -13,7 +13,7 @@ import highspy
 import numpy as np
 
 from gatesim.learn.dataset import Dataset
-from gatesim.learn.separability.corral import worst_rows
+from gatesim.learn.separability import worst_rows
 from gatesim.support.arrays import Floats, Rows
 
 _ROWS_AT_FIRST = 128

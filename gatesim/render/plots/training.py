@@ -1,22 +1,36 @@
-"""A training as a picture: the gate among its rows, beside the error or loss by epoch."""
+"""A training as a picture or a film: what was learned among its rows, and how it went."""
 
 from __future__ import annotations
 
 import io
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from gatesim.learn.lesson import Lesson
+from gatesim.learn.network.backpropagation_run import BackpropRun
+from gatesim.learn.network.step_search import SearchResult
 from gatesim.learn.settings import Ties
-from gatesim.render.plots.curves import dotted, finish, plot_loss
+from gatesim.render.plots.plane import section_figure
 from gatesim.render.plots.space import Painter, paint_space, paint_sums
-from gatesim.render.plots.theme import INK, OFF, ON, label, legend_below, styled
-from gatesim.render.training.rows_covered import outcome
+from gatesim.render.plots.theme import (
+    INK,
+    OFF,
+    ON,
+    dotted,
+    finish,
+    label,
+    legend_below,
+    plot_loss,
+    styled,
+)
+from gatesim.render.training.phrases import outcome
+from gatesim.simulate.section import Section
 from gatesim.support.errors import note
 from gatesim.support.numbers import Number
 
@@ -60,7 +74,7 @@ def _stage(lessons: Sequence[Lesson]) -> tuple[Figure, list[_Scene]]:
         projection = "3d" if lesson.data.width == 3 else None
         space = figure.add_subplot(count, 2, 2 * at + 1, projection=projection)
         curve = figure.add_subplot(count, 2, 2 * at + 2)
-        result = "not separable, " * bool(lesson.proof) + outcome(len(lesson.wrong))
+        result = ("not separable, " if lesson.proof else "") + outcome(len(lesson.wrong))
         title = f"{label(lesson.output)} by the {lesson.method.name} method: {result}"
         space.set_title(title if len(title) <= _LONGEST_TITLE_LINE else title.replace(": ", ":\n"))
         is_by_epoch = _paint_curve(curve, lesson)
@@ -106,7 +120,7 @@ def _paint_errors(axes: Any, lesson: Lesson) -> None:
     keys += axes.plot(epochs[1:], updates, "--", color=OFF, label=during, **dotted(epochs))
     legend_below(axes, keys, 2)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    ties = " (a sum of 0 is wrong)" * (lesson.settings.ties is Ties.WRONG)
+    ties = " (a sum of 0 is wrong)" if lesson.settings.ties is Ties.WRONG else ""
     finish(axes, f"Errors by epoch{ties}", "rows")
 
 
@@ -157,3 +171,40 @@ def fit_film(lessons: Sequence[Lesson]) -> bytes:
     stream = io.BytesIO()
     frames[0].save(stream, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)
     return stream.getvalue()
+
+
+@styled()
+def network_figure(result: SearchResult | BackpropRun) -> Figure:
+    problem, wiring = result.problem, result.wiring
+    if wiring.input_count == 2:
+        is_bit = [node not in wiring.real for node in range(2)]
+        points = np.where(is_bit, problem.points > 0, problem.points)
+        beside = partial(_paint_loss, result) if isinstance(result, BackpropRun) else None
+        return section_figure(Section(wiring, {}), points, problem.labels, {}, beside)
+    figure = Figure(figsize=(6, 4.5), layout="constrained")
+    if isinstance(result, BackpropRun):
+        _paint_loss(result, figure.subplots())
+    else:
+        _paint_search(result, figure.subplots())
+    return figure
+
+
+def _paint_loss(run: BackpropRun, axes: Any) -> None:
+    is_cut_short = run.diverged or run.interrupted
+    curve = run.history if is_cut_short else [*run.history, (run.kept, run.loss)]
+    epochs, losses = zip(*curve or [(0, 0.0)], strict=True)
+    plot_loss(axes, epochs, losses, f"{run.network.loss} loss")
+    if run.diverged:
+        axes.set_ylim(max(min(losses), 1e-12) / 2, None)
+        axes.set_yscale("log")
+        # The usual labels of such an axis are formulas, which these plots show as plain text.
+        axes.yaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
+        axes.set_title(f"Loss by epoch, until it diverged in epoch {run.epochs:,}")
+
+
+def _paint_search(found: SearchResult, axes: Any) -> None:
+    steps, wrong = zip(*found.history, strict=True)
+    axes.step(steps, wrong, "o-", where="post", color=ON, markersize=3.5, clip_on=False)
+    title = f"The fewest wrong rows so far, ending at {len(found.wrong):,}"
+    finish(axes, title, "wrong rows", "steps of descent")
+    axes.yaxis.set_major_locator(MaxNLocator(7, integer=True))

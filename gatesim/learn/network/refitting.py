@@ -1,17 +1,20 @@
-"""From the floats of the search to exact gates with short numbers."""
+"""Refitting one step gate at a time to its plane of widest margin, while the others stay.
+
+`mend` does so to put the last wrong rows right, by block coordinate descent. `shortened` does so
+to turn the floats of the search into exact gates with short numbers.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 import numpy as np
 
 from gatesim.learn.dataset import Dataset
-from gatesim.learn.network.matrices import Unit
-from gatesim.learn.network.mending import widest_plane
-from gatesim.learn.network.step_layout import StepLayout
+from gatesim.learn.network.matrices import StepLayout, Unit
+from gatesim.learn.separability import rough_max_margin
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Perceptron
 from gatesim.support.arrays import Array
@@ -21,6 +24,39 @@ _SHARE_NEAR_PLANE = 0.2
 _LARGEST_SIZE = 10**15
 _SIZES_AT_ONCE = 16
 _NOISE = 1e-14
+_WIDEST_GATE = 100  # past this many inputs the widest gap takes too long to find
+
+
+def mend(layout: StepLayout, parameters: Array, rows: Array, pulse: Callable[[], None]) -> bool:
+    """Let each gate take over the nearest wrong rows that it can, and say whether any did."""
+    values, wanted = layout.values(parameters, rows), layout.wanted[:, rows]
+    improved = False
+    for unit in layout.learned:
+        pulse()
+        spoils, mends = layout.stakes(unit, parameters, values, wanted)
+        fires = (values[unit.place] > 0) ^ mends
+        order = np.argsort(layout.distances(unit, parameters, values)[mends])
+        nearest, count = np.flatnonzero(mends)[order], 1
+        while count < 2 * len(nearest):
+            chosen = np.append(np.flatnonzero(spoils), nearest[:count])
+            plane = _widest_plane(unit, values, chosen, fires[chosen], pulse)
+            if plane is None:
+                break
+            parameters[unit.cells], improved, count = plane, True, 2 * count
+        if count > 1:
+            layout.settle(parameters, values, unit.layer)
+    return improved
+
+
+def _widest_plane(
+    unit: Unit, values: Array, rows: Array, fires: Array, pulse: Callable[[], None]
+) -> Array | None:
+    """The weights and bias with the widest margin on these rows, if floats can find any."""
+    if fires.all() or not fires.any():
+        return np.append(np.zeros(len(unit.sources)), 1 if fires.any() else -1)
+    if not 0 < len(unit.sources) <= _WIDEST_GATE:
+        return None
+    return rough_max_margin(Dataset(values.T[np.ix_(rows, unit.sources)], fires, None), pulse)
 
 
 def shortened(layout: StepLayout, parameters: Array) -> Wiring:
@@ -34,7 +70,7 @@ def shortened(layout: StepLayout, parameters: Array) -> Wiring:
         if unit.node in problem.learned:
             kept = _rows_to_keep(layout, unit, parameters, values)
             fires = values[unit.place, kept] > 0
-            if (plane := widest_plane(unit, values, kept, fires, lambda: None)) is not None:
+            if (plane := _widest_plane(unit, values, kept, fires, lambda: None)) is not None:
                 parameters[unit.cells] = plane
             is_varied = (
                 np.ptp(values[unit.sources], axis=1) > 0

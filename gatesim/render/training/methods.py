@@ -1,24 +1,26 @@
-"""The accounts of the rules that learn row by row: the perceptron's, Hebb's and the delta rule."""
+"""The account of each method: its rule in words, its steps as done by hand, and its advice."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from gatesim.learn.settings import Ties
-from gatesim.learn.task import MAX_RECORDED_STEPS, Ending, Visit
-from gatesim.perceptron import BINARY
+from gatesim.learn.task import MAX_RECORDED_STEPS, Ending, Epoch, Visit
+from gatesim.perceptron import BINARY, Activation
 from gatesim.render.markup import Block, Table
 from gatesim.render.text import shown
-from gatesim.render.training.account import Account
+from gatesim.render.training.account import MOST_WORKED_ROWS, Account, inequalities
 from gatesim.render.training.phrases import bracketed, rounded, weights_record
+from gatesim.support.arrays import clipped_floats
 from gatesim.support.errors import counted
 from gatesim.support.numbers import Number
 
 _MOST_WORKED_INPUTS = 5
+_LONGEST_IN_FULL = 12
 _WRONG_WHEN = {
     Ties.WRONG: "{t}·sum ≤ 0, so a sum of 0 is always wrong",
     Ties.OFF: "the output is not the target, where a sum of 0 gives 0",
@@ -27,6 +29,8 @@ _WRONG_WHEN = {
 
 
 class _ByRow(Account):
+    """A rule that learns row by row."""
+
     @abstractmethod
     def _rule(self, added: str) -> str:
         """The rule in words. `added` says what a multiple of is added, and to what."""
@@ -62,7 +66,8 @@ class _ByRow(Account):
         for visit in islice(self.lesson.visits(every_row), MAX_RECORDED_STEPS):
             updates += visit.is_update
             working = self._working(visit)
-            place = [str(updates) * visit.is_update, str(visit.epoch), *self.row_cells(visit.row)]
+            number = str(updates) if visit.is_update else ""
+            place = [number, str(visit.epoch), *self.row_cells(visit.row)]
             target = f"{self._sign(visit)}1"
             rows.append([*place, target, *working.values(), *map(self.number, visit.after)])
         if rows:
@@ -96,7 +101,9 @@ class _ByRow(Account):
     def _add(self, visit: Visit, factor: str) -> dict[str, str]:
         if self.data.width > _MOST_WORKED_INPUTS:
             return {}
-        values = [*map(shown, self.data.point(visit.row)), *["1"] * (not self.settings.fixed_bias)]
+        values = [shown(x) for x in self.data.point(visit.row)]
+        if not self.settings.fixed_bias:
+            values.append("1")
         return {"add": f"{factor}·({', '.join(values)})" if visit.is_update else "nothing"}
 
 
@@ -134,7 +141,7 @@ class HebbAccount(_ByRow):
         return super().why_it_stopped()
 
     def advice(self) -> str:
-        bipolar = "try --bipolar, or " * (self.data.levels == BINARY)
+        bipolar = "try --bipolar, or " if self.data.levels == BINARY else ""
         return f"Hebb's rule does not look at its errors: {bipolar}use --method perceptron."
 
     def _rule(self, added: str) -> str:
@@ -170,3 +177,120 @@ class DeltaAccount(_ByRow):
         error = rounded(target - self.data.total(visit.before, visit.row))
         step = self._add(visit, f"{self._rate}·{bracketed(error)}")
         return self._sum(visit) | {"error": error} | step
+
+
+class SigmoidAccount(Account):
+    def outcome(self) -> str:
+        return f"Gradient descent reached a loss of {self.loss} in {self.epochs}:"
+
+    def number(self, value: Number | float) -> str:
+        return rounded(value)
+
+    def beside_the_sum(self, total: Number) -> dict[str, str]:
+        return {"σ(sum)": rounded(float(Activation.SIGMOID.of(clipped_floats(total))))}
+
+    def figures(self, steps: bool, every_row: bool) -> dict[str, Any]:
+        if not steps:
+            return {}
+        epochs = self._kept()[1:]
+        return {
+            "steps": [
+                {"epoch": e.number, **weights_record(e.weights), "loss": e.loss} for e in epochs
+            ]
+        }
+
+    def steps(self, every_row: bool) -> Iterator[Block]:
+        yield self.start()
+        yield "\n".join(self._rule())
+        kept, count = self._kept(), self.data.count
+        worked = MAX_RECORDED_STEPS // count if every_row else int(count <= MOST_WORKED_ROWS)
+        for before, after in pairwise(kept[: worked + 1]):
+            yield from self._epoch_in_full(before, after)
+        rows = [["epoch", "gradient", "rate", *self.weight_names, "loss"]]
+        rows.append(["start", "", "", *_state(kept[0])])
+        for before, after in pairwise(kept):
+            gradient = f"({', '.join(map(rounded, before.gradient))})"
+            rows.append([str(after.number), gradient, rounded(after.rate), *_state(after)])
+        yield "The weights and the loss after each epoch:"
+        yield Table(rows, self.history[-1].number - kept[-1].number)
+
+    def _kept(self) -> list[Epoch]:
+        return [epoch for epoch in self.history if epoch.number <= MAX_RECORDED_STEPS]
+
+    def _rule(self) -> Iterator[str]:
+        a, y = self.letter("APQS"), self.letter("YTDU")
+        yield f"On each row, {a} = σ(sum) = 1/(1 + exp(−sum)), and {y} is the target."
+        yield f"The loss is the mean of −{y}·ln({a}) − (1 − {y})·ln(1 − {a})."
+        error = f"{a} − {y}"
+        yield f"A weight's gradient is the mean of ({error})·x, and the bias's the mean of {error}."
+        yield "Each epoch takes rate·gradient away from each of them."
+        if self.settings.fixed_bias:
+            yield "The bias stays fixed."
+        if self.settings.rate is None:
+            scaled = "" if self.data.levels else ", and the step is taken over standardised inputs"
+            yield f"No rate was given, so each epoch picks its own{scaled}."
+
+    def _epoch_in_full(self, before: Epoch, after: Epoch) -> Iterator[Block]:
+        data, a, y = self.data, self.letter("APQS"), self.letter("YTDU")
+        rows = [[*self.row_heads(), y, "sum", a, f"{a} − {y}", "loss"]]
+        for row, working in enumerate(self.lesson.sigmoid_working(before.weights)):
+            rows.append([*self.row_cells(row), str(int(data.labels[row])), *map(rounded, working)])
+        yield f"Epoch {after.number} in full, over {counted(data.count, 'row')}:"
+        yield Table(rows)
+        if self.settings.rate or data.levels:
+            numbers = before.weights, before.gradient, after.weights
+            moves = zip(self.weight_names, *(map(rounded, n) for n in numbers), strict=True)
+            rate = rounded(after.rate)
+            lines = [
+                [w, f"= {old} − {rate}·{bracketed(g)}", f"= {new}"] for w, old, g, new in moves
+            ]
+            yield Table(lines, has_head=False)
+
+
+def _state(epoch: Epoch) -> list[str]:
+    return [*map(rounded, epoch.weights), rounded(epoch.loss or 0.0)]
+
+
+class _Solved(Account):
+    """A method that takes no steps: it solves the rows' inequalities."""
+
+    def why_it_stopped(self) -> str:
+        return super().why_it_stopped() if self.lesson.ending is Ending.INTERRUPTED else ""
+
+    def _system(self, goal: str, on: str, off: str) -> Iterator[Block]:
+        yield f"Find {goal} such that:"
+        lines = inequalities(self, range(min(self.data.count, MOST_WORKED_ROWS)), on, off)
+        head = [*self.row_heads(), self.output, "needs"]
+        yield Table([head, *lines], self.data.count - len(lines))
+
+
+class MarginAccount(_Solved):
+    def outcome(self) -> str:
+        result = self.lesson.result
+        if result.margin is None or result.support is None:
+            return "The target is constant, so there is no margin:"
+        support = counted(len(result.support), "row")
+        return f"The widest margin is {rounded(result.margin)}, and {support} touch it:"
+
+    def steps(self, every_row: bool) -> Iterator[Block]:
+        return self._system("the shortest weight vector, so the widest margin,", "≥ 1", "≤ −1")
+
+    def figures(self, steps: bool, every_row: bool) -> dict[str, Any]:
+        return {"margin": self.lesson.result.margin}
+
+    def number(self, value: Number | float) -> str:
+        text = super().number(value)
+        return rounded(value) if "/" in text or len(text) > _LONGEST_IN_FULL else text
+
+    def remark_on(self, weight: Number) -> str:
+        return f"(exactly {shown(weight)})" if "/" in shown(weight) else ""
+
+
+class ExactAccount(_Solved):
+    def outcome(self) -> str:
+        if self.lesson.result.is_least:
+            return "The smallest integer weights:"
+        return "Integer weights, the smallest found. The search could not rule out smaller ones:"
+
+    def steps(self, every_row: bool) -> Iterator[Block]:
+        return self._system("the integer weights with the least sum of sizes", "> 0", "≤ 0")

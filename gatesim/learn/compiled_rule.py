@@ -96,7 +96,7 @@ class Run:
         log = np.empty(1 << 14 if data.scale == 1 else 1 << 10, np.intp)
         reach = float((np.abs(weights) + len(log) * rate * data.sizes) @ data.sizes)
         is_exact = data.scale == 1 and reach < WHOLE_FLOATS / 2
-        doubt = 0.0 if is_exact else data.doubt(reach) + 2 * len(log) * ROUNDING * reach
+        doubt = 0.0 if is_exact else data.rounding_error(reach) + 2 * len(log) * ROUNDING * reach
         if is_exact and data.levels and reach < _WHOLE_SINGLES:
             weights = weights.astype(np.float32)
         rates = tuple(np.array([rate, bias_rate, doubt], weights.dtype))

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gatesim.learn.network.backpropagation import Batch, Loss, Network, Step
-from gatesim.learn.network.choices import Choices
+from gatesim.learn.network.backpropagation import Batch, Network, Step
 from gatesim.learn.network.compiled_epoch import CompiledNetwork
 from gatesim.learn.network.matrices import Layout
 from gatesim.learn.network.problem import SQUASHING, Problem
+from gatesim.learn.settings import Loss, NetworkSettings, Settings
 from gatesim.learn.task import epochs_to_next_record
 from gatesim.model.netlist import DONT_CARE
 from gatesim.model.wiring import Wiring
@@ -40,32 +40,29 @@ class Update(NamedTuple):
     after: Array
 
 
-class Descent:
+class BackpropRun:
     """After `run`, `history` has (epochs done, mean loss in the next).
 
     `kept` is the number of epochs behind the network. That is the one of least loss if the run
     diverged or was interrupted.
     """
 
-    def __init__(self, problem: Problem, choices: Choices) -> None:
-        self.problem = problem = _with_smooth_units(problem, choices)
-        self.seed, self.rate, self._limit = (
-            choices.seed or 0,
-            as_doubles(choices.rate),
-            choices.epochs or 0,
-        )
-        self.batch_size = min(choices.batch or problem.count, problem.count)
+    def __init__(self, problem: Problem, settings: Settings, options: NetworkSettings) -> None:
+        self.problem = problem = _with_smooth_units(problem, options)
+        self.seed, self._limit = settings.seed or 0, settings.epochs or 0
+        self.rate = as_doubles(settings.rate)
+        self.batch_size = min(options.batch or problem.count, problem.count)
         problem.check_values(self.batch_size, "give a smaller --batch")
         self.layout = layout = Layout(problem)
         aims = np.array([problem.targets(at) for at in layout.trained])
         self.rows = Batch(
             np.asfortranarray(layout.inputs()), np.nan_to_num(aims), 1.0 - np.isnan(aims)
         )
-        self.start = _start(layout, choices)
+        self.start = _start(layout, settings)
         rates = layout.is_free * self.rate
-        if choices.fixed_bias:
+        if settings.fixed_bias:
             rates[[unit.cells[-1] for unit in layout.units]] = 0
-        loss = _loss(layout, self.rows, choices.loss)
+        loss = _loss(layout, self.rows, options.loss)
         self.network = Network(layout, self.start.copy(), rates, loss)
         self.history: list[tuple[int, float]] = []
         self.epochs = self.kept = 0
@@ -133,7 +130,7 @@ class Descent:
 
     @property
     def possible(self) -> bool | None:
-        """Descent can show that weights exist, but never that none do."""
+        """BackpropRun can show that weights exist, but never that none do."""
         return (len(self.problem.labelled_rows) > 0 and not len(self.wrong)) or None
 
     @cached_property
@@ -161,15 +158,15 @@ class Descent:
                 yield Update(epoch, start, batch, step, before, network.parameters.copy())
 
 
-def _with_smooth_units(problem: Problem, choices: Choices) -> Problem:
+def _with_smooth_units(problem: Problem, options: NetworkSettings) -> Problem:
     wiring, gates = problem.wiring, {}
     for node in problem.active:
         gate = wiring.perceptron(node)
         if node in problem.learned:
-            kind = choices.activation or (gate.activation if gate.is_smooth else Activation.SIGMOID)
-            is_open = choices.hidden or (choices.activation and choices.loss is Loss.LOG)
+            kind = options.activation or (gate.activation if gate.is_smooth else Activation.SIGMOID)
+            is_open = options.hidden or (options.activation and options.loss is Loss.LOG)
             if is_open and node in wiring.outputs:
-                kind = _output_unit(problem, kind, choices.loss)
+                kind = _output_unit(problem, kind, options.loss)
             gates[node] = gate.with_activation(kind)
         elif not gate.is_smooth:
             raise GatesimError(
@@ -217,15 +214,16 @@ def _loss(layout: Layout, rows: Batch, asked: Loss | None) -> Loss:
     return asked or (Loss.SQUARED if len(targets) else Loss.LOG)
 
 
-def _start(layout: Layout, choices: Choices) -> Array:
+def _start(layout: Layout, settings: Settings) -> Array:
     """The wiring's numbers, with short random ones for the blanks: smaller for more inputs."""
     wiring = layout.problem.wiring
     parameters = layout.parameters(wiring)
-    draw = Random(choices.seed or 0).random
+    draw = Random(settings.seed or 0).random
     for unit in layout.learned:
         if wiring.gates[unit.node - wiring.input_count].blank:
             reach = min(1.0, (6 / len(unit.cells)) ** 0.5)
             places = 2 if reach > 0.3 else 4
             parameters[unit.cells] = [round(reach * (2 * draw() - 1), places) for _ in unit.cells]
-            parameters[unit.cells[-1]] *= not choices.fixed_bias
+            if settings.fixed_bias:
+                parameters[unit.cells[-1]] = 0
     return parameters + 0.0

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import Any
 
-from gatesim.learn.network.backpropagation import Loss
-from gatesim.learn.network.textbook_run import Descent, Update
+from gatesim.learn.network.backpropagation_run import BackpropRun, Update
+from gatesim.learn.settings import Loss
 from gatesim.perceptron import Activation
 from gatesim.render.markup import Block, Table, Title
 from gatesim.render.training.phrases import digits
@@ -23,12 +23,12 @@ _SLOPES = {
 }
 
 
-def _shown_updates(run: Descent, lines: int) -> Iterator[Update]:
+def _shown_updates(run: BackpropRun, lines: int) -> Iterator[Update]:
     each = run.batch_size * len(run.layout.units) + run.layout.size
     return islice(run.replay(), max(1, lines // each))
 
 
-def update_blocks(run: Descent, every: bool) -> Iterator[Block]:
+def update_blocks(run: BackpropRun, every: bool) -> Iterator[Block]:
     lines = _LINES_WITH_ALL if every else _LINES
     yield "\n".join(_rules(run))
     count = 0
@@ -40,30 +40,30 @@ def update_blocks(run: Descent, every: bool) -> Iterator[Block]:
             f"Epoch {update.epoch}, " + (f"rows {first} to {last}" if rows > 1 else f"row {first}")
         )
         yield _unit_table(run, update, lines)
-        yield f"{'Mean ' * (rows > 1)}E = {digits(update.step.loss / rows)}"
+        yield f"{'Mean E' if rows > 1 else 'E'} = {digits(update.step.loss / rows)}"
         yield _weight_table(run, update, lines)
     rest = run.epochs * -(-run.problem.count // run.batch_size) - count
     if rest and not run.diverged:
-        yield f"… and {counted(rest, 'more update')}.{' --all shows more.' * (not every)}"
+        yield f"… and {counted(rest, 'more update')}." + ("" if every else " --all shows more.")
 
 
-def _rules(run: Descent) -> Iterator[str]:
+def _rules(run: BackpropRun) -> Iterator[str]:
     if run.network.loss is Loss.SQUARED:
         yield "On a row, E = Σ ½·(value − target)², over the outputs."
         yield "A unit's δ is ∂E/∂sum. At an output, δ = (value − target)·slope."
     else:
         yield "On a row, E = −Σ (t·ln(p) + (1 − t)·ln(1 − p)), over the outputs."
-        scaled = ", taken from −1…1 to 0…1 for tanh" * bool(run.network.stretch.max() > 1)
+        scaled = ", taken from −1…1 to 0…1 for tanh" if run.network.stretch.max() > 1 else ""
         yield f"There p is the value and t the target{scaled}."
         yield "A unit's δ is ∂E/∂sum. At an output, δ = value − target."
     yield "At a hidden unit, δ = slope·Σ w·δ, over the units that read it."
     for kind in dict.fromkeys(layer.activation for layer in run.layout.layers):
         yield f"The slope of a {kind} unit is {_SLOPES[kind]}."
-    mean = ", as a mean over the batch" * (run.batch_size > 1)
+    mean = ", as a mean over the batch" if run.batch_size > 1 else ""
     yield f"∂E/∂w = δ·input{mean}. Each weight changes by −{digits(run.rate)}·∂E/∂w."
 
 
-def _unit_table(run: Descent, update: Update, lines: int) -> Table:
+def _unit_table(run: BackpropRun, update: Update, lines: int) -> Table:
     layout, step, batch = run.layout, update.step, update.batch
     names, rows = run.problem.wiring.names, range(batch.inputs.shape[1])
     outputs = {place: at for at, place in enumerate(layout.outputs.tolist())}
@@ -80,7 +80,7 @@ def _unit_table(run: Descent, update: Update, lines: int) -> Table:
     return Table(table, len(rows) * len(layout.units) + 1 - len(table))
 
 
-def _weight_table(run: Descent, update: Update, lines: int) -> Table:
+def _weight_table(run: BackpropRun, update: Update, lines: int) -> Table:
     wiring, rates = run.problem.wiring, run.network.rates
     cells = (
         (f"{source}{wiring.names[unit.node]}", cell)
@@ -100,7 +100,7 @@ def _weight_table(run: Descent, update: Update, lines: int) -> Table:
     return Table(table, int((rates != 0).sum()) + 1 - len(table))
 
 
-def update_records(run: Descent, every: bool) -> list[dict[str, Any]]:
+def update_records(run: BackpropRun, every: bool) -> list[dict[str, Any]]:
     layout, names = run.layout, run.problem.wiring.names
 
     def by_unit(array: Array) -> dict[str, list[float]]:

@@ -1,1 +1,0 @@
-"""What the training of a network prints and draws."""

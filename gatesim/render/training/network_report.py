@@ -1,0 +1,232 @@
+"""The report of a trained network, as text and as JSON, for the search and backpropagation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from gatesim.learn.network.backpropagation_run import BackpropRun
+from gatesim.learn.network.problem import Problem
+from gatesim.learn.network.sat_search import Impossibility, Reason
+from gatesim.learn.network.step_search import SearchResult
+from gatesim.model.wiring import Wiring
+from gatesim.perceptron import BIPOLAR
+from gatesim.render.markup import Block, Table, Title
+from gatesim.render.text import shown
+from gatesim.render.training.backpropagation_steps import update_blocks, update_records
+from gatesim.render.training.phrases import (
+    MOST_ROWS_LISTED,
+    MOST_ROWS_SHOWN,
+    digits,
+    verdict,
+    weighted_sum,
+)
+from gatesim.support.arrays import Array, Rows
+from gatesim.support.errors import counted
+from gatesim.support.numbers import exact, json_number
+
+_MOST_COLUMNS = 16
+_MOST_NUMBERS = 400
+
+
+def found_blocks(found: SearchResult, steps: bool) -> Iterator[Block]:
+    problem, wrong = found.problem, found.wrong
+    if steps:
+        yield "The search kept each network that got fewer rows wrong than any before it:"
+        counts = ([f"{done:,}", f"{errors:,}"] for done, errors in found.history)
+        yield Table([["steps of descent", "wrong rows"], *counts])
+        yield "For steps that can be followed by hand, give --rate and --epochs."
+    if found.impossibility:
+        yield from _proof(found, found.impossibility)
+    gates = counted(len(problem.learned), "step gate")
+    if found.wiring is problem.wiring:
+        yield "The circuit is right as it is, so its numbers stay:"
+    else:
+        yield f"The best {gates} that the search saw:" if len(wrong) else f"Found {gates}:"
+    yield from _result_blocks(found)
+    yield "\n".join([_verdict(found), *_search_advice(found)])
+
+
+def _proof(found: SearchResult, proof: Impossibility) -> Iterator[Block]:
+    output = "" if proof.output is None else found.wiring.names[proof.output]
+    match proof.reason:
+        case Reason.FIXED_OUTPUT:
+            why = f"No blank has any effect on {output}, which is wrong on this row:"
+        case Reason.SAME_INPUTS:
+            why = f"These two rows differ in {output}, but in no input that {output} depends on:"
+        case Reason.EXHAUSTED:
+            rows = f"these {len(proof.rows):,} rows" if len(proof.rows) > 1 else "this row"
+            why = (
+                f"Whatever the gates give on {rows}, an output is wrong or a gate is no perceptron:"
+            )
+    yield f"Proved impossible: no weights exist that make this wiring right on every row.\n{why}"
+    yield _row_table(found.problem, proof.rows)
+
+
+def _search_advice(found: SearchResult) -> Iterator[str]:
+    if found.interrupted:
+        yield "Interrupted: this is the best so far."
+    elif found.impossibility and found.impossibility.reason is Reason.EXHAUSTED:
+        yield "It takes more gates or more connections."
+    elif len(found.wrong) and not found.impossibility:
+        yield "None found: weights that get every row right may still exist."
+        yield "Try more gates, another --seed, or a longer search such as --effort 10."
+
+
+def found_record(found: SearchResult, steps: bool) -> dict[str, Any]:
+    endings = {True: "every row right", False: "proved impossible", None: "none found"}
+    record = _record(found, "search", endings[found.possible])
+    if found.impossibility:
+        record["proof_rows"] = list(found.impossibility.rows)
+    if steps:
+        record["steps"] = [{"step": done, "errors": errors} for done, errors in found.history]
+    return record
+
+
+def descent_blocks(run: BackpropRun, steps: bool, every: bool) -> Iterator[Block]:
+    if steps:
+        yield from update_blocks(run, every)
+        yield Title("Result")
+    yield "\n".join(_how(run))
+    yield from _result_blocks(run)
+    if len(run.problem.labelled_rows):
+        yield _verdict(run)
+    if advice := _descent_advice(run):
+        yield advice
+
+
+def _how(run: BackpropRun) -> Iterator[str]:
+    size, kept = run.batch_size, counted(run.kept, "epoch")
+    batches = f", in batches of {size:,}" if size < run.problem.count else ""
+    rate = f"at rate {digits(run.rate)}{batches}"
+    if run.diverged:
+        yield f"Backpropagation {rate} diverged in epoch {run.epochs:,}: its numbers ran away."
+    elif run.interrupted:
+        yield f"Backpropagation {rate} was interrupted after {counted(run.epochs, 'epoch')}."
+    else:
+        yield f"Backpropagation ran for {kept} {rate}."
+        losses = f"{digits(run.first_loss)} to {digits(run.loss)}"
+        yield f"The {run.network.loss} loss went from {losses}:"
+        return
+    loss = f", with a {run.network.loss} loss of {digits(run.loss)}" if isfinite(run.loss) else ""
+    yield f"The best so far came after {kept}{loss}:"
+
+
+def _descent_advice(run: BackpropRun) -> str:
+    if run.diverged or run.loss > run.first_loss:
+        cure = "Lower --rate, or scale the inputs and targets down."
+        return cure if run.diverged else f"The loss rose, so it may be diverging. {cure}"
+    if len(run.wrong) and not run.interrupted:
+        return (
+            "Try more --epochs, another --rate or another --seed.\n"
+            "Without --rate and --epochs, gatesim searches until every row is right."
+        )
+    return ""
+
+
+def descent_record(run: BackpropRun, steps: bool, every: bool) -> dict[str, Any]:
+    record = _record(run, "backpropagation", "diverged" if run.diverged else "out of epochs")
+    record |= {
+        "epochs": run.kept,
+        "loss_function": run.network.loss.value,
+        "first_loss": run.first_loss if isfinite(run.first_loss) else None,
+        "loss": run.loss if isfinite(run.loss) else None,
+    }
+    return record | ({"steps": update_records(run, every)} if steps else {})
+
+
+def _result_blocks(result: SearchResult | BackpropRun) -> Iterator[Block]:
+    """The learned gates, and what they make of the rows."""
+    problem = result.problem
+    yield from _gate_blocks(problem, result.wiring)
+    rows = range(problem.count) if problem.count <= MOST_ROWS_SHOWN else result.wrong
+    if len(rows):
+        yield _row_table(problem, rows, result.columns, result.wrong)
+
+
+def _gate_blocks(problem: Problem, wiring: Wiring) -> Iterator[Block]:
+    nodes = sorted(problem.learned)
+    numbers = sum(len(wiring.fan_in(node)) + 1 for node in nodes)
+    if numbers > _MOST_NUMBERS:
+        yield f"The {numbers:,} numbers are too many to print. -o and --format json give them."
+        return
+    yield Table([[wiring.names[node], _rule(wiring, node)] for node in nodes], has_head=False)
+    if problem.levels == BIPOLAR:
+        yield "A bit is −1 when it is off, and +1 when it is on."
+
+
+def _rule(wiring: Wiring, node: int) -> str:
+    gate = wiring.perceptron(node)
+    texts = map(digits if gate.is_smooth else shown, (*gate.weights, -gate.boundary))
+    total = weighted_sum(texts, [*(wiring.names[source] for source in wiring.fan_in(node)), ""])
+    if gate.is_smooth:
+        return f"= {gate.activation}({total})"
+    return f"fires when {total} {'>' if gate.threshold is None else '≥'} 0"
+
+
+def _row_table(
+    problem: Problem,
+    rows: Sequence[int] | Rows,
+    columns: Mapping[int, Array] | None = None,
+    wrong: Sequence[int] | Rows = (),
+) -> Table:
+    """Some rows with their targets and, given the `columns`, what the gates make of them."""
+    wiring, samples, listed = problem.wiring, problem.samples, np.asarray(rows[:MOST_ROWS_LISTED])
+    place = ("line", samples.lines[listed]) if samples.source else ("row", listed)
+    has_inputs = wiring.input_count <= _MOST_COLUMNS
+    table = [[place[0], *map(str, place[1])]] if samples.source or not has_inputs else []
+    for node in range(wiring.input_count if has_inputs else 0):
+        values = problem.points[listed, node].tolist()
+        table.append([wiring.names[node], *(shown(exact(value)) for value in values)])
+    if columns:
+        hidden = [node for node in problem.active if node in columns and node not in wiring.outputs]
+        named = [(wiring.names[node], node) for node in hidden if len(hidden) <= _MOST_COLUMNS]
+        for name, node in [*named, *zip(samples.outputs, wiring.outputs, strict=True)]:
+            table.append([name, *map(digits, columns[node][listed].tolist())])
+    for at, name in enumerate(samples.outputs):
+        head = "target" if len(samples.outputs) == 1 else f"target {name}"
+        targets = problem.targets(at)[listed]
+        table.append([head, *("-" if np.isnan(number) else digits(number) for number in targets)])
+    table.append(["", *("wrong" if is_wrong else "" for is_wrong in np.isin(listed, wrong))])
+    return Table(list(zip(*table, strict=True)), len(rows) - len(listed))
+
+
+def _verdict(result: SearchResult | BackpropRun) -> str:
+    problem, samples = result.problem, result.problem.samples
+    rows, wrong = len(problem.labelled_rows), len(result.wrong)
+    text = verdict(samples, samples.outputs, rows, wrong, problem.unseen or None)
+    return text if problem.wiring.is_exact else f"{text} This rests on floating point."
+
+
+def _record(result: SearchResult | BackpropRun, method: str, stopped: str) -> dict[str, Any]:
+    """The keys of JSON that both kinds of training have."""
+    problem, wiring, wrong, gates = result.problem, result.wiring, result.wrong, []
+    for node in sorted(problem.learned):
+        gate = wiring.perceptron(node)
+        number = float if gate.is_smooth else json_number
+        record = {
+            "name": wiring.names[node],
+            "inputs": [wiring.names[source] for source in wiring.fan_in(node)],
+            "weights": [number(weight) for weight in gate.weights],
+            "bias": number(-gate.boundary),
+            "activation": gate.activation.value,
+        }
+        gates.append(
+            record | ({} if gate.threshold is None else {"threshold": number(gate.threshold)})
+        )
+    return {
+        "method": method,
+        "inputs": list(wiring.netlist.inputs),
+        "outputs": list(wiring.netlist.outputs),
+        "levels": list(problem.levels),
+        "gates": gates,
+        "rows": len(problem.labelled_rows) or problem.count,
+        "errors": len(wrong),
+        "wrong_rows": wrong.tolist(),
+        "possible": result.possible,
+        "stopped": "interrupted" if result.interrupted else stopped,
+        "seed": result.seed,
+    }
