@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import count
+from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 import click
 
@@ -20,7 +21,17 @@ _REDRAW_SECONDS = 0.1
 
 
 def note(message: str) -> None:
-    click.echo(message, err=True)
+    """A note that cannot be shown must not change the result, or the exit status."""
+    try:
+        click.echo(message, err=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Python flushes its streams on exit, and one that has failed would fail all over again."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
@@ -39,7 +50,7 @@ def beside(path: str) -> str:
     wanted = Path(path)
     if not wanted.is_file():
         return path
-    marks = ("interrupted" + f"-{number}" * (number > 1) for number in count(1))
+    marks = chain(["interrupted"], (f"interrupted-{number}" for number in count(2)))
     names = (wanted.with_name(f"{wanted.stem}.{mark}{wanted.suffix}") for mark in marks)
     return str(next(name for name in names if not name.exists()))
 

@@ -93,6 +93,84 @@ def test_an_interrupt_is_quiet():
         assert (process.stderr.read(), process.wait()) == (b"", 130)
 
 
+ON_IMPORT = """
+import runpy, signal, sys, time
+def ctrl_c(): signal.raise_signal(signal.SIGINT)
+def as_import_error():
+    try: ctrl_c()
+    except KeyboardInterrupt: pass
+    raise ImportError("numpy.core.multiarray failed to import")
+def in_a_destructor():
+    type("Lost", (), dict(__del__=lambda self: ctrl_c()))()
+    for _ in range(1000): time.sleep(0.01)
+def throw(error): raise error
+class Finder:
+    def find_spec(name, *_):
+        if name == {module!r}: {action}
+sys.meta_path.insert(0, Finder)
+runpy.run_module("gatesim", run_name="__main__")
+"""
+
+
+def on_import(module, action, *words):
+    script = ON_IMPORT.format(module=module, action=action)
+    signals = default_signals if os.name == "posix" else None
+    return subprocess.run([sys.executable, "-c", script, *words], preexec_fn=signals, **PIPES)
+
+
+@pytest.mark.parametrize(
+    ("module", "action", "words"),
+    [
+        ("gatesim.cli.main", "ctrl_c()", "table xor"),
+        ("click", "ctrl_c()", "table xor"),
+        ("gatesim.cli.train", "ctrl_c()", "--help"),
+        ("yaml", "ctrl_c()", "table xor"),
+        ("yaml", "as_import_error()", "table xor"),
+        ("yaml", "in_a_destructor()", "table xor"),
+    ],
+)
+def test_an_interrupt_while_modules_load_is_quiet(module, action, words):
+    result = on_import(module, action, *words.split())
+    assert (result.stdout, result.stderr, result.returncode) == (b"", b"", 130)
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "words"),
+    [
+        ("EOFError()", 70, b"gatesim failed"),
+        ("KeyError()", 70, b"gatesim failed"),
+        ("MemoryError()", 2, b"not enough memory"),
+        ("OSError(13, 'Permission denied', 'lib.so')", 2, b"cannot use 'lib.so'"),
+    ],
+)
+def test_no_fault_passes_for_a_verdict(error, status, words):
+    result = on_import("yaml", f"throw({error})", "check", "xor")
+    assert result.returncode == status and words in result.stderr
+    assert b"Aborted" not in result.stderr and (b"Traceback" in result.stderr) == (status == 70)
+
+
+needs_full_device = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+
+
+@needs_full_device
+@pytest.mark.parametrize("words", ["table xor", "table multiplier4 --all", "check xor", "--help"])
+def test_a_full_disk_is_named(words):
+    with open("/dev/full", "wb") as full:
+        result = subprocess.run([*GATESIM, *words.split()], **PIPES | {"stdout": full})
+    assert result.returncode == 2 and result.stderr.count(b"\n") == 2
+    assert b"cannot write the result to standard output: No space left" in result.stderr
+
+
+@needs_full_device
+@pytest.mark.parametrize(
+    ("words", "status"), [("table -e a+b", 0), ("table nothing", 2), ("table --nothing", 2)]
+)
+def test_notes_that_cannot_be_shown_leave_the_status(words, status):
+    with open("/dev/full", "wb") as full:
+        result = subprocess.run([*GATESIM, *words.split()], **PIPES | {"stderr": full})
+    assert result.returncode == status
+
+
 def test_completion_knows_the_bundled_names():
     asking = {"_GATESIM_COMPLETE": "bash_complete", "COMP_WORDS": "gatesim table ful"}
     result = subprocess.run(GATESIM, env=os.environ | asking | {"COMP_CWORD": "2"}, **PIPES)
