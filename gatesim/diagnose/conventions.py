@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gatesim.diagnose.repair import is_own, is_small, mends
+from gatesim.diagnose.repair import is_in_our_language, is_own, is_small, is_written, mends
 from gatesim.logic.graph import TRUE
-from gatesim.model.netlist import Gate
+from gatesim.model.netlist import Gate, Netlist
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BIPOLAR, Perceptron
+from gatesim.prove.expectations import Expectations
 from gatesim.prove.pairing import is_expression
 from gatesim.prove.question import Question
 from gatesim.simulate.rows import AllRows
@@ -27,30 +29,34 @@ _MOST_NODES = 20_000
 def is_handwritten(wiring: Wiring) -> bool:
     """Whether someone may have chosen the numbers, and so have followed another convention."""
     top = wiring.netlist
-    if top.source and not (
-        is_expression(top) or top.source.name.lower().endswith((".yaml", ".yml"))
-    ):
+    if top.source and not is_in_our_language(top.source):
         return False
     written = set(map(id, wiring.perceptrons))
     return len(written) <= _MOST_GATES_BY_HAND and wiring.largest_fan_in <= _MOST_FAN_IN_BY_HAND
 
 
 class Convention(Enum):
-    TIES = auto()  # a sum of exactly 0 fires
-    STRICT = auto()  # a threshold must be exceeded
-    LEVELS = auto()  # wires carry -1 and +1
+    TIES = auto()  # `ties: on`: a gate that is given by weights fires on its limit
+    STRICT = auto()  # `ties: off`: it must exceed its limit
+    LEVELS = auto()  # `levels: [-1, 1]`
     SIGN = auto()  # what is called the bias is a threshold, or the reverse
+    TIES_EVERYWHERE = auto()  # in inequalities too, which no line of a file changes
+    STRICT_EVERYWHERE = auto()
 
-    def applied_to(self, gate: Perceptron) -> Perceptron:
-        """What the same numbers mean in that course."""
+    def applied_to(self, gate: Perceptron, by_weights: bool, ties: bool | None) -> Perceptron:
+        """What the same numbers mean in that course, in a file that now has these `ties`."""
         weights, levels = gate.weights, gate.levels
-        if self is Convention.TIES:
-            return Perceptron(weights, threshold=gate.boundary, levels=levels)
-        if self is Convention.STRICT:
-            return Perceptron(weights, -gate.boundary, levels=levels)
         if self is Convention.LEVELS:
             return Perceptron(weights, gate.bias, threshold=gate.threshold, levels=BIPOLAR)
-        return Perceptron(weights, gate.threshold, threshold=gate.bias, levels=levels)
+        if self in (Convention.TIES_EVERYWHERE, Convention.STRICT_EVERYWHERE):
+            return gate.with_ties(self is Convention.TIES_EVERYWHERE)
+        if not by_weights:
+            return gate
+        if self is not Convention.SIGN:
+            return gate.with_ties(self is Convention.TIES)
+        key, number = gate.written
+        bias, threshold = (None, number) if key == "bias" else (number, None)
+        return Perceptron(weights, bias, threshold=threshold, levels=levels).with_ties(ties)
 
 
 def find_convention(
@@ -63,21 +69,46 @@ def find_convention(
         return None
     if not (is_exact and is_small(question) and is_handwritten(wiring)):
         return None
-    is_hand_set = [
-        gate.inputs and not gate.kind and is_own(scope, wiring)
-        for gate, scope in zip(wiring.gates, wiring.gate_scopes, strict=True)
+    own = [
+        (k, gate, scope.netlist)
+        for k, (gate, scope) in enumerate(zip(wiring.gates, wiring.gate_scopes, strict=True))
+        if gate.inputs and not gate.kind and is_own(scope, wiring)
     ]
     for convention in Convention:
-        gates = zip(wiring.perceptrons, is_hand_set, strict=True)
-        perceptrons = [convention.applied_to(gate) if by_hand else gate for gate, by_hand in gates]
-        if mends(Question(replace(wiring, perceptrons=perceptrons), question.goal), row, deadline):
+        if convention is Convention.LEVELS and not _levels_change_only_numbers(question, own):
+            continue
+        trial = list(wiring.perceptrons)
+        for k, gate, definition in own:
+            if is_written(gate, definition):
+                by_weights = gate.output in definition.by_weights
+                trial[k] = convention.applied_to(trial[k], by_weights, definition.ties)
+        changed = Question(replace(wiring, perceptrons=trial), question.goal)
+        if trial != wiring.perceptrons and mends(changed, row, deadline):
             return convention
     return None
+
+
+def _levels_change_only_numbers(question: Question, own: list[tuple[int, Gate, Netlist]]) -> bool:
+    """A trial cannot show what that line does to a claim's sums, to `==`, a bus or `ones`."""
+    top = question.wiring.netlist
+    claims = top.expectations if isinstance(question.goal, Expectations) else ()
+    if is_expression(top) or any(re.search(r"[+*]|-(?!>)|\b[0-9]", c.text) for c in claims):
+        return False
+    for _, gate, definition in own:
+        line = definition.source.line(gate.line) if definition.source else ""
+        buses = {wire.partition("[")[0] for wire in gate.inputs if "[" in wire}
+        whole = {"ones", *buses}.intersection(re.findall(r"\b\w++(?!\[[^.\]]*\])", line))
+        if gate.output in definition.derived or (
+            whole and gate.output not in definition.by_weights
+        ):
+            return False
+    return True
 
 
 class StuckGate(NamedTuple):
     name: str
     gate: Gate
+    definition: Netlist
     value: int
     convention: Convention | None  # another course's, under which it could change
 
@@ -92,13 +123,13 @@ def stuck_gates(question: Question) -> Iterator[StuckGate]:
     seen = set()
     for node, value in fixed.items():
         k = node - wiring.input_count
-        gate, fan_in = wiring.gates[k], wiring.fan_ins[k]
-        if not fan_in or id(gate) in seen or wiring.gate_scopes[k].netlist.stock:
+        gate, fan_in, definition = wiring.gates[k], wiring.fan_ins[k], wiring.gate_scopes[k].netlist
+        if not fan_in or id(gate) in seen or not is_written(gate, definition):
             continue
         if _is_constant(gate.perceptron) or not any(source in fixed for source in fan_in):
             seen.add(id(gate))
-            guess = _freeing_convention(gate.perceptron) if may_guess else None
-            yield StuckGate(wiring.names[node], gate, value, guess)
+            guess = _freeing_convention(gate, definition) if may_guess else None
+            yield StuckGate(wiring.names[node], gate, definition, value, guess)
 
 
 def _fixed_nodes(question: Question) -> dict[int, int]:
@@ -117,11 +148,11 @@ def _fixed_nodes(question: Question) -> dict[int, int]:
     return {node: int(value != 0) for node, value in enumerate(values) if value in (0, ones)}
 
 
-def _freeing_convention(gate: Perceptron) -> Convention | None:
-    if _is_constant(gate):
-        for convention in (Convention.TIES, Convention.LEVELS):
-            if not _is_constant(convention.applied_to(gate)):
-                return convention
+def _freeing_convention(gate: Gate, definition: Netlist) -> Convention | None:
+    by_weights = gate.output in definition.by_weights
+    for convention in (Convention.TIES, Convention.LEVELS) if _is_constant(gate.perceptron) else ():
+        if not _is_constant(convention.applied_to(gate.perceptron, by_weights, definition.ties)):
+            return convention
     return None
 
 

@@ -26,6 +26,7 @@ from gatesim.prove.question import Question
 from gatesim.simulate.rows import AllRows
 from gatesim.simulate.sweep import columns
 from gatesim.support.deadline import Deadline, OutOfTime
+from gatesim.support.errors import ExpressionSource, Source
 from gatesim.support.numbers import Number
 
 _MOST_INPUTS = 17
@@ -113,11 +114,27 @@ def is_own(scope: Scope, wiring: Wiring) -> bool:
     return not scope.netlist.stock and scope.netlist.source is wiring.netlist.source
 
 
+def is_written(gate: Gate, definition: Netlist) -> bool:
+    """Whether a gate stands in its file, and is not made from an `==`, a table or a cover."""
+    source = definition.source
+    if definition.stock or gate.output in definition.derived:
+        return False
+    if source is None or is_in_our_language(source) or not source.line(gate.line):
+        return True
+    return bool(source.at(gate.line, gate.output.partition("[")[0]).column)
+
+
+def is_in_our_language(source: Source) -> bool:
+    name = source.name.lower().removesuffix(".txt")
+    return isinstance(source, ExpressionSource) or name.endswith((".yaml", ".yml"))
+
+
 def _written_gates(wiring: Wiring) -> list[Repair]:
     """Each gate as it stands, and then those that share a line and their numbers."""
     alone: dict[int, Repair] = {}
     for gate, scope in zip(wiring.gates, wiring.gate_scopes, strict=True):
-        if is_own(scope, wiring) and 0 < len(gate.inputs) <= _MOST_FAN_IN:
+        is_narrow = 0 < len(gate.inputs) <= _MOST_FAN_IN
+        if is_narrow and is_own(scope, wiring) and is_written(gate, scope.netlist):
             alone[id(gate)] = Repair(scope.netlist, (gate,), gate.perceptron)
     lines: dict[tuple[Netlist, int, Perceptron], list[Gate]] = {}
     for definition, (gate,), perceptron in alone.values():
@@ -215,8 +232,10 @@ def _change_all_numbers(gate: Perceptron, demands: Demands) -> Perceptron | None
     if rule is None:
         return None
     if gate.bias is None:
-        return Perceptron(rule.weights, threshold=rule.threshold).restated(gate.levels)
-    return Perceptron(rule.weights, Fraction(1, 2) - rule.threshold).restated(gate.levels)
+        found = Perceptron(rule.weights, threshold=rule.threshold)
+    else:
+        found = Perceptron(rule.weights, Fraction(1, 2) - rule.threshold)
+    return gate.with_numbers(found.restated(gate.levels).numbers)
 
 
 def _nearby_functions(gate: Perceptron) -> Iterator[Perceptron]:

@@ -46,7 +46,7 @@ class Requirements:
                 subject, goal := self.specification.goal_for(subject, self.by_position)
             )
             outcome = decide(whole, deadline, progress)
-            if subject is not wiring:
+            if top.cuts and not subject.netlist.cuts:
                 outcome = outcome._replace(caveats=[*outcome.caveats, _NO_START])
             found = Findings(whole, whole, outcome, broken_rules, deadline.remaining)
             if not isinstance(goal, Equality):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
@@ -21,10 +22,11 @@ from gatesim.loading.resolver import (
     params_of,
     table_name,
 )
-from gatesim.model.buses import group_buses
+from gatesim.model.buses import group_buses, positions_by_name
 from gatesim.model.delays import outside_of
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import DONT_CARE, Netlist
+from gatesim.model.renaming import renamed
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BIPOLAR
 from gatesim.prove.coverage import Coverage, asks_nothing, coverage_of
@@ -34,7 +36,7 @@ from gatesim.prove.miter import Goal
 from gatesim.prove.pairing import is_expression, match_ports, port_counts
 from gatesim.prove.sequential.recording import Recording
 from gatesim.simulate.rows import GivenRows
-from gatesim.support.errors import GatesimError, GatesimWarning, note
+from gatesim.support.errors import GatesimError, GatesimWarning, listed, note, suggest
 from gatesim.support.files import read_source
 
 if TYPE_CHECKING:
@@ -58,9 +60,10 @@ def specification_of(
     declared = params_of(os.fspath(given)) if params else ()
     taken = {name: value for name, value in (params or {}).items() if name in declared}
     if isinstance(given, str) and not is_shared and is_expression_text(given, inputs):
-        return ExpressionSpecification(given, inputs, taken)
+        return ExpressionSpecification(given, inputs, outputs, taken)
     written = wiring_of(given, inputs, outputs, taken)
-    return CircuitSpecification(label_of(given, written.netlist.name), written, taken, is_shared)
+    name = label_of(given, written.netlist.name)
+    return CircuitSpecification(name, written, outputs, taken, is_shared)
 
 
 def wiring_of(given: object, *options: Any) -> Wiring:
@@ -72,14 +75,38 @@ def label_of(given: object, otherwise: str) -> str:
     return given if isinstance(given, str) else otherwise
 
 
+def output_places(logic: Netlist, names: Iterable[str]) -> list[int] | None:
+    """The positions of the outputs or buses of these names, in any letter case, if it has all."""
+    ports = logic.outputs[logic.ports]
+    known = {f"{bus}[{len(at)}]": at for bus, at in group_buses(ports)} | positions_by_name(*ports)
+    known = {name.casefold(): at for name, at in known.items()} | known
+    found = [known.get(name) or known.get(name.casefold()) for name in names]
+    return sorted({at for each in found for at in each or ()}) if all(found) else None
+
+
+def with_outputs(wiring: Wiring, places: Sequence[int]) -> Wiring:
+    """The same gates and delays, with only the outputs at these places."""
+    top = wiring.netlist
+    kept = (*(top.outputs[at] for at in places), *(cut.next for cut in top.cuts))
+    if kept == top.outputs:
+        return wiring
+    dont_cares = {wire: excuse for wire, excuse in top.dont_cares.items() if wire in kept}
+    return flatten(replace(top, outputs=kept, dont_cares=dont_cares), keep_blanks=True)
+
+
 class Specification(ABC):
-    """`params` are those that it has taken. `other_files` are what its own `file` reads."""
+    """It asks only for `outputs`, if those are given.
+
+    `params` are those that it has taken. `other_files` are what its own `file` reads.
+    """
 
     file: str | None = None
     other_files: Sequence[str] = ()
 
-    def __init__(self, name: str, params: Mapping[str, int]) -> None:
+    def __init__(self, name: str, outputs: Outputs, params: Mapping[str, int]) -> None:
         self.name, self.params = name, params
+        names = outputs.split(",") if isinstance(outputs, str) else outputs or ()
+        self._outputs = [name.strip() for name in names if name.strip()]
         self._readings: dict[object, Wiring] = {}
 
     def for_circuit(self, circuit: Netlist) -> Wiring:
@@ -93,8 +120,26 @@ class Specification(ABC):
         return self._readings[ports]
 
     def subject(self, wiring: Wiring) -> Wiring:
-        """What it speaks of: the circuit, or only the logic between the circuit's delays."""
-        return wiring
+        """The part of a circuit that it speaks of."""
+        top = wiring.netlist
+        if not (places := output_places(top, self._outputs)):
+            return wiring
+        subject = with_outputs(wiring, places)
+        if others := [wire for wire in top.outputs if wire not in subject.netlist.outputs]:
+            note(f"--outputs leaves out {listed((name for name, _ in group_buses(others)), 6)}")
+        return subject
+
+    def _asked(self, written: Wiring) -> Wiring:
+        """The chosen outputs of a circuit. An expression's own has no name, so any will do."""
+        top, names = written.netlist, self._outputs
+        offered = [name for name, _ in group_buses(top.outputs[top.ports])]
+        if places := output_places(top, names):
+            written = with_outputs(written, places)
+        elif names and not (is_expression(top) and len(names) == len(offered) == 1):
+            wrong = next(name for name in names if not output_places(top, [name]))
+            advice = suggest(wrong, offered, f"its outputs are {listed(offered)}")
+            raise GatesimError(f"'{self.name}' has no output '{wrong}'", help=advice)
+        return _demanding(written)
 
     def goal_for(self, wiring: Wiring, by_position: bool) -> Goal:
         wanted = self.for_circuit(wiring.netlist)
@@ -118,24 +163,33 @@ class Specification(ABC):
 
 class CircuitSpecification(Specification):
     def __init__(
-        self, name: str, written: Wiring, params: Mapping[str, int], is_shared: bool
+        self,
+        name: str,
+        written: Wiring,
+        outputs: Outputs,
+        params: Mapping[str, int],
+        is_shared: bool,
     ) -> None:
-        super().__init__(name, params)
-        self._written, self._is_shared, top = _demanding(written), is_shared, written.netlist
+        super().__init__(name, outputs, params)
+        self._written, self._is_shared, top = self._asked(written), is_shared, written.netlist
         source = top.source.name if top.source and not library.is_bundled(top) else ""
         self.file, self.other_files = source if os.path.isfile(source) else None, top.files
 
     def _read(self, circuit: Netlist) -> Wiring:
         """A parsed expression such as `a >= b` takes a circuit's reals, and a lone one's widths."""
         written = self._written.netlist
+        if not is_expression(written):
+            return self._written
+        circuit = _as_spelled_in(written.description, circuit)
         names = {name for name, _ in group_buses(circuit.inputs)}
         is_by_bus = names == set(written.inputs) != set(circuit.inputs)
         takes_widths = is_by_bus and not self._is_shared
         takes_reals = not circuit.real.isdisjoint(set(circuit.inputs) & set(written.inputs))
-        if not (is_expression(written) and (takes_widths or takes_reals)):
+        if not (takes_widths or takes_reals):
             return self._written
         inputs = None if takes_widths else written.inputs
-        return flatten(load_expression(written.description, inputs, self.params, circuit))
+        read = load_expression(written.description, inputs, self.params, circuit)
+        return self._asked(flatten(read))
 
 
 class ExpressionSpecification(Specification):
@@ -144,13 +198,30 @@ class ExpressionSpecification(Specification):
     Among several circuits none may choose those, or it would choose what is asked of it.
     """
 
-    def __init__(self, text: str, inputs: Inputs, params: Mapping[str, int]) -> None:
-        super().__init__(text, params)
+    def __init__(
+        self, text: str, inputs: Inputs, outputs: Outputs, params: Mapping[str, int]
+    ) -> None:
+        super().__init__(text, outputs, params)
         self._inputs = inputs
 
     def _read(self, circuit: Netlist) -> Wiring:
+        circuit = _as_spelled_in(self.name, circuit)
         written = load_expression(self.name.strip(), self._inputs, self.params, circuit)
-        return _demanding(flatten(written))
+        return self._asked(flatten(written))
+
+
+def _as_spelled_in(text: str, circuit: Netlist) -> Netlist:
+    """A circuit's inputs alone, in the letter case that an expression gives them."""
+    words = set(re.findall(r"\w+", text))
+    buses = {wire: wire.partition("[")[0] for wire in circuit.inputs}
+    unknown = {word.casefold(): word for word in sorted(words.difference(buses.values()))}
+    names = {
+        wire: type(wire)(unknown[bus.casefold()] + wire[len(bus) :])
+        for wire, bus in buses.items()
+        if bus not in words and bus.casefold() in unknown
+    }
+    is_clear = len(set(names.values())) == len(names)
+    return renamed(replace(circuit, parts=()), names) if is_clear else circuit
 
 
 class TableSpecification(Specification):
@@ -158,7 +229,7 @@ class TableSpecification(Specification):
 
     def __init__(self, table: Any, inputs: Inputs, outputs: Outputs, by_position: bool) -> None:
         self._stem = table_name(table)
-        super().__init__(label_of(table, self._stem), {})
+        super().__init__(label_of(table, self._stem), outputs, {})
         self.file = None if hasattr(table, "iloc") else os.fspath(table)
         self._table = table if self.file is None else read_source(table)
         self._columns, self._by_position = (inputs, outputs), by_position
@@ -182,10 +253,10 @@ class TableSpecification(Specification):
 
         top = wiring.netlist
         if not top.cuts or self._first_ticks(top) is not None:
-            return wiring
+            return super().subject(wiring)
         with self._noting_errors():
             require_state_table(self._table, top)
-        return flatten(replace(top, cuts=()))
+        return super().subject(flatten(replace(top, cuts=())))
 
     def _first_ticks(self, circuit: Netlist) -> list[int] | None:
         from gatesim.formats.csv.ports import first_ticks

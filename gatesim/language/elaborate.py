@@ -127,6 +127,7 @@ def _add_perceptrons(compiler: Compiler, units: Units, outputs: list[str]) -> No
         elif isinstance(row, Training):
             compiler.need_bits(tuple(inputs), 0, "train:")
             perceptron = compiler.catalogue.surroundings.train(row, inputs, compiler.scope)
+            draft.derived.add(output)
         elif len(row.weights) == len(inputs):
             weights = tuple([_amount(weight, compiler.numbers) for weight in row.weights])
             boundary = _amount(row.boundary, compiler.numbers)

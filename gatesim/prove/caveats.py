@@ -18,9 +18,8 @@ def floating_point(gates: Iterable[Perceptron]) -> Iterator[str]:
         yield f"this verdict rests on floating point: {units} work in double precision"
 
 
-def unknown_start(cuts: Iterable[Cut]) -> Iterator[str]:
-    if delays := listed(dict.fromkeys(cut.present for cut in cuts if not cut.start_known), 4):
-        yield f"the start of {delays} is unknown, and this verdict takes it to be 0"
+def unknown_starts(cuts: Iterable[Cut]) -> list[Cut]:
+    return [cut for cut in cuts if not cut.start_known]
 
 
 def read_as_bits(circuits: Iterable[Wiring]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from gatesim.model.netlist import Cut
     from gatesim.prove.miter import Goal
 
 
@@ -43,4 +44,5 @@ class Outcome(NamedTuple):
     is_shortest: bool = False  # it is proved that no sequence goes wrong on an earlier tick
     obstacle: str = ""  # why it is undecided, if more time would not help; `covered` was tried
     rows_wrong: int | None = None  # if the prover has counted them
+    assumed: Sequence[Cut] = ()  # the delays with unknown starts that it takes to be 0
     wrong_points: Sequence[int] = ()  # by their places in a table of points

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from gatesim.model.buses import descending_names, group_buses
@@ -46,7 +47,7 @@ def _positions(ours: Sequence[str], theirs: Sequence[str], by_name: bool) -> Seq
     if len(ours) != len(theirs):
         return None
     if by_name:
-        ours, theirs = _by_value(ours), _by_value(theirs)
+        ours, theirs = comparable_names(ours, theirs)
     if not by_name or ours == theirs:
         return range(len(ours))
     if sorted(ours) != sorted(theirs):
@@ -71,14 +72,35 @@ def _require_same_kinds(circuit: Netlist, specification: Netlist, inputs: Sequen
             raise GatesimError(f"the ports do not match: {message}", help=advice)
 
 
+def comparable_names(ours: Sequence[str], theirs: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Two lists of wires, under names that are equal where the wires pair by name.
+
+    Letter case counts only where two wires of one list differ in nothing else.
+    """
+    ours, theirs = _by_value(ours), _by_value(theirs)
+    if ours == theirs:
+        return ours, theirs
+    spellings = (Counter(map(str.casefold, set(side))) for side in (ours, theirs))
+    twins = {name for counts in spellings for name, count in counts.items() if count > 1}
+
+    def comparable(wire: str) -> str:
+        return wire if wire.casefold() in twins else wire.casefold()
+
+    return list(map(comparable, ours)), list(map(comparable, theirs))
+
+
 def _by_value(wires: Sequence[str]) -> list[str]:
     """Two buses pair high bit with high bit, also where one of them ascends."""
     return list(map(descending_names(wires).get, wires, wires))
 
 
 def _note_mirrored(ours: Sequence[str], theirs: Sequence[str]) -> None:
-    if mirrored := descending_names(ours).items() ^ descending_names(theirs).items():
-        wire, partner = min(mirrored)
+    mine, others = (
+        {wire.casefold(): (wire, partner) for wire, partner in descending_names(side).items()}
+        for side in (ours, theirs)
+    )
+    if mirrored := mine.keys() ^ others.keys():
+        wire, partner = (mine | others)[min(mirrored)]
         note(f"a bus ascends on one side only, so {wire} pairs with {partner}, which has its value")
 
 
@@ -87,10 +109,10 @@ def _warn_of_crossed_names(circuit: Netlist, specification: Netlist) -> None:
         (circuit.inputs, specification.inputs),
         (circuit.outputs, specification.outputs),
     ):
-        if ours != theirs and sorted(ours) == sorted(theirs):
-            a, b = next((a, b) for a, b in zip(ours, theirs, strict=True) if a != b)
-            message = f"by position, its port {a} stands for the specification's {b}"
-            note(message)
+        mine, others = ([wire.casefold() for wire in side] for side in (ours, theirs))
+        if mine != others and sorted(mine) == sorted(others):
+            at = next(at for at, name in enumerate(mine) if name != others[at])
+            note(f"by position, its port {ours[at]} stands for the specification's {theirs[at]}")
 
 
 def _mismatch(circuit: Netlist, specification: Netlist, by_name: bool) -> GatesimError:
@@ -102,9 +124,10 @@ def _mismatch(circuit: Netlist, specification: Netlist, by_name: bool) -> Gatesi
     ours, theirs = ([*side.inputs, *side.outputs] for side in (circuit, specification))
     if is_expression(circuit) or is_expression(specification):
         ours, theirs = list(circuit.inputs), list(specification.inputs)
-    if by_name and (shared := set(ours).intersection(theirs)):
-        for role, wires in (("circuit", ours), ("specification", theirs)):
-            if odd := [wire for wire in wires if wire not in shared]:
+    keys = comparable_names(ours, theirs)
+    if by_name and (shared := set(keys[0]).intersection(keys[1])):
+        for role, wires, names in (("circuit", ours, keys[0]), ("specification", theirs, keys[1])):
+            if odd := [w for w, name in zip(wires, names, strict=True) if name not in shared]:
                 sides.append(f"only the {role} has {listed(odd, 6)}")
     if port_counts(circuit) == port_counts(specification):
         advice = "give the ports the same names, or pair them in order with --by-position"

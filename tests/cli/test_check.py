@@ -122,7 +122,6 @@ def test_other_conventions_are_recognised():
     ties = check(circuit(["y: {weights: {a: 1, b: 1}, bias: -2}"]), "--against", "AND").stdout
     assert "right if a sum of exactly 0 fired" in ties
     assert "note: gate y (line 4) can never change: it never fires" in ties
-    assert "'threshold: 2'" in ties
     levels = check(circuit(["y: {weights: {a: 1, b: 1}, bias: 1}"]), "--against", "OR").stdout
     assert "right if wires carried −1 and +1" in levels
     assert "it always fires" in levels
@@ -306,3 +305,110 @@ def test_a_long_expect_is_shortened(threshold):
     result = check(circuit([f"y: ones(x) >= {threshold}"], "x[300]", rest=rest))
     assert result.exit_code == threshold - 150
     assert " … " in result.stdout and max(map(len, result.stdout.splitlines())) < 400
+
+
+@pytest.mark.parametrize(
+    ("gates", "against", "rest", "line"),
+    [
+        (["y: {weights: {a: 1, b: 1}, bias: -2}"], "AND", "", "ties: on"),
+        (["y: {weights: {a: 1, b: 1}, threshold: 0}"], "OR", "", "ties: off"),
+        (["y: {weights: {a: 1, b: 1}, bias: 0}"], "OR", "ties: on\n", "ties: off"),
+        (["y: {weights: {a: 1, b: 1}, bias: 1}"], "OR", "", "levels: [-1, 1]"),
+        (["y: a + b > -1"], "OR", "", "levels: [-1, 1]"),
+    ],
+)
+def test_the_hint_for_a_convention_is_one_line_that_mends_it(gates, against, rest, line):
+    text = check(circuit(gates, rest=rest), "--against", against).stdout
+    assert text.count("course") == text.count(f"'{line}'") == 1
+    assert text.index(line) < text.index("Otherwise, one change makes every row right")
+    assert ("change the line" in text) == bool(rest)
+    assert check(circuit(gates, rest=line), "--against", against).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "against", "line"),
+    [
+        (circuit(["y: a + b > 2"]), "AND", "ties"),
+        (circuit(["y: ones(a) > -1"], "a[2]"), "OR", "levels"),
+        (circuit(["y: a > -2"], "a[2]"), "OR", "levels"),
+    ],
+)
+def test_a_line_that_would_not_mend_it_is_not_offered(text, against, line):
+    result = check(text, "--against", against)
+    assert result.exit_code == 1 and line not in result.stdout
+
+
+def test_a_repair_under_ties_names_the_number_as_it_was_written():
+    gate = "y: {weights: {a: 1, b: 1}, bias: %s}"
+    text = check(circuit([gate % -3], rest="ties: on"), "--against", "AND").stdout
+    assert "change the bias from -3 to -2" in text
+    assert check(circuit([gate % -2], rest="ties: on"), "--against", "AND").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("gate", "inputs", "against", "status"),
+    [
+        ("y: a != 0", "a[2]", "OR", 0),
+        ("y: a != 1", "a[2]", "OR", 1),
+        ("y: a == b", "a, b", "0001", 1),
+        ('y: TABLE("0110", a, b)', "a, b", "OR", 1),
+        ("y: {inputs: [a, b], train: AND}", "a, b", "OR", 1),
+        ("y, never: half_adder(a, b & ~a)", "a, b", "OR", 0),
+    ],
+)
+def test_notes_and_repairs_skip_gates_that_the_user_did_not_write(gate, inputs, against, status):
+    result = check(circuit([gate], inputs), "--against", against)
+    assert result.exit_code == status
+    assert "note:" not in result.output and "change" not in result.output
+
+
+@pytest.mark.parametrize("against", ["a ^ b", "xor_two", "a b' + a' b"])
+def test_ports_match_in_any_letter_case(against):
+    assert check(circuit(["Y: A ^ B"], "B, A", "Y"), "--against", against).exit_code == 0
+
+
+def test_an_expression_takes_widths_and_reals_in_any_letter_case():
+    assert check(circuit(["y: B > A"], "B[3], A[3]"), "--against", "a < b").exit_code == 0
+    text = circuit(["y: X > 0"], "X", rest="real: [X]")
+    assert [check(text, "--against", f"x > {at}").exit_code for at in (0, 0.5)] == [0, 1]
+
+
+def test_ports_that_differ_only_by_case_stay_apart():
+    text = circuit(["y: a & ~A"], "A, a")
+    assert [check(text, "--against", spec).exit_code for spec in ("a & ~A", "A & ~a")] == [0, 1]
+
+
+@pytest.mark.parametrize("against", ["half_adder", "half_adder(a, b)", "a & b", "AND", "0001"])
+@pytest.mark.parametrize("outputs", ["carry", "sum, Carry"])
+def test_outputs_chooses_among_those_of_any_specification(against, outputs):
+    carry = outputs.split()[-1]
+    options = "--against", against, "--outputs", "carry"
+    for threshold, status in ((2, 0), (1, 1)):
+        text = circuit(["sum: a", f"{carry}: a + b >= {threshold}"], outputs=outputs)
+        result = check(text, *options)
+        assert result.exit_code == status
+        assert ("leaves out sum" in result.stderr) == ("sum" in outputs)
+
+
+def test_an_output_that_the_specification_lacks_is_an_error():
+    result = check(XOR, "--against", "half_adder", "--outputs", "cary")
+    assert result.exit_code == 2 and "did you mean 'carry'" in result.stderr
+
+
+def test_a_verdict_says_which_start_it_assumed():
+    Path("zero.yaml").write_text(circuit(["q: 0"], "d", "q"))
+    text = (
+        "module keep(input clk, input d, output reg q);\nalways @(posedge clk) q <= q;\nendmodule"
+    )
+    for against, status in (("zero.yaml", 0), ("d | ~d", 1)):
+        result = check(text, "--against", against, name="keep.v")
+        assert result.exit_code == status and " from q=0" in result.stdout.splitlines()[0]
+        result = run("check", "keep.v", "--against", against, "--format", "json")
+        assert json.loads(result.stdout)[0]["reason"].endswith(" from q=0")
+
+
+def test_off_is_shown_as_minus_one_and_can_be_pasted():
+    result = check(circuit(["y: a + b >= 2"], rest="levels: [-1, 1]"), "--against", "OR")
+    assert "y: expected +1, got -1" in result.stdout.replace("−", "-")
+    trace, _ = offered_commands(result)
+    assert sorted(word[2:] for word in trace[2:]) == ["-1", "1"] and run(*trace).exit_code == 0

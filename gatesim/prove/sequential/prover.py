@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import count
 
 from gatesim.logic.graph import Logic
-from gatesim.prove.caveats import unknown_start
+from gatesim.model.netlist import Cut
 from gatesim.prove.faults import find_fault
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
@@ -48,16 +48,16 @@ def prove_over_time(question: Question, deadline: Deadline, progress: Progress) 
         status = settle(machine, deadline, progress)
     if status.wrong is not None:
         return _refutation(question, machine, status, deadline)
-    caveats = list(start_caveats(question, machine, None, deadline if status.is_proved else None))
+    assumed = _assumed_starts(question, machine, None, deadline if status.is_proved else None)
     if status.is_proved:
         gaps = any(circuit.netlist.dont_cares for circuit in question.circuits[1:])
         covered = "every tick of every input sequence"
         if gaps:
             covered += ", apart from its don't-cares"
-        return Outcome(True, method=status.method, covered=covered, caveats=caveats)
+        return Outcome(True, method=status.method, covered=covered, assumed=assumed)
     covered = f"the first {counted(status.right_ticks, 'tick')} of every input sequence"
     obstacle = _TOO_LARGE if status.is_spent else ""
-    return Outcome(None, covered=covered, caveats=caveats, obstacle=obstacle)
+    return Outcome(None, covered=covered, assumed=assumed, obstacle=obstacle)
 
 
 def _refutation(
@@ -71,8 +71,8 @@ def _refutation(
         states.append(machine.step(row, states[-1], 1)[1])
     confirm_states(question, rows, states)
     outcome = refutation(question, rows, states, status.method)
-    caveats = [*_length_caveats(status), *start_caveats(question, machine, rows, deadline)]
-    return outcome._replace(caveats=caveats, is_shortest=status.is_settled)
+    caveats, assumed = _length_caveats(status), _assumed_starts(question, machine, rows, deadline)
+    return outcome._replace(caveats=list(caveats), assumed=assumed, is_shortest=status.is_settled)
 
 
 def _length_caveats(status: Status) -> Iterator[str]:
@@ -150,23 +150,23 @@ class _Portfolio:
                 return
 
 
-def start_caveats(
+def _assumed_starts(
     question: Question, machine: Machine, wrong: _Rows | None, deadline: Deadline | None
-) -> Iterator[str]:
+) -> list[Cut]:
     """The starts that a file leaves open, which are taken to be 0, if the verdict depends on them.
 
     Proving that it does not is tried until a `deadline`.
     """
     cuts = question.cuts
     if all(cut.start_known for cut in cuts):
-        return
+        return []
     needed = set(machine.influences())
     unknown = [at for at, cut in enumerate(cuts) if not cut.start_known]
     unknown = [at for at in unknown if machine.delays[at] in needed]
     with suppress(OutOfTime):
         if not unknown or (deadline and _is_same_anyhow(machine, unknown, wrong, deadline)):
-            return
-    yield from unknown_start(cuts[at] for at in unknown)
+            return []
+    return [cuts[at] for at in unknown]
 
 
 def _is_same_anyhow(

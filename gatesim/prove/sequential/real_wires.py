@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from gatesim.prove.caveats import floating_point, read_as_bits, unknown_start
+from gatesim.prove.caveats import floating_point, read_as_bits, unknown_starts
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.question import Question
@@ -39,7 +39,8 @@ def try_sequences(question: Question, deadline: Deadline, progress: Progress) ->
             if found:
                 break
     if found:
-        return found._replace(caveats=list(_caveats(question, found)))
+        caveats = list(_caveats(question, found))
+        return found._replace(caveats=caveats, assumed=unknown_starts(question.cuts))
     wire = next(circuit.names[min(circuit.real)] for circuit in question.circuits if circuit.real)
     covered = f"{counted(tried, 'random sequence')} of up to {counted(longest, 'tick')}"
     return Outcome(None, covered=covered, obstacle=_OBSTACLE.format(wire))
@@ -77,7 +78,6 @@ def _random_rows(question: Question, random: Random, chance: float) -> Iterator[
 def _caveats(question: Question, found: Outcome) -> Iterator[str]:
     if found.lead_in:
         yield "a shorter sequence may fail too: with real wires, only random ones are tried"
-    yield from unknown_start(question.cuts)
     if isinstance(question.goal, Equality):
         yield from read_as_bits(question.circuits)
     yield from floating_point(gate for circuit in question.circuits for gate in circuit.perceptrons)

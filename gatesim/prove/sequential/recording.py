@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from gatesim.model.netlist import DONT_CARE
 from gatesim.model.wiring import Wiring
-from gatesim.prove.caveats import floating_point, read_as_bits, unknown_start
+from gatesim.prove.caveats import floating_point, read_as_bits, unknown_starts
 from gatesim.prove.examples import Examples, differing
 from gatesim.prove.miter import Goal
 from gatesim.prove.outcome import Method, Outcome
@@ -49,13 +49,13 @@ def run_recording(question: Question, deadline: Deadline, progress: Progress) ->
         wrong = (
             _until_wrong(question, goal, run[: len(wrong) - 1] if wrong else run, deadline) or wrong
         )
-    caveats = [*unknown_start(question.cuts), *read_as_bits([wiring])]
-    caveats += floating_point(wiring.perceptrons)
+    caveats = [*read_as_bits([wiring]), *floating_point(wiring.perceptrons)]
+    assumed = unknown_starts(question.cuts)
     if wrong is None:
         covered = f"the {counted(total, 'tick')} that the table gives"
-        return Outcome(True, method=Method.RUN, covered=covered, caveats=caveats)
+        return Outcome(True, method=Method.RUN, covered=covered, caveats=caveats, assumed=assumed)
     place = f"the wrong tick is in {goal.ticks.unit} {goal.ticks.lines[wrong[-1]]} of the table"
-    return _refutation(question, goal, wrong)._replace(caveats=[place, *caveats])
+    return _refutation(question, goal, wrong)._replace(caveats=[place, *caveats], assumed=assumed)
 
 
 def _until_wrong(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -33,48 +34,63 @@ _MOST_TICKS = 12
 _WIDEST_TABLE = 100
 _SAVED = "counterexample.csv"
 
-# What the other course does, and how to say that here.
-CONVENTIONS = {
-    Convention.TIES: (
-        "a sum of exactly 0 fired",
-        "write each 'bias: B' as 'threshold: T', where T is minus B, and each > as >=",
-    ),
-    Convention.STRICT: (
-        "a sum had to exceed its threshold",
-        "write each 'threshold: T' as 'bias: B', where B is minus T, and each >= as >",
-    ),
-    Convention.LEVELS: ("wires carried −1 and +1", "add the line 'levels: [-1, 1]'"),
-    Convention.SIGN: (
-        "'bias' and 'threshold' swapped meanings",
-        "swap the two words: a bias is added to the sum, and a threshold is what it must reach",
-    ),
+# What the other course does, and the line of a file that says so, if one does.
+_CONVENTIONS = {
+    Convention.TIES: ("a sum of exactly 0 fired", "ties: on"),
+    Convention.STRICT: ("a sum had to exceed its threshold", "ties: off"),
+    Convention.LEVELS: ("wires carried −1 and +1", "levels: [-1, 1]"),
+    Convention.SIGN: ("'bias' and 'threshold' swapped meanings", ""),
+    Convention.TIES_EVERYWHERE: ("a sum of exactly 0 fired", "ties: on"),
+    Convention.STRICT_EVERYWHERE: ("a sum had to exceed its threshold", "ties: off"),
+}
+_SIGNS = {
+    Convention.TIES_EVERYWHERE: "write each > as >= and each < as <=",
+    Convention.STRICT_EVERYWHERE: "write each >= as > and each <= as <",
 }
 
 
-def failure_paragraphs(
-    diagnosis: Diagnosis,
-    convention: Convention | None,
-    tick: int | None = None,
-    row_before: Sequence[Any] | None = None,
-) -> list[list[str]]:
-    """Over time, `tick` is the one that goes wrong, and `row_before` is that of the one before."""
+def convention_words(convention: Convention, wiring: Wiring) -> tuple[str, str]:
+    """What the other course does, and how to say that in this circuit's file."""
+    elsewhere, line = _CONVENTIONS[convention]
+    if not line:
+        meanings = "a bias is added to the sum, and a threshold is what it must reach"
+        return elsewhere, f"swap the two words: {meanings}"
+    key, source = line.partition(":")[0], wiring.netlist.source
+    has_key = source and re.search(rf"^{key} *:", source.text, re.IGNORECASE | re.MULTILINE)
+    advice = f"change the line of {key} to '{line}'" if has_key else f"add the line '{line}'"
+    if convention not in _SIGNS:
+        return elsewhere, advice
+    has_weights = any(scope.netlist.by_weights for scope in wiring.scopes)
+    return elsewhere, f"{_SIGNS[convention]}, and {advice}" if has_weights else _SIGNS[convention]
+
+
+def failure_paragraphs(findings: Findings, diagnosis: Diagnosis) -> list[list[str]]:
+    """The wrong row worked through and, over time, the ticks that lead to it."""
+    tick = findings.tick
     whole, part = diagnosis.whole, diagnosis.part
-    paragraphs = []
+    paragraphs = [] if tick is None else [_ticks_lines(findings, whole)]
     if part and diagnosis.copy:
         heading = _part_heading(diagnosis.copy, inputs_text(part.reading))
         paragraphs += [_breach_lines(heading, part), _gates_behind(part)]
     place = _place(whole.reading, tick)
     heading = f"That happens {place}, where:" if part else f"{place[0].upper()}{place[1:]}:"
     paragraphs += [_breach_lines(heading, whole), _gates_behind(whole)]
-    if tick and row_before is not None:
-        paragraphs.append(_gates_a_tick_before(whole, row_before, tick - 1))
-    if convention:
-        elsewhere, advice = CONVENTIONS[convention]
-        heading = f"It would be right if {elsewhere}, as in some courses. To say that here:"
-        paragraphs.append([heading, f"  {advice}."])
-    if diagnosis.repair:
-        heading = f"One change makes every {'row' if tick is None else 'tick'} right:"
-        paragraphs.append([heading, _repair_line(diagnosis.repair, whole.reading.scope.netlist)])
+    if tick:
+        paragraphs.append(_gates_a_tick_before(whole, findings.outcome.lead_in[-1], tick - 1))
+    return paragraphs
+
+
+def advice_paragraphs(findings: Findings, repair: Repair | None) -> list[list[str]]:
+    """A convention mends every gate at once, so it comes first, and a repair is the other way."""
+    paragraphs, wiring = [], findings.decided.wiring
+    if findings.convention:
+        elsewhere, advice = convention_words(findings.convention, wiring)
+        heading = f"It would be right if {elsewhere}, as in some courses. If yours is one:"
+        paragraphs.append([heading, f"  {advice}"])
+    if repair:
+        opening = "Otherwise, one change" if paragraphs else "One change"
+        heading = f"{opening} makes every {'row' if findings.tick is None else 'tick'} right:"
+        paragraphs.append([heading, _repair_line(repair, wiring.netlist)])
     return paragraphs
 
 
@@ -124,7 +140,7 @@ def wrong_values(breach: Breach) -> list[str]:
                 level_text(bits[0], levels) if len(bits) == 1 else _bus_text(bits) for bits in sides
             )
             excused = any(map(breach.reading.is_excused, wires))
-            remark = " (a don't-care of the circuit gives 0)" if excused else ""
+            remark = f" (a don't-care of the circuit gives {levels[0]})" if excused else ""
             if breach.reading.is_real(wires[0]) and not excused:
                 remark = f" (its value is {shown(breach.reading.bit(wires[0]))})"
             lines.append(f"{name}: expected {wanted}, got {got}{remark}")
@@ -250,9 +266,11 @@ def _repair_line(repair: Repair, top: Netlist) -> str:
         place += f" in {repair.definition.source.name}"
     names = listed((each.output for each in repair.gates), 3)
     subject = f"{'gates' if repair.gates[1:] else 'gate'} {names}{place}{at_line(gate.line)}"
-    rule = new.last[0]
+    rule = new.written[0]
     labels = [*(f"the weight of {wire}" for wire in gate.inputs), f"the {rule}"]
-    before, after = (list(map(format_number, p.numbers)) for p in (gate.perceptron, new))
+    before, after = (
+        list(map(format_number, [*p.weights, p.written[1]])) for p in (gate.perceptron, new)
+    )
     changes = [
         change for change in zip(labels, before, after, strict=True) if change[1] != change[2]
     ]
@@ -269,7 +287,7 @@ def _repair_line(repair: Repair, top: Netlist) -> str:
 def trace_commands(breach: Breach, circuit_words: Sequence[str], tick: int | None) -> list[str]:
     wiring = breach.reading.wiring
     values = numbers_in(breach.reading, wiring.netlist.inputs)
-    row = [f"{name}={format_number(value)}" for name, value in values.items()]
+    row = sequence_words({name: [value] for name, value in values.items()}, wiring.netlist)
     options = ["-o", "counterexample.svg"]
     if len(wiring.gates) > _MOST_DRAWN_GATES and breach.wrong_wires:
         options = [f"--cone={min(breach.wrong_wires, key=wiring.node)}", *options]
@@ -320,12 +338,14 @@ def sequences_of(wiring: Wiring, outcome: Outcome) -> dict[str, list[Any]]:
     return {name: [named[row][name] for row in rows] for name in named[rows[0]]}
 
 
-def sequence_words(sequences: Mapping[str, Sequence[Any]]) -> list[str]:
-    """`a=1,1,0`, or `a=1` for an input that is held."""
-    return [
-        f"{name}={','.join(map(format_number, values if len(set(values)) > 1 else values[:1]))}"
-        for name, values in sequences.items()
-    ]
+def sequence_words(sequences: Mapping[str, Sequence[Any]], netlist: Netlist) -> list[str]:
+    """`a=1,1,0`, or `a=1` for an input that is held. A lone bit is at its level."""
+    words, bits = [], set(netlist.inputs) - netlist.real
+    for name, values in sequences.items():
+        numbers = [netlist.levels[bit] for bit in values] if name in bits else values
+        shown = numbers if len(set(numbers)) > 1 else numbers[:1]
+        words.append(f"{name}={','.join(map(format_number, shown))}")
+    return words
 
 
 def sequence_csv(sequences: Mapping[str, Sequence[Any]], ticks: int) -> str:
@@ -335,7 +355,7 @@ def sequence_csv(sequences: Mapping[str, Sequence[Any]], ticks: int) -> str:
     )
 
 
-def ticks_lines(findings: Findings, breach: Breach) -> list[str]:
+def _ticks_lines(findings: Findings, breach: Breach) -> list[str]:
     """A table of the last ticks. Where it would be too wide, it keeps to what matters most."""
     wiring, outcome = findings.decided.wiring, findings.outcome
     netlist, last = wiring.netlist, len(outcome.lead_in)
@@ -360,7 +380,7 @@ def ticks_lines(findings: Findings, breach: Breach) -> list[str]:
 
 def run_lines(findings: Findings, circuit_words: Sequence[str]) -> list[str]:
     wiring, outcome = findings.decided.wiring, findings.outcome
-    words = sequence_words(sequences_of(wiring, outcome))
+    words = sequence_words(sequences_of(wiring, outcome), wiring.netlist)
     has_length = any("," in word for word in words)
     length = [] if has_length else ["--ticks", str(len(outcome.lead_in) + 1)]
     guard = any(word.startswith("-") for word in words)

@@ -13,8 +13,8 @@ from gatesim.grading.submissions import NO_PROOF, Unchecked
 from gatesim.render.table.layout import csv_line
 from gatesim.render.text import aligned, shortened
 from gatesim.render.verdict.failure import (
-    CONVENTIONS,
     claim_text,
+    convention_words,
     inputs_text,
     numbers_in,
     numbers_of,
@@ -23,7 +23,7 @@ from gatesim.render.verdict.failure import (
     wrong_lines,
     wrong_values,
 )
-from gatesim.render.verdict.statement import notes, predicate, rows_covered
+from gatesim.render.verdict.statement import assumed_start, notes, predicate, rows_covered
 from gatesim.support.errors import GatesimError, counted, printable
 from gatesim.support.numbers import Number, format_number, json_number
 
@@ -68,14 +68,15 @@ def grade_of(file: str, findings: Findings) -> Grade:
     grade.wrong_lines = wrong_lines(findings)
     reasons = [outcome.obstacle or NO_PROOF] if outcome.holds is None else []
     if outcome.holds is None and outcome.covered:
-        reasons.append(f"right on {outcome.covered}")
+        reasons.append(f"right on {outcome.covered}{assumed_start(findings)}")
     if breach := findings.breach:
         reasons.append(_reason(findings, breach))
         grade.counterexample = _counterexample(findings, breach)
     if outcome.holds and (covered := outcome.covered or rows_covered(findings)):
-        reasons.append(f"right on {covered}")
+        reasons.append(f"right on {covered}{assumed_start(findings)}")
     if findings.convention:
-        grade.notes.insert(0, f"it would be right if {CONVENTIONS[findings.convention][0]}")
+        elsewhere, advice = convention_words(findings.convention, wiring)
+        grade.notes.insert(0, f"it would be right if {elsewhere}: {advice}")
     grade.reason = "; ".join([*findings.broken_rules, *reasons])
     return grade
 
@@ -86,9 +87,10 @@ def _reason(findings: Findings, breach: Breach) -> str:
     place = "" if decided is findings.whole else f"in {decided.wiring.netlist.name}, "
     if findings.tick is None:
         return f"{place}{wrong[0]} on {inputs_text(breach.reading)}"
-    given = " ".join(sequence_words(sequences_of(decided.wiring, findings.outcome)))
+    sequences = sequences_of(decided.wiring, findings.outcome)
+    given = " ".join(sequence_words(sequences, decided.wiring.netlist))
     reason = f"{place}{wrong[0]} at tick {findings.tick}"
-    return f"{reason} of {given}" if given else reason
+    return (f"{reason} of {given}" if given else reason) + assumed_start(findings)
 
 
 def _counterexample(findings: Findings, breach: Breach) -> dict[str, Any]:

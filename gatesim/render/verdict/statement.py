@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gatesim.diagnose.conventions import Convention, StuckGate
 from gatesim.grading.findings import Findings, Result
+from gatesim.model.buses import group_buses
 from gatesim.prove.expectations import Expectations
 from gatesim.prove.outcome import Method
 from gatesim.render.verdict.failure import (
+    advice_paragraphs,
     claim_text,
+    convention_words,
     failure_paragraphs,
     run_lines,
-    ticks_lines,
     trace_commands,
     wrong_points_lines,
 )
 from gatesim.support.errors import at_line, counted, listed, printable
-from gatesim.support.numbers import format_number
 
 _PROOFS = {
     Method.SWEEP: "a full sweep",
@@ -53,10 +53,15 @@ def verdict_text(
         paragraphs[0].append(f"It is right on {findings.outcome.covered}, which proves nothing.")
     elif findings.outcome.holds is None:
         covered = findings.outcome.covered
-        found = f"It is right on {covered}" if covered else "No wrong row was found"
+        found = (
+            f"It is right on {covered}{assumed_start(findings)}"
+            if covered
+            else "No wrong row was found"
+        )
         paragraphs[0].append(f"{found}, which proves nothing. Try a longer timeout.")
     paragraphs += [wrong_points_lines(findings), *_failure(findings, circuit_words)]
-    paragraphs.append([f"note: {note}" for note in notes(findings)])
+    has_repair = findings.diagnosis and findings.diagnosis.repair
+    paragraphs.append([f"note: {note}" for note in notes(findings, may_advise=not has_repair)])
     return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs if lines)
 
 
@@ -64,10 +69,8 @@ def _failure(findings: Findings, circuit_words: Sequence[str]) -> Iterator[list[
     diagnosis, tick = findings.diagnosis, findings.tick
     if diagnosis is None:
         return
-    if tick is not None:
-        yield ticks_lines(findings, diagnosis.whole)
-    row_before = findings.outcome.lead_in[-1] if tick else None
-    yield from failure_paragraphs(diagnosis, findings.convention, tick, row_before)
+    yield from failure_paragraphs(findings, diagnosis)
+    yield from advice_paragraphs(findings, diagnosis.repair)
     if circuit_words and findings.decided is findings.whole:
         if tick is not None:
             yield run_lines(findings, circuit_words)
@@ -88,7 +91,7 @@ def _headline(against: str | None, findings: Findings) -> str:
     if not outcome.holds:
         wrong = "breaks its expect" if against is None else f"differs from {against}"
         if findings.tick is not None:
-            return f"it {wrong} at tick {findings.tick:,}"
+            return f"it {wrong} at tick {findings.tick:,}{assumed_start(findings)}"
         if outcome.wrong_points:
             return f"it {wrong} on {findings.rows_wrong:,} of {outcome.covered}"
         if outcome.covered:
@@ -99,7 +102,18 @@ def _headline(against: str | None, findings: Findings) -> str:
         return ""
     right = "keeps its expect" if against is None else f"equals {against}"
     covered = outcome.covered or rows_covered(findings) or f"all {rows}"
-    return f"it {right} on {covered}, proved by {_PROOFS[outcome.method]}"
+    return f"it {right} on {covered}{assumed_start(findings)}, proved by {_PROOFS[outcome.method]}"
+
+
+def assumed_start(findings: Findings) -> str:
+    """` from q=0`, to follow a verdict that rests on a start which a file leaves unknown."""
+    starts = [f"{name}=0" for name in _assumed_delays(findings)]
+    return f" from {listed(starts, 4)}" if starts else ""
+
+
+def _assumed_delays(findings: Findings) -> list[str]:
+    wires = list(dict.fromkeys(cut.present for cut in findings.outcome.assumed))
+    return [name for name, _ in group_buses(wires)]
 
 
 def rows_covered(findings: Findings) -> str:
@@ -117,32 +131,22 @@ def rows_covered(findings: Findings) -> str:
     return f"the {rows} that {whose}, of {counted(total, 'row').removesuffix(' rows')}{exception}"
 
 
-def notes(findings: Findings) -> list[str]:
-    stuck = findings.stuck_gates
-    # A guess at the convention is made once, and never against one that is proved to fit.
-    guesses = {findings.convention} if findings.convention else set(Convention)
+def notes(findings: Findings, may_advise: bool = True) -> list[str]:
+    """A gate that never changes suggests a convention, once, unless there is proved advice."""
+    stuck, top = findings.stuck_gates, findings.whole.wiring.netlist
     lines = list(findings.outcome.caveats)
+    if delays := listed(_assumed_delays(findings), 4):
+        lines.append(f"the start of {delays} is unknown, and this verdict takes it to be 0")
+    may_guess = may_advise and any(gate.convention for gate in stuck) and not findings.convention
     for gate in stuck[:_MOST_NOTES]:
-        lines.append(_stuck_note(gate, gate.convention if gate.convention in guesses else None))
-        if gate.convention is Convention.LEVELS:
-            guesses.discard(gate.convention)
+        behaviour = "always fires" if gate.value else "never fires"
+        lines.append(f"gate {gate.name}{at_line(gate.gate.line)} can never change: it {behaviour}")
+        if may_guess and gate.convention:
+            elsewhere, advice = convention_words(gate.convention, findings.whole.wiring)
+            lines[-1] += f". It could if {elsewhere}; if your course has it so, {advice}"
+            may_guess = False
     if len(stuck) > _MOST_NOTES:
         lines.append(f"{counted(len(stuck) - _MOST_NOTES, 'more gate')} can never change either")
-    excused = findings.whole.wiring.netlist.dont_cares
-    if excused and not isinstance(findings.whole.goal, Expectations):
-        lines.append(f"its own don't-care on {listed(excused, 4)} gives 0")
+    if top.dont_cares and not isinstance(findings.whole.goal, Expectations):
+        lines.append(f"its own don't-care on {listed(top.dont_cares, 4)} gives {top.levels[0]}")
     return lines
-
-
-def _stuck_note(stuck: StuckGate, guess: Convention | None) -> str:
-    behaviour = "always fires" if stuck.value else "never fires"
-    note = f"gate {stuck.name}{at_line(stuck.gate.line)} can never change: it {behaviour}"
-    if guess is Convention.TIES:
-        threshold = format_number(stuck.gate.perceptron.boundary)
-        return (
-            f"{note}. Its sum only reaches 0, and a tie does not fire here. If it does in your"
-            f" course, write 'threshold: {threshold}' in place of the bias"
-        )
-    if guess is Convention.LEVELS:
-        return f"{note}. If wires carry −1 and +1 in your course, add 'levels: [-1, 1]'"
-    return note
