@@ -23,9 +23,12 @@ from gatesim.language.wires import parse_ports
 from gatesim.model.buses import positions_by_name, split_bit
 from gatesim.model.netlist import Netlist
 from gatesim.support.errors import (
+    COMMAND,
+    Doubt,
     ExpressionSource,
     GatesimError,
     Location,
+    command_line,
     counted,
     listed,
     note,
@@ -42,6 +45,8 @@ _INFIX |= {sign: _INFIX[plain] for sign, plain in TEXTBOOK_SIGNS.items() if plai
 _SIGNS = {*_INFIX, *_PRIMES, *_NEGATIONS, *"()01"}
 _TOKEN = re.compile(r"[^\W\d]\w*|[0-9]+(?:\.[0-9]+)?|&&|\|\||<?->|\S")
 _LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[0-9]+|[₀-₉]+)?")
+_LETTERS = re.compile(r"([^\W\d_₀-₉]+)(_?[0-9₀-₉])?")
+_WORDS_IN_ORDER = ("en", "in", "ain", "bin", "cin", "din", "clr")
 _WORD = re.compile("[a-z]{3}")
 _ROW_LIST = re.compile(r"\b(\w+) *\( *[0-9]+ *\)")
 
@@ -177,9 +182,10 @@ def in_variables(snippet: Snippet, known: Sequence[str]) -> str:
             advice = suggest(run[0], known, f"the inputs are {listed(known)}")
             _refuse(snippet, run, f"'{run[0]}' is not an input, or a product of inputs", advice)
         if len(ways) > 1:
-            before, after = snippet.text[: run.start()], snippet.text[run.end() :]
-            advice = f"write {' or '.join(before + '.'.join(way) + after for way in ways)}"
-            _refuse(snippet, run, f"'{run[0]}' can be read in two ways", advice)
+            before = snippet.source.text[: snippet.column - 1] + snippet.text[: run.start()]
+            after = snippet.text[run.end() :]
+            texts = {" and ".join(way): before + ".".join(way) + after for way in ways}
+            raise _doubt(snippet, run, "can be read in two ways", texts)
         products[run[0]] = ways[0]
     return _rewritten(snippet, products)
 
@@ -188,17 +194,58 @@ def in_letters(snippet: Snippet) -> str:
     """The expression, with each letter, and any digits after it, read as a variable."""
     runs = list(_runs(snippet))
     products = {run[0]: _LETTER.findall(run[0]) for run in runs}
-    odd = {name for name, letters in products.items() if "".join(letters) != name}
-    may_have_words = not any(prime in snippet.text for prime in _PRIMES)
-    words = {w: [w] for w in products if w in odd or (may_have_words and _WORD.search(w))}
-    for run in runs:
-        if run[0] in words:
-            advice = f"for one name, write {_rewritten(snippet, products | words)}"
-            if not odd:
-                advice += f"; for single letters, write {_rewritten(snippet, products)}"
-            advice += "; or start with a heading that names the inputs, such as f(a, cin) ="
-            _refuse(snippet, run, f"'{run[0]}' could be one name, or a product of letters", advice)
-    return _rewritten(snippet, products)
+    odd = {name: [name] for name, letters in products.items() if "".join(letters) != name}
+    has_primes = any(prime in snippet.text for prime in _PRIMES)
+    words = {name: [name] for name in products if name in odd or _may_be_word(name, has_primes)}
+    if not words:
+        return _rewritten(snippet, products)
+    only_letters = {name: [name] for name in products if name.isalpha()}
+    readings = {
+        "names": products | words | only_letters,
+        f"{listed(words, 3)} as written, and other runs as letters": products | words,
+        "single letters": products | odd,
+    }
+    run = next(run for run in runs if run[0] in words)
+    texts = {purpose: _rewritten(snippet, reading) for purpose, reading in readings.items()}
+    if heading := _HEADING.match(snippet.source.text):  # `f =` heads only algebra
+        texts = {purpose: f"{heading[1]}({_variables(t)}) = {t}" for purpose, t in texts.items()}
+    doubt = _doubt(snippet, run, "could be one name, or a product of letters", texts)
+    doubt.help += "\n      or start with a heading that names the inputs, such as f(a, cin) ="
+    raise doubt
+
+
+def _variables(text: str) -> str:
+    return ", ".join(names_read(parse_expression(Snippet(text, ExpressionSource(text))), {}, ()))
+
+
+def _may_be_word(run: str, has_primes: bool) -> bool:
+    """A product, as textbooks write it, has its letters in one case and in alphabetical order."""
+    for letters, index in _LETTERS.findall(run):
+        if len(letters) > 1 and (index or not (letters.islower() or letters.isupper())):
+            return True
+        if len(letters) > 2 and list(letters) != sorted(letters):
+            return True
+    return run.lower() in _WORDS_IN_ORDER or (not has_primes and bool(_WORD.search(run)))
+
+
+def _doubt(snippet: Snippet, run: re.Match[str], problem: str, texts: dict[str, str]) -> Doubt:
+    """Offer each distinct reading, as the running command where the text is one of its words."""
+    typed, words = snippet.source.text.strip(), COMMAND.get()
+    readings: dict[str, str] = {}
+    for purpose, text in texts.items():
+        amended = [_with_text(word, typed, text) for word in words]
+        is_given = amended != list(words)
+        offer = command_line(["gatesim", *amended]) if is_given else f"write {text}"
+        if offer not in readings.values():
+            readings[f"for {purpose}"] = offer
+    return Doubt(f"'{run[0]}' {problem}", _place(snippet, run), readings)
+
+
+def _with_text(word: str, old: str, new: str) -> str:
+    option, _, value = word.partition("=")
+    if option.startswith("--") and value.strip() == old:
+        return f"{option}={new}"
+    return new if word.strip() == old else word
 
 
 def _runs(snippet: Snippet) -> Iterator[re.Match[str]]:
@@ -236,8 +283,10 @@ def _rewritten(snippet: Snippet, products: dict[str, list[str]]) -> str:
                 operand = brackets.pop() if sign == ")" else None
             continue
         for factor in map(spelled, products[sign]) if sign in products else [sign]:
-            pieces += [" & "] * (operand is not None)
-            brackets += [len(pieces)] * (factor == "(")
+            if operand is not None:
+                pieces.append(" & ")
+            if factor == "(":
+                brackets.append(len(pieces))
             operand = None if factor in ("(", *_NEGATIONS) else len(pieces)
             pieces.append("~" if factor in _NEGATIONS else factor)
     if operand is None or brackets:
@@ -248,5 +297,8 @@ def _rewritten(snippet: Snippet, products: dict[str, list[str]]) -> str:
 
 
 def _refuse(snippet: Snippet, token: re.Match[str], message: str, help: str) -> NoReturn:
-    column = snippet.column + token.start()
-    raise GatesimError(message, Location(snippet.source, snippet.line, column, len(token[0])), help)
+    raise GatesimError(message, _place(snippet, token), help)
+
+
+def _place(snippet: Snippet, token: re.Match[str]) -> Location:
+    return Location(snippet.source, snippet.line, snippet.column + token.start(), len(token[0]))

@@ -5,8 +5,6 @@ That checker reads the claim's wires, and its comparisons are step gates.
 
 from __future__ import annotations
 
-from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -17,7 +15,7 @@ from gatesim.language.compiler import Compiler
 from gatesim.language.constants import Numbers, calculate, full_name
 from gatesim.language.definition import Definition, unrolled
 from gatesim.language.emitter import Sum, Value
-from gatesim.language.parser import parse_expression
+from gatesim.language.parser import ends_a_factor, parse_expression
 from gatesim.language.syntax import (
     COMPARISONS,
     Chain,
@@ -30,17 +28,22 @@ from gatesim.language.syntax import (
 )
 from gatesim.language.wires import Bus, Wires, bits_of
 from gatesim.model.draft import Draft
-from gatesim.model.netlist import Expectation, Gate, Instance, Netlist, Part, Product, Side
+from gatesim.model.netlist import (
+    CompiledClaim,
+    Expectation,
+    Gate,
+    Instance,
+    Netlist,
+    Part,
+    Product,
+    Side,
+)
 from gatesim.model.renaming import unused_name
 from gatesim.perceptron import BINARY
 from gatesim.support.errors import GatesimError
 from gatesim.support.numbers import Number, exact, format_number
 
 _MOST_WIRES_AT_ONCE = 256
-
-
-class _NoSuchLevelError(GatesimError):
-    """`y == 0` where wires are -1 or +1. Only checking raises it, so that older files open."""
 
 
 def with_claims(
@@ -53,11 +56,9 @@ def with_claims(
         assert isinstance(claim, Expression)
         text, read = claims.resolved(claim, numbers)
         build = partial(claims.build, claim, text, numbers)
-        with_ones = partial(claims.with_ones, claim.snippet._replace(text=text))
-        expectations.append(Expectation(text, build, claim.snippet.line, with_ones))
+        expectations.append(Expectation(text, build, claim.snippet.line))
         if id(claim) not in seen and read <= _MOST_WIRES_AT_ONCE:
-            with suppress(_NoSuchLevelError):
-                _ = expectations[-1].built
+            _ = expectations[-1].built
         seen.add(id(claim))
     return replace(netlist, expectations=tuple(expectations)) if expectations else netlist
 
@@ -71,6 +72,7 @@ class _Claims(NamedTuple):
     def resolved(self, claim: Expression, numbers: Numbers) -> tuple[str, int]:
         """The text with numbers for params and loop variables, and how many wires it reads."""
         snippet, edits, read = claim.snippet, [], 0
+        tokens = [*snippet.tokens(), " "] if numbers else []
         for call in claim.calls:
             self.catalogue.find(self.scope, call, snippet)
             keys = [keyword.key for keyword in call.keywords if keyword.key.indices]
@@ -80,7 +82,8 @@ class _Claims(NamedTuple):
                 continue
             if not ref.indices and ref.name in numbers:
                 number = format_number(numbers[ref.name])
-                edits.append((ref.at, ref.last, f"({number})" if number[0] == "-" else number))
+                needs_brackets = number[0] == "-" or ends_a_factor(tokens[ref.at - 1])
+                edits.append((ref.at, ref.last, f"({number})" if needs_brackets else number))
                 continue
             if self.wires.is_truth(ref, snippet):
                 continue
@@ -93,33 +96,7 @@ class _Claims(NamedTuple):
                 edits.append((ref.at, ref.last, text))
         return (snippet.edited(edits) if edits else snippet.text).strip(), read
 
-    def build(
-        self, claim: Expression, text: str, numbers: Numbers
-    ) -> tuple[Netlist, tuple[Side, ...]]:
-        compiler, sides = self._compiled(claim, text, numbers)
-        if compiler.zeros and (counting := self.with_ones(claim.snippet._replace(text=text))):
-            where = claim.snippet.locate(*claim.snippet.extent(compiler.zeros[0]))
-            advice = f"off is -1 here; to count it as 0, write {counting.text}"
-            raise _NoSuchLevelError("under levels [-1, 1] a wire is never 0", where, advice)
-        return compiler.finish(), sides
-
-    def with_ones(self, snippet: Snippet) -> Expectation | None:
-        """The claim with `ones(w)` for each wire that stands for its level, if it has any."""
-        if self.circuit.levels == BINARY:
-            return None
-        terms = self._compiled(parse_expression(snippet), snippet.text, {})[0].as_levels
-        extents = list(map(snippet.extent, terms))
-        opened, closed = (Counter(extent[side] for extent in extents) for side in (0, 1))
-        tokens = snippet.tokens()
-        text = snippet.edited(
-            (at, at, "ones(" * opened[at] + tokens[at] + ")" * closed[at]) for at in opened | closed
-        )
-        build = partial(self.build, parse_expression(snippet._replace(text=text)), text, {})
-        return Expectation(text, build, snippet.line) if terms else None
-
-    def _compiled(
-        self, claim: Expression, text: str, numbers: Numbers
-    ) -> tuple[CheckerCompiler, tuple[Side, ...]]:
+    def build(self, claim: Expression, text: str, numbers: Numbers) -> CompiledClaim:
         compiler, root = CheckerCompiler(*self), claim.root
         compiler.start(claim.snippet, numbers, "")
         sides: tuple[Side, ...] = ()
@@ -140,7 +117,7 @@ class _Claims(NamedTuple):
         if compiler.excuses:
             holds = (compiler.stock("OR", compiler.fresh(), (*holds, *compiler.excuses)),)
         compiler.draft.output(holds[0])
-        return compiler, sides
+        return CompiledClaim(compiler.finish(), sides, compiler.objection)
 
 
 def _split_at_comparison(snippet: Snippet) -> tuple[str, str]:
@@ -160,8 +137,7 @@ class CheckerCompiler(Compiler):
         super().__init__(Draft("expect", scope.source), wires, scope, known)
         self._circuit = circuit
         self.excuses: list[str] = []  # each is 1 on the don't-care rows of a TABLE
-        self.as_levels: list[Term] = []  # the single wires that stand for -1 or +1 in arithmetic
-        self.zeros: list[Term] = []  # each 0 that such a wire is equated with
+        self.objection: GatesimError | None = None
         self._products: dict[frozenset[str], str] = {}
         self._inner_count = 0
 
@@ -169,6 +145,9 @@ class CheckerCompiler(Compiler):
         """Inner wires get their final names at once, since the sides refer to them."""
         self._inner_count += 1
         return unused_name(f"term_{self._inner_count}", self.wires.signals)
+
+    def raise_objection(self, error: GatesimError) -> None:
+        self.objection = self.objection or error
 
     def read(self, ref: Ref, into: Bus = ()) -> Value:
         value = super().read(ref, into)
@@ -193,7 +172,6 @@ class CheckerCompiler(Compiler):
         total = super().sum(value, term)
         if not self._is_bipolar(value):
             return total
-        self.as_levels.append(term)
         return Sum(total.scaled(2).weights, -1)
 
     def delay(self, output: str, wire: str, start: Number) -> str:
@@ -210,11 +188,11 @@ class CheckerCompiler(Compiler):
             left, right = self._equated(left, right), self._equated(right, left)
             for wire, number, term in ((left, right, terms[1]), (right, left, terms[0])):
                 if number == 0 and self._is_bipolar(wire):
-                    self.zeros.append(term)
-        sums = self.sum(left, terms[0]), self.sum(right, terms[1])
-        if self._is_bipolar(left) and self._is_bipolar(right):
-            del self.as_levels[-2:]  # two wires compare alike at any levels
-        return sums
+                    mended = self.snippet.edited([(*self.snippet.extent(term), "-1")])
+                    message = "under levels [-1, 1] a wire is never 0"
+                    advice = f"for off, write {mended}"
+                    self.raise_objection(self.snippet.error(term, message, advice))
+        return self.sum(left, terms[0]), self.sum(right, terms[1])
 
     def _equated(self, value: Value, other: Value) -> Value:
         """Smooth wires are read as bits when they are equated with as many bits."""

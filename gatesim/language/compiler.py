@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from functools import partial, reduce
+from string import digits
 
 from gatesim.language.calls import compile_built_in, compile_call, compile_row_lists
 from gatesim.language.catalogue import FREE_TERMS, ROW_LISTS, BuiltIn
 from gatesim.language.constants import bit_size, calculate, check_bits
 from gatesim.language.emitter import SUM_ADVICE, Emitter, Sum, Value
+from gatesim.language.parser import parse_literal
 from gatesim.language.syntax import (
     BITWISE_GATES,
     BOOLEAN_GATES,
@@ -19,18 +22,24 @@ from gatesim.language.syntax import (
     Literal,
     Prefix,
     Ref,
+    Snippet,
     Term,
+    spelled,
 )
 from gatesim.language.wires import Bus, Signal, bits_of
 from gatesim.model.stock import stock_gate_count
-from gatesim.support.errors import counted
-from gatesim.support.numbers import Number
+from gatesim.support.errors import GatesimError, counted
+from gatesim.support.numbers import Number, format_number
 
 _HIGHEST_POWER = 8  # of wires, in a claim
+_GLUED = re.compile(r"(?<![\w.])([0-9]+\.?[0-9]*|\.[0-9]+)([^\W\d]\w*)")
+_ONE_NUMBER = re.compile(r"0[bB][0-9_]\w*|0[xX][0-9a-fA-F_]\w*|[0-9.]+[eE][+-]?[0-9]+")
 
 
 class Compiler(Emitter):
     """Walks the tree of an expression."""
+
+    _checked_for_products: Snippet | None = None
 
     def drive(self, root: Term, listed: list[Bus]) -> None:
         self.targets = listed
@@ -50,6 +59,8 @@ class Compiler(Emitter):
         if type(term) is Ref:
             return self.read(term, into)
         if type(term) is Literal:
+            if self.snippet is not self._checked_for_products:
+                self._check_products()
             return term.value
         if type(term) is Call:
             callee = self.catalogue.find(self.scope, term, self.snippet)
@@ -68,6 +79,38 @@ class Compiler(Emitter):
         if type(term.operands[0]) is Call and (lists := self._row_lists(term)):
             return compile_row_lists(self, lists, into)
         return self._arithmetic(term)
+
+    def _check_products(self) -> None:
+        """Ask where a word that starts with digits has two readings, as `0x1` has beside `x1`."""
+        snippet = self._checked_for_products = self.snippet
+        if not _GLUED.search(snippet.text):
+            return
+        starts = {start: at for at, (start, _) in enumerate(snippet.spans())}
+        words = [
+            (word, _ONE_NUMBER.match(snippet.text, word.start()))
+            for word in _GLUED.finditer(snippet.text)
+            if word.start() in starts
+        ]
+        # In `0x1 + 1x2`, the second word shows what the first may be, even with no `x1` declared.
+        stems = {w[2].rstrip(digits) for w, number in words if not number and w[2][-1] in digits}
+        for word, number in words:
+            factor, name = word.groups()
+            is_known = name in self.numbers or self.wires.find(name) is not None
+            if number and (is_known or name.rstrip(digits) in stems):
+                value = format_number(parse_literal(number[0]))
+                other = "a number", value + snippet.text[number.end() :]
+            elif not number and word[0] in self.wires.signals:
+                other = "a wire", spelled(word[0]) + snippet.text[word.end() :]
+            else:
+                continue
+            before, product = snippet.text[: word.start()], f"{factor}*{name}"
+            advice = f"for a product, write {before}{product}{snippet.text[word.end() :]}"
+            advice += f"; for {other[0]}, write {before}{other[1]}"
+            message = f"'{(number or word)[0]}' could be {other[0]} or the product {product}"
+            self.raise_objection(snippet.error(starts[word.start()], message, advice))
+
+    def raise_objection(self, error: GatesimError) -> None:
+        raise error
 
     def _row_lists(self, term: Chain) -> list[tuple[Call, BuiltIn]]:
         """The parts of `Σm(1, 3) + d(2)` or `ΠM(0) * d(2)`. Other arithmetic has none."""

@@ -30,6 +30,7 @@ from gatesim.support.limits import MAX_DIGITS, MAX_NESTING
 from gatesim.support.numbers import Number, parse_number
 
 _END = " "  # no token is a space
+_BINDING_OR_END = BINDING | dict.fromkeys((")", "]", ",", _END), -1)
 _MEANT = {"=": "==", "=<": "<=", "<>": "!=", ":": ".."}
 _ADVICE = {
     **dict.fromkeys("!'\N{RIGHT SINGLE QUOTATION MARK}", "NOT stands first: write a'b as ~a & b"),
@@ -82,14 +83,37 @@ class _Parser:
     def expression(self, weakest: int = 1) -> Term:
         left = self._operand()
         tokens = self.tokens
-        while (binding := BINDING.get(tokens[self.at], 0)) >= weakest:
+        while (binding := _BINDING_OR_END.get(tokens[self.at]) or self._unwritten()) >= weakest:
             left = chain = Chain([], [left], self.at)
-            while BINDING.get(tokens[self.at]) == binding:
-                chain.operators.append(self._operator())
+            while (_BINDING_OR_END.get(tokens[self.at]) or self._unwritten()) == binding:
+                is_written = tokens[self.at] in BINDING
+                chain.operators.append(self._operator() if is_written else self._meet("*"))
                 chain.operands.append(self.expression(binding + 1))
             if len(chain.operators) > 1 or chain.operators[0] == "=>":
                 self._check_grouping(chain)
         return left
+
+    def _unwritten(self) -> int:
+        """The binding of the `*` that `2a`, `2(a + b)` and `(-1)a` leave out, or else 0."""
+        tokens, at = self.tokens, self.at
+        token = tokens[at]
+        if not (token[0].isalpha() or token[0] in "(`") or not ends_a_factor(tokens[at - 1]):
+            return 0
+        first = at - 1
+        if tokens[first] == ")":
+            first -= 1
+            while _is_number(tokens[first]) or tokens[first] in ("+", "-", "/"):
+                first -= 1
+            if tokens[first] != "(" or _is_callee(tokens[first - 1]):
+                return 0
+        if token.lower() in KEYWORDS:
+            return 0
+        before = tokens[first - 1]
+        is_fraction = before == "/" and _is_number(tokens[first - 2])
+        if before in ("/", "//", "%", "**") and not is_fraction:
+            advice = f"say which comes first, as in (a {before} 2)*n or a {before} (2*n)"
+            self.snippet.fail(at, f"brackets are needed where '{before}' meets a product", advice)
+        return BINDING["*"]
 
     def _check_grouping(self, chain: Chain) -> None:
         """Refuse what people read in different ways."""
@@ -129,7 +153,12 @@ class _Parser:
             self.snippet.fail(self.at, message, "that is gatesim's limit; name some inner wires")
 
     def _operator(self) -> str:
-        operator = self.tokens[self.at].lower()
+        operator = self._meet(self.tokens[self.at].lower())
+        self.at += 1
+        return operator
+
+    def _meet(self, operator: str) -> str:
+        """Check an operator against the others within the current brackets."""
         family, met = FAMILY.get(operator), self.met
         if family is Family.ARROW:
             met.clear()  # each side has operators of its own
@@ -142,7 +171,6 @@ class _Parser:
             if family is Family.COMPARISON:
                 met.clear()  # and so has each side of this
             met[family] = operator
-        self.at += 1
         return operator
 
     def _operand(self) -> Term:
@@ -160,7 +188,7 @@ class _Parser:
             self.at += 1
             term = self.enclosed()
             self.expect(")")
-        elif token[0] in "0123456789" or (token[0] == "." and token[1:2].isdigit()):
+        elif _is_number(token):
             term = Literal(self._number(token), at)
         elif token[0] == "`" and len(token) > 1:
             self.at += 1
@@ -188,7 +216,7 @@ class _Parser:
     def _number(self, token: str) -> Number:
         self.at += 1
         try:
-            return _literal(token)
+            return parse_literal(token)
         except GatesimError as error:
             self.snippet.fail(self.at - 1, error.message, error.help)
 
@@ -254,11 +282,22 @@ class _Parser:
             if f"{self.snippet.text}," in self.snippet.source.line(self.snippet.line):
                 advice = "inside YAML's [...] a comma ends the text, so put it in quotes"
         if not advice and self.at and (token[0].isalnum() or token == "("):
-            after_number = self.tokens[self.at - 1][0].isdigit()
-            advice = "multiply with *, as in 2*a" if after_number else "put an operator or a comma"
-            advice += "; a name with odd characters goes in backticks"
+            advice = "put an operator or a comma; a name with odd characters goes in backticks"
         advice = advice or "an expression looks like a & ~b, AND(a, b) or 2*a + b >= 2"
         self.snippet.fail(self.at, f"expected {wanted}, but found {found}", advice)
+
+
+def _is_number(token: str) -> bool:
+    return token[0] in "0123456789" or (token[0] == "." and token[1:2].isdigit())
+
+
+def _is_callee(token: str) -> bool:
+    return token.isidentifier() and token not in BINDING
+
+
+def ends_a_factor(token: str) -> bool:
+    """Whether a name may follow this token with no `*` between."""
+    return token == ")" or _is_number(token)
 
 
 def _is_quantity(term: Term) -> bool:
@@ -270,12 +309,13 @@ def _is_quantity(term: Term) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _literal(token: str) -> Number:
+def parse_literal(token: str) -> Number:
     if token[:2].lower() in ("0b", "0x") and len(token) < MAX_DIGITS:
         try:
             return int(token, 0)
         except ValueError:
-            raise GatesimError(f"'{token}' is not a number", help="write it like 0b0011") from None
+            advice = f"write it like 0b0011 or 0xFF; for a product, write 0*{token[1:40]}"
+            raise GatesimError(f"'{token[:40]}' is not a number", help=advice) from None
     if token[0] == "0" and token[1:].isdigit():
         advice = f"write 0b{token} for binary, or leave out the leading zeros for decimal"
         raise GatesimError(f"'{token}' could be binary or decimal", help=advice)

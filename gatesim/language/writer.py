@@ -232,12 +232,11 @@ class _Writer:
             _, snippet, calls = parse_expression(Snippet(claim.text, Source("expect")))
             if not calls:
                 return claim.text
-            # Both call the same circuits, and the first can be built even if this says `y == 0`.
-            counting = claim.with_ones() if claim.with_ones else None
-            if (callees := _callees(calls, (counting or claim).checker)) is not None:
+            if (callees := _callees(calls, claim.built.checker)) is not None:
                 pairs = zip(calls, callees, strict=True)
                 return snippet.edited(e for pair in pairs for e in self._call_edits(snippet, *pair))
-        return self._call(Instance(claim.checker, claim.checker.inputs, ()))
+        checker = claim.built.checker
+        return self._call(Instance(checker, checker.inputs, ()))
 
     def _call_edits(
         self, snippet: Snippet, call: Call, callee: Netlist | BuiltIn

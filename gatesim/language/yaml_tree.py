@@ -24,11 +24,15 @@ LOOP_KEY = re.compile(r"for\s", re.IGNORECASE)
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _TOO_DEEP = f"this file nests more than {MAX_NESTING} levels deep"
+_SPACED = re.compile(r"^\t*+[ \xa0]++\t*+[^\s#]", re.MULTILINE)
+_TABS = re.compile(r"^\t+", re.MULTILINE)
+_TABS_BEFORE_NOTHING = re.compile(r"^\t++(?=[ \t]*+(?:#|$))", re.MULTILINE)
+_TAB_AFTER_DASH = re.compile(r"^( *-)\t+", re.MULTILINE)
+
 _KEYED = re.compile(r":(\s|$)")
 _COMMENT = re.compile(r"(^|\s)#.*")
 _ON_ANY_LINE = (
     (r"^ *```", "remove the ``` lines: they belong to Markdown"),
-    (r"^ *\t", "indent with spaces, not tabs"),
     (r"(^|[:,\[{]|- )\s*!(?!=)", "YAML reads '!' as the start of a tag; for NOT, write ~a"),
     (
         r"[{\[].*\w\[",
@@ -121,6 +125,7 @@ def fields(
 
 
 def read_document(source: Source) -> Node:
+    source = _without_tabs(source)
     try:
         # Text pasted from a web page has no-break spaces, which YAML takes for letters.
         return _build(source, _Parser(source.text.replace("\xa0", " ")).get_event)
@@ -130,6 +135,16 @@ def read_document(source: Source) -> Node:
         line = source.text.count("\n", 0, max(0, source.text.find(chr(error.character)))) + 1
         message = f"this file holds the control character U+{error.character:04X}"
         raise GatesimError(message, source.at(line), "delete it") from None
+
+
+def _without_tabs(source: Source) -> Source:
+    """YAML forbids tabs as indentation, but in a file that has no other they are clear enough."""
+    if "\t" not in source.text:
+        return source
+    tabs = _TABS_BEFORE_NOTHING if _SPACED.search(source.text) else _TABS
+    # Two spaces each, so that a line below `- key:` comes out inside that entry.
+    text = tabs.sub(lambda run: "  " * len(run[0]), source.text)
+    return Source(source.name, _TAB_AFTER_DASH.sub(r"\1 ", text))
 
 
 def _build(source: Source, next_event: Callable[[], Any]) -> Node:
@@ -245,6 +260,10 @@ def syntax_error(problem: str, where: Location, opened: Location | None) -> Gate
     """`where` is the place at which YAML gave up, and `opened` the start of what it was reading."""
     message = f"this is not valid YAML: {problem}"
     source, line = where.source, _code(where.source, where.line)
+    if re.match(r" *\t", line) and (spaced := _SPACED.search(source.text)):
+        other = source.text.count("\n", 0, spaced.start()) + 1
+        advice = f"line {other} has spaces, so indent with spaces, not tabs; or use only tabs"
+        return GatesimError("this file is indented with both tabs and spaces", where, advice)
     for pattern, advice in _ON_ANY_LINE:
         if re.search(pattern, line):
             return GatesimError(message, where, advice)

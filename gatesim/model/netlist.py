@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from gatesim.perceptron import BINARY, Activation, Conventions, Levels, Perceptron
-from gatesim.support.errors import Location, Source
+from gatesim.support.errors import GatesimError, Location, Source
 from gatesim.support.limits import MAX_CONNECTIONS, MAX_GATES, MAX_WIRES
 from gatesim.support.numbers import Number
 
@@ -110,6 +110,12 @@ class Side(NamedTuple):
     constant: Number = 0
 
 
+class CompiledClaim(NamedTuple):
+    checker: Netlist
+    sides: tuple[Side, ...]
+    objection: GatesimError | None = None  # to a claim that an earlier release could save
+
+
 @dataclass(frozen=True, eq=False)
 class Expectation:
     """A claim about every row, as a circuit of its own whose one output is 1 where it holds.
@@ -117,25 +123,26 @@ class Expectation:
     The inputs of `checker` are named after the wires that it reads. If the claim is a
     comparison, `sides` gives its two sides over the checker's wires, to explain a failure.
     `build` makes both on first use, since most commands never look at them.
-    Under levels of -1 and +1, `with_ones` gives the claim that counts off as 0, if that differs.
     """
 
     text: str
-    build: Callable[[], tuple[Netlist, tuple[Side, ...]]] = field(repr=False)
+    build: Callable[[], CompiledClaim] = field(repr=False)
     line: int = 0
-    with_ones: Callable[[], Expectation | None] | None = field(default=None, repr=False)
 
     @cached_property
-    def built(self) -> tuple[Netlist, tuple[Side, ...]]:
+    def built(self) -> CompiledClaim:
         return self.build()
 
     @property
     def checker(self) -> Netlist:
-        return self.built[0]
+        """Only this raises an objection, so that the file still opens and saves."""
+        if self.built.objection:
+            raise self.built.objection
+        return self.built.checker
 
     @property
     def sides(self) -> tuple[Side, ...]:
-        return self.built[1]
+        return self.built.sides
 
 
 class Size(NamedTuple):

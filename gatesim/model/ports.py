@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 from gatesim.model.buses import (
@@ -32,7 +33,11 @@ def assigned_bits(netlist: Netlist, values: Mapping[str, object]) -> dict[int, A
         if netlist.real and any(netlist.inputs[at] in netlist.real for at in positions):
             given = _real_numbers(name, value, [netlist.inputs[at] for at in positions])
         elif len(positions) == 1:
-            given = [as_bit(value, netlist.levels, f"'{name}'")]
+            try:
+                given = [as_bit(value, netlist.levels, f"'{name}'")]
+            except GatesimError as error:
+                error.help = advice_on_values(netlist, values.items())
+                raise
         else:
             given = _bus_bits(name, value, len(positions))
         for position, bit in zip(positions, given, strict=True):
@@ -41,6 +46,25 @@ def assigned_bits(netlist: Netlist, values: Mapping[str, object]) -> dict[int, A
                 raise GatesimError(f"'{netlist.inputs[position]}' is given twice", help=advice)
             bits[position] = bit
     return bits
+
+
+def advice_on_values(netlist: Netlist, values: Iterable[tuple[str, object]]) -> str:
+    """The line of a circuit file that would let its inputs of one bit take these numbers."""
+    beyond = [
+        (name, value)
+        for name, value in values
+        if name in netlist.inputs and isinstance(value, Real) and value not in (0, *netlist.levels)
+    ]
+    if not beyond:
+        return ""
+    names = {name for name, _ in beyond} | netlist.real
+    line = f"real: {', '.join(wire for wire in netlist.inputs if wire in names)}"
+    if "[" not in line:
+        line = line.replace(" ", " [", 1) + "]"
+    advice = f"for inputs that take any number, give the circuit's YAML file the line '{line}'"
+    if all(value == -1 for _, value in beyond):
+        return f"if off is -1 in your course, add the line 'levels: [-1, 1]'; {advice}"
+    return advice
 
 
 def _real_numbers(name: str, value: object, wires: list[str]) -> list[Number]:

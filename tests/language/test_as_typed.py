@@ -185,7 +185,12 @@ def test_the_circuit_at_hand_gives_words_and_widths(tmp_path):
     ("text", "inputs", "meanings"),
     [
         ("cin + a", None, ["0111", "0000000111111111"]),
-        ("AB + c_in", None, ["01010111"]),
+        ("0x1 + 1x2 >= 1", None, ["0101", "11"]),
+        ("2e1 + a >= 3", "a, e1", ["0001", "1111"]),
+        ("2e-1 >= a", "a, e", ["0101", "1100"]),
+        ("0b1 + a >= 1", "a, b1", ["0011", "1111"]),
+        ("2a + a >= 3", "`2a`, a", ["0101", "0000"]),
+        ("AB + c_in", None, ["0111", "01010111"]),
         ("a + b => 2", None, ["0001"]),
         ("2*a => b", None, ["1011"]),
         ("a => 1", None, ["01"]),
@@ -201,7 +206,7 @@ def test_the_circuit_at_hand_gives_words_and_widths(tmp_path):
     ],
 )
 def test_following_a_hint_gives_what_was_meant(text, inputs, meanings):
-    offers = re.split(" or ", " or ".join(re.findall("write ([^;]+)", refusal(text, inputs).help)))
+    offers = re.findall("write ([^;\n]+)", refusal(text, inputs).help)
     followed = [bits(load_expression(offer, inputs)) for offer in offers[: len(meanings)]]
     assert sorted(followed) == sorted(meanings)
 
