@@ -12,7 +12,7 @@ from gatesim.model.ports import Columns, assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.partial_sums import count_single_gate
 from gatesim.simulate.rows import AllRows, GivenRows, RandomRows, Rows
-from gatesim.simulate.simulator import Probe, Simulator, output_probes
+from gatesim.simulate.simulator import Probe, Simulator, is_double, output_probes
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, counted
 from gatesim.support.limits import MAX_PRINTED_ROWS, MAX_SWEPT_ROWS
@@ -69,7 +69,7 @@ class TableJob:
             (at, p) for at, p in enumerate(self._probes) if p.is_sum or p.node in wiring.real
         ]
         real_places = frozenset(at for at, _ in numbers)
-        rounded = frozenset(at for at, probe in numbers if _is_double(wiring, probe))
+        rounded = frozenset(at for at, probe in numbers if is_double(wiring, probe))
         names = top.inputs, tuple(between), top.outputs
         self.columns = Columns(*names, top.levels, real_places, rounded)
 
@@ -151,8 +151,3 @@ def inner_probes(wiring: Wiring, wires: bool = True, sums: bool = False) -> dict
     for node in range(wiring.input_count, len(wiring.names)) if sums else ():
         probes[suffixed(wiring.names[node], "_sum", taken)] = Probe(node, is_sum=True)
     return dict(sorted(probes.items(), key=lambda item: (item[1].node, not item[1].is_sum)))
-
-
-def _is_double(wiring: Wiring, probe: Probe) -> bool:
-    nodes = [probe.node, *(wiring.fan_in(probe.node) if probe.is_sum else ())]
-    return any(node >= wiring.input_count and node in wiring.real for node in nodes)

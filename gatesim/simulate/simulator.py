@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from math import lcm
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from gatesim.evaluate import node_values
 from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered
+from gatesim.model.netlist import Product
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.costs import Way, Workload
 from gatesim.simulate.rows import GivenRows, Rows
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 _DOUBLES_IN_CACHE = 1 << 19
+_DIGITS = 15  # a decimal this long survives as a double
 
 
 class Probe(NamedTuple):
@@ -56,8 +59,8 @@ class Simulator:
         """Without `by_graph` even a small job on bits takes an engine, and loads no networkx."""
         self._likes_graph = by_graph or bool(wiring.real)
         self.wiring, self.probes, self._held = wiring, probes, held or {}
-        self._has_sums = any(probe.is_sum for probe in probes)
-        self._all_bits = not self._has_sums and wiring.real.isdisjoint(p.node for p in probes)
+        self._sum_scales = {p.node: _sum_scale(wiring, p.node) for p in probes if p.is_sum}
+        self._all_bits = not self._sum_scales and wiring.real.isdisjoint(p.node for p in probes)
         self._rows_asked = 0
 
     def row(self, values: Sequence[Any]) -> list[Any]:
@@ -70,7 +73,7 @@ class Simulator:
             import numpy as np
 
             return list(self._by_dense_layers(np.array([values], np.uint8))[0].tolist())
-        return self._read(node_values(self.wiring, self._all_inputs(values)))
+        return self._evaluated(values)
 
     def cells(self, bits: NDArray[Any]) -> NDArray[Any]:
         """The probes on an array of rows."""
@@ -123,9 +126,10 @@ class Simulator:
     def _way(self, row_count: int) -> Way:
         """Rows add up, so that many small requests end in an engine too."""
         self._rows_asked += row_count
-        if self._has_sums or (self._likes_graph and self.workload.is_small(self._rows_asked)):
+        is_small = self._likes_graph and self.workload.is_small(self._rows_asked)
+        if is_small or None in self._sum_scales.values():
             return Way.GRAPH
-        if self.wiring.real:
+        if self.wiring.real or self._sum_scales:
             return Way.POINTS if row_count > 1 else Way.GRAPH
         return self.workload.quickest(self._rows_asked)
 
@@ -134,8 +138,9 @@ class Simulator:
 
         numbers = [[*map(exact, column)] for column in free.T]
         columns = [np.array(n, object) if len(n) != 1 else n[0] for n in numbers]
-        found = self._read(node_values(self.wiring, self._all_inputs(columns)))
-        return side_by_side(found, len(free), np.uint8 if self._all_bits else object)
+        return side_by_side(
+            self._evaluated(columns), len(free), np.uint8 if self._all_bits else object
+        )
 
     def _by_point_layers(self, free: NDArray[Any]) -> NDArray[Any]:
         import numpy as np
@@ -143,12 +148,20 @@ class Simulator:
         points = self._with_held(free)
         try:
             values: list[Any] = list(self._point_layers.values(points))
+            sums = {node: self._sum_in_doubles(node, values) for node in self._sum_scales}
         except OverflowError:
             return self._by_graph(free)
         if points.dtype == object:
             values[: points.shape[1]] = points.T
         kind = np.uint8 if self._all_bits else object if points.dtype == object else float
-        return side_by_side(self._read(values), len(free), kind)
+        return side_by_side(self._read(values, sums), len(free), kind)
+
+    def _sum_in_doubles(self, node: int, values: Sequence[Any]) -> Any:
+        gate, scale = self.wiring.perceptron(node), self._sum_scales[node] or 1
+        terms = zip(gate.weights, self.wiring.summands(node, values), strict=True)
+        return (
+            sum(float(w * scale) * x for w, x in terms) + float((gate.bias or 0) * scale)
+        ) / scale
 
     def _by_dense_layers(self, free: NDArray[Any]) -> NDArray[Any]:
         cells = self._dense_layers.cells(self._with_held(free))
@@ -156,15 +169,19 @@ class Simulator:
         cells[:, excused] &= ~cells[:, len(self.probes) :]
         return cells[:, : len(self.probes)]
 
-    def _read(self, values: Sequence[Any]) -> list[Any]:
+    def _evaluated(self, free: Sequence[Any]) -> list[Any]:
+        wiring = self.wiring
+        values = node_values(wiring, self._all_inputs(free))
+        sums = {n: wiring.perceptron(n).total(wiring.summands(n, values)) for n in self._sum_scales}
+        return self._read(values, sums)
+
+    def _read(self, values: Sequence[Any], sums: Mapping[int, Any]) -> list[Any]:
         """Each probe's value or column, given every node's."""
-        wiring, found = self.wiring, []
+        found = []
         for node, excuse, is_sum in self.probes:
-            value = values[node]
-            if is_sum:
-                value = wiring.perceptron(node).total(wiring.summands(node, values))
-            elif excuse is not None:
-                value = value * (1 - wiring.is_on(excuse, values[excuse]))
+            value = sums[node] if is_sum else values[node]
+            if excuse is not None:
+                value = value * (1 - self.wiring.is_on(excuse, values[excuse]))
             found.append(value)
         return found
 
@@ -212,10 +229,29 @@ class Simulator:
         return PointLayers(self.wiring)
 
 
+def is_double(wiring: Wiring, probe: Probe) -> bool:
+    """Whether a probe's values come from a smooth unit, and so are rounded."""
+    nodes = [probe.node, *(wiring.fan_in(probe.node) if probe.is_sum else ())]
+    return any(node >= wiring.input_count and node in wiring.real for node in nodes)
+
+
+def _sum_scale(wiring: Wiring, node: int) -> int | None:
+    """What makes a gate's numbers whole, or None if its sums need more digits than a double's."""
+    gate, reals = wiring.perceptron(node), wiring.real.intersection(wiring.fan_in(node))
+    if isinstance(gate, Product):
+        return None
+    if reals:
+        return 1 if max(reals) >= wiring.input_count else None
+    scale = lcm(*(number.denominator for number in gate.numbers))
+    places = next((n for n in range(_DIGITS) if 10**n % scale == 0), _DIGITS)
+    is_short = 10**places * (sum(map(abs, gate.numbers)) + 1) < 10**_DIGITS
+    return scale if is_short else None
+
+
 def side_by_side(columns: Sequence[Any], row_count: int, kind: Any) -> NDArray[Any]:
     import numpy as np
 
-    cells = np.empty((row_count, len(columns)), kind)
+    cells = np.empty((row_count, len(columns)), kind, order="F" if kind is float else "C")
     for at, column in enumerate(columns):
         cells[:, at] = column
     return cells

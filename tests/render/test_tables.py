@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -37,7 +38,26 @@ def test_a_block_reads_as_its_rows_do_one_by_one(style, seed):
     if seed % 3 == 0 and width:
         rows[2][-1] = rows[3][0] = 2
     block = table.block(np.array(rows, np.uint8).reshape(len(rows), width))
-    assert bytes(block).decode() == "".join(map(table.line, rows))
+    texts = (
+        [table.field_text([row[at] for at in field]) for field in table.fields] for row in rows
+    )
+    assert bytes(block).decode() == "".join(map(table.layout.line, texts))
+
+
+@pytest.mark.parametrize("style", ["text", "csv", "json"])
+@pytest.mark.parametrize("kind", [float, object])
+def test_real_cells_stand_among_bits_and_may_outgrow_their_column(style, kind):
+    columns = Columns(["a"], ["sum"], ["y"], BINARY, frozenset([1]))
+    rows = [[0, 2, 1], [1, Fraction(-1, 100_000), 2], [1, 2, 0]]
+    text = bytes(TableFormat(style, columns).block(np.array(rows, kind))).decode()
+    assert (
+        text
+        == {
+            "text": "0 |   2 | 1\n1 | -0.00001 | -\n1 |   2 | 0\n",
+            "csv": "0,2,1\n1,-0.00001,-\n1,2,0\n",
+            "json": ",\n  [0,2,1],\n  [1,-1e-05,null],\n  [1,2,0]",
+        }[style]
+    )
 
 
 def test_only_tables_for_people_show_the_levels():

@@ -15,6 +15,7 @@ from gatesim.simulate import codegen, costs, llvm, split, sweep
 from gatesim.simulate.dense import DenseLayers
 from gatesim.simulate.rows import AllRows, GivenRows, RandomRows
 from gatesim.simulate.simulator import Probe, Simulator, output_probes
+from gatesim.support.numbers import exact
 from tests.support import all_rows, fires, oracle, oracle_table, random_netlist
 
 ENGINES = {"integers": 0, "looping": 1, "fused": 2, "straight": 3}
@@ -156,3 +157,15 @@ def test_dense_layers_settle_ties_at_every_size(monkeypatch, scale):
     expected[16:, 0] = 0
     assert np.array_equal(cells_of(simulator, AllRows(5)), expected)
     assert simulator.count(AllRows(5)) == expected.sum(axis=0).tolist()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_sums_of_a_long_table_are_exact(seed):
+    wiring = flatten(random_netlist(random.Random(seed), inputs=9, gates=2, outputs=1))
+    rows = AllRows(9)
+    for node in (9, 10):
+        gate = wiring.perceptron(node)
+        simulator = Simulator(wiring, [*map(Probe, wiring.fan_in(node)), Probe(node, is_sum=True)])
+        for *bits, total in cells_of(simulator, rows).tolist():
+            terms = (w * gate.levels[int(bit)] for w, bit in zip(gate.weights, bits, strict=True))
+            assert exact(total) == sum(terms) + (gate.bias or 0)

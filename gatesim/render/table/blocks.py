@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ class Stencil:
     """Where each field goes in a line.
 
     `words` stand for 0, 1 and, if blocks may hold one, a don't-care. `field_text` spells one field.
+    The columns in `number_lengths` are real, and come as text.
     """
 
     def __init__(
@@ -30,24 +32,31 @@ class Stencil:
         fields: Sequence[Sequence[int]],
         words: Sequence[str],
         field_text: Callable[[Sequence[int]], str],
+        number_lengths: Mapping[int, int],
     ) -> None:
         self._words, self._field_text = words, field_text
         self._pad = " " if any(layout.widths) else _FILLER
         word_length = max(map(len, words))
-        lengths = [max(word_length, len(field_text([1] * len(field)))) for field in fields]
+        lengths = [
+            number_lengths.get(field[0]) or max(word_length, len(field_text([1] * len(field))))
+            for field in fields
+        ]
         self._template = layout.line([_FILLER * length for length in lengths]).encode()
         pieces = zip(layout.gaps, layout.widths, lengths, strict=False)
         ends = list(accumulate(len(gap) + max(width, length) for gap, width, length in pieces))
-        self._runs = list(_runs(fields, ends))
-        self._buses = [
+        places = [
             (field, slice(end - length, end))
             for field, end, length in zip(fields, ends, lengths, strict=True)
-            if len(field) > 1
         ]
+        self._buses = [(field, place) for field, place in places if len(field) > 1]
+        singles = {field[0]: place for field, place in places if len(field) == 1}
+        self._numbers = {at: singles.pop(at) for at in number_lengths}
+        self._runs = list(_runs([(at, place.stop) for at, place in singles.items()]))
         self._letters = self._padded(words, word_length).T
-        self._ragged = self._pad == _FILLER and bool(self._buses or word_length > 1)
+        is_uneven = self._pad == _FILLER and bool(self._buses or word_length > 1)
+        self._ragged = is_uneven or bool(self._numbers)
 
-    def fill(self, cells: Cells) -> bytes | memoryview:
+    def fill(self, cells: Cells, numbers: Mapping[int, _Text]) -> bytes | memoryview:
         text = np.empty((len(cells), len(self._template)), np.uint8)
         text.view(f"V{len(self._template)}")[:] = np.void(self._template)
         for columns, end, step in self._runs:
@@ -60,7 +69,9 @@ class Stencil:
                     target[:] = letters[values]
         for field, places in self._buses:
             self._fill_bus(cells[:, field], text[:, places])
-        return text.tobytes().replace(_FILLER.encode(), b"") if self._ragged else text.ravel().data
+        for at, places in self._numbers.items():
+            text[:, places] = numbers[at]
+        return without_filler(text) if self._ragged else text.ravel().data
 
     def _fill_bus(self, bits: Cells, target: _Text) -> None:
         length = target.shape[1]
@@ -76,9 +87,22 @@ class Stencil:
         return np.frombuffer(joined.encode(), np.uint8).reshape(len(texts), length)
 
 
-def _runs(fields: Sequence[Sequence[int]], ends: Sequence[int]) -> Iterator[tuple[range, int, int]]:
+def number_texts(column: NDArray[Any], text: Callable[[Any], str], width: int = 0) -> _Text:
+    """A row of bytes for each number, at least `width` long. A double is spelled only once."""
+    which: NDArray[Any] | slice = slice(None)
+    if column.dtype != object:
+        column, which = np.unique(column, return_inverse=True)
+    texts = list(map(text, column.tolist()))
+    spelled = np.array([each.rjust(width) for each in texts] if width else texts, "S")
+    return spelled[which].view(np.uint8).reshape(-1, spelled.itemsize)
+
+
+def without_filler(text: _Text) -> bytes:
+    return text.tobytes().translate(None, _FILLER.encode())
+
+
+def _runs(singles: Sequence[tuple[int, int]]) -> Iterator[tuple[range, int, int]]:
     """Neighbouring one-wire fields that are evenly spaced: their columns, first end and step."""
-    singles = [(field[0], end) for field, end in zip(fields, ends, strict=True) if len(field) == 1]
     first = 0
     while first < len(singles):
         column, end = singles[first]

@@ -17,7 +17,7 @@ from gatesim.render.trace import level_text
 from gatesim.simulate.job import TableJob
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, suggest
-from gatesim.support.numbers import as_doubles, format_number, json_number
+from gatesim.support.numbers import as_doubles, exact, format_number, json_number
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -63,24 +63,14 @@ class TableFormat:
         self._real = {at: _number_text(style, at in columns.rounded) for at in columns.real}
         bits = [level_text(0, levels), level_text(1, levels)]
         widths = [
-            max((len(self._real[field[0]](row[field[0]])) for row in sample), default=1)
+            max(map(len, map(self._real[field[0]], {row[field[0]] for row in sample})), default=1)
             if field[0] in self._real
             else max(len(bits[0]), len(format_number((1 << len(field)) - 1)))
             for field in self.fields
         ]
         self.layout = LAYOUTS[style](Heading(sections, widths))
         self.words = [*bits, self.layout.dont_care]
-        self._stencils: dict[int, Stencil] = {}
-
-    def line(self, cells: Sequence[Any]) -> str:
-        return self.layout.line(
-            [
-                self._real[field[0]](cells[field[0]])
-                if field[0] in self._real
-                else self.field_text([int(cells[at]) for at in field])
-                for field in self.fields
-            ]
-        )
+        self._stencils: dict[tuple[int, ...], Stencil] = {}  # the latest
 
     def field_text(self, cells: Sequence[int]) -> str:
         if len(cells) == 1 or DONT_CARE in cells:
@@ -88,16 +78,24 @@ class TableFormat:
         return format_number(bus_value(cells))
 
     def block(self, cells: NDArray[Any]) -> bytes | memoryview:
-        if self._real:
-            return "".join(map(self.line, cells.tolist())).encode()
-        from gatesim.render.table.blocks import Stencil
+        from gatesim.render.table.blocks import Stencil, number_texts
 
+        numbers = {}
+        if self._real:
+            widths = {field[0]: w for field, w in zip(self.fields, self.layout.widths, strict=True)}
+            for at, text in self._real.items():
+                numbers[at] = number_texts(cells[:, at], text, widths[at])
+            cells = cells.copy(order="K")
+            cells[:, list(numbers)] = 0
+            cells = cells.astype("uint8", order="C")
         # Most blocks hold no don't-care, and a stencil that allows for none is quicker.
-        kinds = max(int(cells.max(initial=0)), 1) + 1
-        if kinds not in self._stencils:
-            words = self.words[:kinds]
-            self._stencils[kinds] = Stencil(self.layout, self.fields, words, self.field_text)
-        return self._stencils[kinds].fill(cells)
+        words = self.words[: max(int(cells.max(initial=0)), 1) + 1]
+        lengths = {at: texts.shape[1] for at, texts in numbers.items()}
+        key = len(words), *lengths.values()
+        if (stencil := self._stencils.get(key)) is None:
+            stencil = Stencil(self.layout, self.fields, words, self.field_text, lengths)
+            self._stencils = {key: stencil}
+        return stencil.fill(cells, numbers)
 
     def framed(self, rows: Iterable[bytes | memoryview]) -> Iterator[bytes | memoryview]:
         yield self.layout.head.encode()
@@ -109,11 +107,20 @@ class TableFormat:
 
 
 def _number_text(style: str, is_double: bool) -> Callable[[Any], str]:
+    def as_json(number: Any) -> str:
+        text = json.dumps(json_number(number))
+        return text if is_double else text.removesuffix(".0")
+
+    def as_decimal(number: Any) -> str:
+        """An exact number may come as a double, which prints with an exponent if it is small."""
+        text = format_number(number)
+        return format_number(exact(number)) if "e-" in text else text
+
     if style == "json":
-        return lambda number: json.dumps(json_number(number))
-    if is_double and style not in _FOR_PROGRAMS:
-        return lambda number: rounded(as_doubles(number))
-    return format_number
+        return as_json
+    if not is_double:
+        return as_decimal
+    return format_number if style in _FOR_PROGRAMS else lambda number: rounded(as_doubles(number))
 
 
 def table_chunks(
