@@ -18,6 +18,7 @@ from gatesim.language.definition import (
     Blank,
     Definition,
     Loop,
+    Row,
     Training,
     Units,
     unrolled,
@@ -215,7 +216,7 @@ def _width(
 ) -> Width:
     driver, is_alone = step.driver, len(step.targets) == 1
     if not isinstance(driver, Expression):
-        return len(driver) if len(driver) > 1 and is_alone else []
+        return len(driver) if len(driver) > 1 and is_alone and not _lists_weights(driver) else []
     names = []
     for part in parts_as_wide(driver.root, numbers, driver.snippet, scope, known):
         if isinstance(part, str):
@@ -227,6 +228,13 @@ def _width(
             if name != part.outputs[positions[0]]:
                 return len(positions)
     return names if is_alone else []
+
+
+def _lists_weights(units: Units) -> bool:
+    """Whether a layer is more likely one gate's weights, with a `-` before each."""
+    rows = [row for row in units if isinstance(row, Row) and len(row.inputs) == 1]
+    wires, boundaries = {row.inputs[0].text for row in rows}, (row.boundary for row in rows)
+    return len(wires) == len(units) and all(each == rows[0].boundary for each in boundaries)
 
 
 def parts_as_wide(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 from typing import NoReturn
+from unicodedata import normalize
 
 from gatesim.language.syntax import (
     BINDING,
@@ -39,6 +40,7 @@ _ADVICE = {
     ".": "for AND, write a & b; a name with odd characters goes in backticks, as in `a.b`",
     ",": "write a decimal with a point, as in 0.5; a call takes round brackets: AND(a, b)",
     ";": "leave it out, and give each gate a line of its own",
+    **dict.fromkeys("“”\N{LEFT SINGLE QUOTATION MARK}", "leave out the curly quotes"),
     "#": "put a space before the # of a comment",
 }
 
@@ -260,7 +262,9 @@ class _Parser:
         return call
 
     def _refuse_meeting(self, first: str, second: str) -> NoReturn:
-        if Family.LOGICAL in (FAMILY[first], FAMILY[second]):
+        if second == "//":
+            advice = "a comment starts with #; to divide, add brackets, as in (a & b) // 2"
+        elif Family.LOGICAL in (FAMILY[first], FAMILY[second]):
             advice = "say which comes first, as in y == (a or b), or as in (a > b) and (b > c)"
         else:
             advice = "say which comes first, as in (a & b) + c; a power is written 2**4"
@@ -277,6 +281,12 @@ class _Parser:
             if token == "=" and self.at == 1 and self.tokens[2] != _END:
                 rest = self.snippet.edited([(0, 1, "")]).strip()[:200]
                 advice += f"; for the right side alone, write {rest}"
+            if token == "=" and self.tokens[self.at - 1] in ("<", ">", "!", "="):
+                advice = f"leave no space inside {self.tokens[self.at - 1]}="
+        if (plain := normalize("NFKC", token)) != token and plain.isascii():
+            advice = f"type {plain} in place of {token}"
+        if "if" in self.tokens and "else" in self.tokens:
+            advice = "give only the condition on which the gate fires, as in a + b >= 2"
         if token == _END:
             advice = "close the bracket" if wanted in ("')'", "']'") else "finish the expression"
             if f"{self.snippet.text}," in self.snippet.source.line(self.snippet.line):

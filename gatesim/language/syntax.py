@@ -67,7 +67,10 @@ RIVALS = {
 
 TEXTBOOK_SIGNS = {
     **dict(zip("−–·⋅×¬∧⊕⊻\N{LOGICAL OR}", "--***~&^^|", strict=True)),
-    **dict(zip("≥≤≠", (">=", "<=", "!="), strict=True)),
+    **dict.fromkeys("∙•\N{ASTERISK OPERATOR}", "*"),
+    **dict.fromkeys("≥⩾≧", ">="),
+    **dict.fromkeys("≤⩽≦", "<="),
+    "≠": "!=",
     **dict.fromkeys([*"→⟶⇒⟹", "==>"], "->"),
     **dict.fromkeys([*"↔⟷⇔⟺", "<=>"], "<->"),
 }

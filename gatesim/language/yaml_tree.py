@@ -24,7 +24,9 @@ LOOP_KEY = re.compile(r"for\s", re.IGNORECASE)
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _TOO_DEEP = f"this file nests more than {MAX_NESTING} levels deep"
-_SPACED = re.compile(r"^\t*+[ \xa0]++\t*+[^\s#]", re.MULTILINE)
+# Text pasted from a web page or a slide has spaces that YAML takes for letters.
+_PASTED_SPACES = str.maketrans({"\xa0": " ", "\u3000": "  ", "\u200b": "", "\u2060": ""})
+_SPACED = re.compile(r"^\t*+ ++\t*+[^\s#]", re.MULTILINE)
 _TABS = re.compile(r"^\t+", re.MULTILINE)
 _TABS_BEFORE_NOTHING = re.compile(r"^\t++(?=[ \t]*+(?:#|$))", re.MULTILINE)
 _TAB_AFTER_DASH = re.compile(r"^( *-)\t+", re.MULTILINE)
@@ -125,10 +127,11 @@ def fields(
 
 
 def read_document(source: Source) -> Node:
+    if not source.text.isascii():
+        source = Source(source.name, source.text.translate(_PASTED_SPACES))
     source = _without_tabs(source)
     try:
-        # Text pasted from a web page has no-break spaces, which YAML takes for letters.
-        return _build(source, _Parser(source.text.replace("\xa0", " ")).get_event)
+        return _build(source, _Parser(source.text).get_event)
     except yaml.MarkedYAMLError as error:
         _refuse_syntax(source, error)
     except yaml.reader.ReaderError as error:
@@ -293,6 +296,8 @@ def _missing_colon(source: Source, number: int) -> GatesimError:
     line = _code(source, number)
     if re.match(r"[^{\[]*:", line):
         advice = "put a space after the colon"
+    elif "\N{FULLWIDTH COLON}" in line:
+        advice = "type : and a space in place of \N{FULLWIDTH COLON}"
     elif re.match(r"[^<>!=]*=(?!=)", line):
         advice = "write a colon for the =, as in y: AND(a, b)"
     else:
@@ -325,7 +330,7 @@ def _is_unclosed(line: str) -> bool:
 
 
 def _code(source: Source, number: int) -> str:
-    return _COMMENT.sub("", source.line(number)[:1000].replace("\xa0", " ")).rstrip()
+    return _COMMENT.sub("", source.line(number)[:1000]).rstrip()
 
 
 def _indent(source: Source, number: int) -> int:

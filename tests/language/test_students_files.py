@@ -30,6 +30,7 @@ RIGHT_XORS = {
     "a call": GATES + "  y: a + b - 2MAJ(a, b) >= 1\n",
     "capitals": "Inputs: A, B\nOutputs: Y\nGates:\n    H: A AND B\n    Y: A + B - 2H >= 1\n",
     "a bus": "inputs: x[2]\noutputs: y\ngates:\n  h: 1x[0] + 1x[1] > 1\n  y: 1ones(x) - 2h > 0\n",
+    "pasted": GATES + "\u3000h: a + b ⩾ 2\u200b\n\xa0\xa0y: 1∙a + 1•b − 2\u2217h ≧ 1\n",
     "windows": ("\ufeff" + GATES + "\ty: (a | b) & ~(a & b)\n").replace("\n", "\r\n"),
 }
 
@@ -40,6 +41,22 @@ def test_a_right_xor_holds(tmp_path, name):
     path.write_bytes(RIGHT_XORS[name].encode())
     result = run("check", path, "--against", "XOR")
     assert (result.exit_code, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("gates", "advice"),
+    [
+        ("h:\n    weights:\n    - a: 1\n    - b: 1\n    bias: -1\n  y: a + h > 0", "with no '-'"),
+        ("y: a + b > = 2", "no space inside >="),
+        ("y: “a + b >= 2”", "curly quotes"),
+        ("y: XOR\uff08a, b)", "type ( in place"),
+        ("h: a\n  y\uff1aa ^ b", "type : and a space"),
+        ("y: a ^ b // done", "a comment starts with #"),
+        ("y: 1 if a + b == 1 else 0", "only the condition"),
+    ],
+)
+def test_a_slip_is_named(tmp_path, gates, advice):
+    assert advice in refusal(tmp_path, f"{GATES}  {gates}\n").help
 
 
 def test_tabs_among_spaces_are_refused_with_both_lines(tmp_path):
