@@ -33,8 +33,8 @@ def add_table(draft: Draft, output: str, inputs: Sequence[str], bits: str, line:
     covers, backwards = Covers(draft), bits[::-1]
     covers.add_function(output, inputs, int(backwards.translate(_ON_ROWS), 2), line)
     if free := int(backwards.translate(_FREE_ROWS), 2):
-        excuse = covers.add_function(draft.fresh("dont_care"), inputs, free, line)
-        draft.dont_care(output, excuse, line)
+        dont_care = covers.add_function(draft.fresh("dont_care"), inputs, free, line)
+        draft.dont_care(output, dont_care, line)
     return output
 
 

@@ -63,10 +63,10 @@ class Lowered:
         """Each output as a user sees it: 0 where it does not matter."""
         return list(map(self.cared, self.wiring.outputs, self.wiring.dont_cares))
 
-    def cared(self, node: int, excuse: int | None) -> int:
-        """A node's literal, forced to 0 where the node `excuse` is 1."""
+    def cared(self, node: int, dont_care: int | None) -> int:
+        """A node's literal, forced to 0 where the node `dont_care` is 1."""
         literal = self.literals[node]
-        return literal if excuse is None else self.logic.and_(literal, self.literals[excuse] ^ 1)
+        return self.logic.and_(literal, TRUE if dont_care is None else self.literals[dont_care] ^ 1)
 
     def wire(self, name: str) -> int:
         """A wire of the top circuit. An output gives 0 where it does not matter."""
@@ -117,14 +117,14 @@ def _build(logic: Logic, rule: IntegerRule) -> int:
         return logic.any_of(literal for _, literal in terms)
     if total - terms[-1][0] < threshold:
         return logic.all_of(literal for _, literal in terms)
-    # A diagram node costs two operations, and a bit into the adder tree about five.
+    # A BDD node costs two operations, and a bit into the adder tree about five.
     budget = 8 + 5 * sum(weight.bit_count() for weight, _ in terms) // 2
-    diagram = _decision_diagram(logic, terms, threshold, budget)
-    return _adder_tree(logic, terms, threshold) if diagram is None else diagram
+    root = _interval_bdd(logic, terms, threshold, budget)
+    return _adder_tree(logic, terms, threshold) if root is None else root
 
 
-def _decision_diagram(logic: Logic, terms: _Terms, threshold: int, budget: int) -> int | None:
-    """Decide on one wire after another, or give None if that takes more than `budget` nodes.
+def _interval_bdd(logic: Logic, terms: _Terms, threshold: int, budget: int) -> int | None:
+    """The BDD of a threshold, or None if it takes more than `budget` nodes.
 
     A node says whether the wires from some level on reach what is still needed. It serves a
     whole interval of needs, so each level remembers its nodes as (least, most, literal).

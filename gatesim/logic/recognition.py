@@ -1,8 +1,8 @@
-"""Recognising a function that one perceptron computes, exactly and with no solver to load.
+"""Threshold function identification, exactly and with no solver to load.
 
-Such a function only rises or only falls with each input. With the falling inputs inverted, it
-is described by its primes: the smallest sets of inputs that turn it on. A set of inputs is an
-integer here, with the first input as its highest bit.
+Such a function is unate: it only rises or only falls with each input. With the falling inputs
+inverted, it is described by its primes: the smallest sets of inputs that turn it on. A set of
+inputs is an integer here, with the first input as its highest bit.
 """
 
 from __future__ import annotations

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,17 +12,18 @@ from gatesim.model.delays import restore_delays
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
+from gatesim.prove.provers import find_difference
 from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
 from gatesim.synthesis.exact.plan import TableSearch
 from gatesim.synthesis.exact.table import Core, Table, has_small_table, targets_of
-from gatesim.synthesis.keeper import PROOF_SECONDS, Keeper
 from gatesim.synthesis.limits import Budget, Goal, Limits
-from gatesim.synthesis.network import netlist_of, spelt_out
+from gatesim.synthesis.network import Network, netlist_of, spelt_out
 from gatesim.synthesis.report import NoCircuitError, Report, Stop
 from gatesim.synthesis.smallest_weights import WeightMinimiser
 
-TABLE_SECONDS = 30.0
+TABLE_SECONDS, PROOF_SECONDS = 30.0, 120.0
+_PROVING_SHARE = 0.1
 _MOST_TABLE_INPUTS = 18
 _MOST_TABLE_OUTPUTS = 256
 _SMALL_WIDTH = 6
@@ -98,7 +100,7 @@ class _Job:
         self.keeper.prove(max(seconds, _LAST_PROOF_SECONDS), self.progress)
 
     def stop(self, cause: Stop) -> None:
-        """Conclude in haste. A second Ctrl-C settles for what is proved already."""
+        """Conclude quickly. A second Ctrl-C settles for what is proved already."""
         self.stopped_by = cause
         self.minimiser.deadline = Deadline(_LAST_MINIMISING_SECONDS)
         with suppress(KeyboardInterrupt):
@@ -214,6 +216,72 @@ class _Job:
         return error
 
 
+class Keeper:
+    """The best circuit so far, which is handed over only once it is proved.
+
+    Proving every improvement would take longer than finding them. So the first is proved at once
+    and the rest now and then, to have one at hand when the search is cut short. A search that
+    runs to its end proves its last, so the clock changes no result.
+    """
+
+    def __init__(self, specification: Wiring, limits: Limits, goal: Goal) -> None:
+        self.specification, self.limits, self.goal = specification, limits, goal
+        self.best: Network | None = None
+        self.proved: Wiring | None = None
+        self.is_best_proved = False
+        self.least_depth_seen: int | None = None
+        self._most_gates: int | None = None
+        self._started = time.monotonic()
+        self._proving_seconds = 0.0
+
+    def offer(self, network: Network) -> None:
+        """Keep a circuit if it is within the limits, unless the best so far costs less."""
+        depth = network.depth
+        self.least_depth_seen = min(depth, self.least_depth_seen or depth)
+        # Inverters for the outputs can only add to the cost.
+        if self.limits.excess(depth) or not self._beats_best(network):
+            return
+        network = spelt_out(network)
+        if self._beats_best(network):
+            self.take(network)
+            spare = _PROVING_SHARE * (time.monotonic() - self._started) - self._proving_seconds
+            if self.proved is None and not self._proving_seconds:
+                self.prove(PROOF_SECONDS)
+            elif spare > self._proving_seconds:
+                self.prove(spare)
+
+    def offer_source(self, network: Network) -> None:
+        """Offer the source's own gates. Only the goal of least depth may add to them."""
+        if self.goal is Goal.GATES and not self.limits.excess(network.depth):
+            self._most_gates = len(spelt_out(network).gates)
+        self.offer(network)
+
+    def take(self, network: Network) -> None:
+        """Keep a circuit whatever it costs."""
+        if self.best is None or network.gates != self.best.gates:
+            self.best, self.is_best_proved = network, False
+
+    def _beats_best(self, network: Network) -> bool:
+        return self.best is None or self._cost(network) < self._cost(self.best)
+
+    def _cost(self, network: Network) -> tuple[float, ...]:
+        gates, depth, *weights = network.rank()
+        is_larger = self._most_gates is not None and gates > self._most_gates
+        return is_larger, *self.goal.cost(gates, depth, self.limits), *weights
+
+    def prove(self, timeout: float, progress: Progress = ignore_progress) -> None:
+        if self.best is None or self.is_best_proved:
+            return
+        started = time.monotonic()
+        wiring = flatten(netlist_of(self.best, self.specification.netlist))
+        outcome = find_difference(wiring, self.specification, timeout=timeout, progress=progress)
+        self._proving_seconds += time.monotonic() - started
+        if outcome.holds is False or not self.best.keeps(self.limits):
+            raise RuntimeError("synthesis made a wrong circuit, which is a fault in gatesim")
+        if outcome.holds:
+            self.proved, self.is_best_proved = wiring, True
+
+
 def _core_of(wiring: Wiring, limits: Limits) -> Core | None:
     if has_small_table(wiring, _MOST_TABLE_INPUTS) and len(wiring.outputs) <= _MOST_TABLE_OUTPUTS:
         return Core(Table.of(wiring))
@@ -231,4 +299,4 @@ def _distinct_outputs(wiring: Wiring) -> int:
     rng, ones = random.Random(0), all_ones(_SAMPLE_WIDTH)
     inputs = [rng.getrandbits(ones.bit_length()) for _ in range(wiring.input_count)]
     pairs = zip(targets_of(wiring, inputs, ones), wiring.dont_cares, strict=True)
-    return len({target.on for target, excuse in pairs if excuse is None} - set(inputs))
+    return len({target.on for target, dont_care in pairs if dont_care is None} - set(inputs))

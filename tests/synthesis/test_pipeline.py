@@ -8,10 +8,10 @@ import gatesim
 from gatesim.model.draft import Draft
 from gatesim.model.stock import add_stock
 from gatesim.prove.outcome import Outcome
-from gatesim.synthesis import keeper as keeping
-from gatesim.synthesis.keeper import Keeper
+from gatesim.synthesis import pipeline
 from gatesim.synthesis.limits import Goal, Limits
 from gatesim.synthesis.mapping.starts import as_written
+from gatesim.synthesis.pipeline import Keeper
 from gatesim.synthesis.report import NoCircuitError
 from tests.support import CORPUS, needs_shared, needs_tool, oracle_table, random_netlist
 
@@ -126,17 +126,17 @@ def test_an_interrupt_keeps_the_best_so_far():
 
 
 def test_a_last_proof_that_runs_out_of_time_gives_an_earlier_circuit(monkeypatch):
-    limits, prove = [], keeping.find_difference
+    limits, prove = [], pipeline.find_difference
 
     def prove_only_the_first(*circuits, timeout, progress):
         limits.append(timeout)
         return Outcome(None) if limits[1:] else prove(*circuits)
 
-    monkeypatch.setattr(keeping, "find_difference", prove_only_the_first)
+    monkeypatch.setattr(pipeline, "find_difference", prove_only_the_first)
     source = gatesim.parse(" & ".join(f"x{k}" for k in range(20)) + " ^ a ^ b ^ c")
     report = gatesim.synthesize(source, effort=0).report
     assert (report.gates, report.stopped_by) == (source.gate_count, "timeout")
-    assert max(limits) <= keeping.PROOF_SECONDS
+    assert max(limits) <= pipeline.PROOF_SECONDS
 
 
 def test_a_lower_bound_is_printed_only_where_it_says_something():

@@ -1,18 +1,23 @@
-"""From a circuit to ever better networks of perceptrons: several starts, and then annealing."""
+"""Technology mapping onto perceptrons: several starts, and then simulated annealing of the best.
+
+Each result also goes through threshold collapsing, which merges a gate into its reader by algebra
+alone, and so makes gates that are wider than any window of the annealer.
+"""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from math import ceil
 
+from gatesim.logic.graph import is_inverted, literal_of, node_of
 from gatesim.model.wiring import Wiring
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.synthesis.annealing.annealer import Annealer, Settings
 from gatesim.synthesis.annealing.region import MOST_READS, MOST_WEIGHT
 from gatesim.synthesis.limits import ANY_DEPTH, Goal, Limits
-from gatesim.synthesis.mapping.merging import merged
 from gatesim.synthesis.mapping.starts import Start, Starts
-from gatesim.synthesis.network import Network
+from gatesim.synthesis.network import Gate, Network
 
 _Rounds = Generator[Network, None, Network]
 """Yields the network after each round, and returns the best of them."""
@@ -28,13 +33,13 @@ _TRIAL_SHARE = 0.35
 _SHARE_UNDER_A_DEPTH = 0.4  # fewer moves are open, so the search settles sooner
 
 _WIDENING = 0.6  # of a trial
-_HURRYING = 0.95  # of any run, which leaves its end to win back gates
+_SEEKING_DEPTH = 0.95  # of any run, which leaves its end to win back gates
 _NARROWEST = 3
 _HOT, _COLD = 0.6, 0.1
 _READ_COST = 0.35  # narrow gates leave room to merge, and it matters less as the end nears
 _LOW_DEPTH_COST, _HIGH_DEPTH_COST = 0.5, 2.0
 _LAST_DEPTH_COSTS = (1, 1, 1, 0) * 3
-_PRESSING_SHARE = 0.12
+_LOWERING_SHARE = 0.12
 
 
 def map_netlist(
@@ -51,9 +56,9 @@ def map_netlist(
     )
     starts = Starts(wiring, searched, goal, progress)
     for network in starts.quick():
-        yield merged(network, limits)
+        yield collapsed(network, limits)
     for network in _Flow(starts, effort).networks() if effort else ():
-        yield merged(network, limits)
+        yield collapsed(network, limits)
 
 
 class _Flow:
@@ -63,53 +68,53 @@ class _Flow:
         self._annealer = Annealer(starts.wiring, starts.progress)
 
     def networks(self) -> Iterator[Network]:
-        """A quick pass over every start, a trial of the hopeful ones, and the rest for the best."""
+        """A quick pass over every start, a trial of the promising, and the rest for the best."""
         starts = self._starts.all()
         yield from (start.network for start in starts)
         annealer, sizes = self._annealer, [len(start.network.gates) for start in starts]
         annealer.total = _FIRST_WORK_PER_GATE * sum(sizes) + self._work_for(min(sizes) // 2) + 1
         passed = []
         for start, size in zip(starts, sizes, strict=True):
-            depth, _ = self._pace(start.network.depth, start.is_shallow, is_hurried=False)
+            depth, _ = self._depth_target(start.network.depth, start.is_shallow, seeks_depth=False)
             settings = Settings(_COLD, _READ_COST, depth)
             passed.append(annealer.round(start.network, settings, _FIRST_WORK_PER_GATE * size))
             yield passed[-1]
         work = self._work_for(min(len(network.gates) for network in passed))
         annealer.total = annealer.done + work + 1
 
-        hopeful = self._hopeful(starts, passed)
-        share = int(_TRIAL_SHARE * work / len(hopeful))
+        promising = self._promising(starts, passed)
+        share = int(_TRIAL_SHARE * work / len(promising))
         # A trial with less work than the quick pass had would not catch up with it.
-        if share > _FIRST_WORK_PER_GATE * max(len(start.network.gates) for start in hopeful):
-            for start in hopeful:
+        if share > _FIRST_WORK_PER_GATE * max(len(start.network.gates) for start in promising):
+            for start in promising:
                 passed.append((yield from self._cooled(start, share)))
                 work -= share
         best = yield from self._cooled(Start(min(passed, key=self._cost), is_shallow=True), work)
         if self._goal is Goal.GATES and self._limits.max_depth is None:
-            yield from self._pressed(best, int(_PRESSING_SHARE * work))
+            yield from self._shallower(best, int(_LOWERING_SHARE * work))
 
-    def _pressed(self, network: Network, work: int) -> Iterator[Network]:
+    def _shallower(self, network: Network, work: int) -> Iterator[Network]:
         """A last push for fewer levels, in case they are to be had for a gate or two."""
         depth_costs = (
             _LAST_DEPTH_COSTS if len(network.gates) < _MANY_GATES else _LAST_DEPTH_COSTS[-2:]
         )
         for depth_cost in depth_costs:
-            depth, _ = self._pace(network.depth, is_held=True, is_hurried=depth_cost > 0)
+            depth, _ = self._depth_target(network.depth, is_held=True, seeks_depth=depth_cost > 0)
             settings = Settings(_HOT / 2, _READ_COST / 4, depth, depth_cost)
             network = self._annealer.round(network, settings, work // len(depth_costs))
             yield network
 
-    def _hopeful(self, starts: Sequence[Start], passed: Sequence[Network]) -> list[Start]:
+    def _promising(self, starts: Sequence[Start], passed: Sequence[Network]) -> list[Start]:
         """The starts that did best in the quick pass, and any that were not far larger."""
         ranked = sorted(zip(starts, passed, strict=True), key=lambda pair: self._cost(pair[1]))
         size = len(ranked[0][1].gates)
-        hopeful = []
+        promising = []
         for start, network in ranked:
             if start.is_shallow and len(network.gates) <= _HOPELESS_IF_SHALLOW * size + 2:
-                hopeful.append(start._replace(network=network))
+                promising.append(start._replace(network=network))
             elif not start.is_shallow and len(network.gates) <= _HOPELESS * size + 2:
-                hopeful.append(start)  # whose gates are still narrow
-        return hopeful[:_MOST_TRIALS]
+                promising.append(start)  # whose gates are still narrow
+        return promising[:_MOST_TRIALS]
 
     def _cost(self, network: Network) -> tuple[float, ...]:
         gates, depth = len(network.gates), network.depth
@@ -136,7 +141,7 @@ class _Flow:
         return best
 
     def _settings(
-        self, network: Network, is_shallow: bool, stage: float, is_hurried: bool
+        self, network: Network, is_shallow: bool, stage: float, seeks_depth: bool
     ) -> Settings:
         """From stage 0 to 1 it cools. A start of narrow gates first widens, at any depth.
 
@@ -145,14 +150,16 @@ class _Flow:
         heat, read_cost = _HOT + (_COLD - _HOT) * stage, _READ_COST * (1 - 0.85 * stage)
         if not is_shallow and stage < _WIDENING:
             fan_in = _NARROWEST + int((MOST_READS - _NARROWEST) * (stage / _WIDENING) ** 2)
-            depth, _ = self._pace(network.depth, is_held=False, is_hurried=False)
+            depth, _ = self._depth_target(network.depth, is_held=False, seeks_depth=False)
             return Settings(heat, read_cost, depth, fan_in=fan_in)
-        is_hurried &= stage < _HURRYING
+        seeks_depth &= stage < _SEEKING_DEPTH
         return Settings(
-            heat, read_cost, *self._pace(network.depth, is_held=True, is_hurried=is_hurried)
+            heat,
+            read_cost,
+            *self._depth_target(network.depth, is_held=True, seeks_depth=seeks_depth),
         )
 
-    def _pace(self, depth: int, is_held: bool, is_hurried: bool) -> tuple[int, float]:
+    def _depth_target(self, depth: int, is_held: bool, seeks_depth: bool) -> tuple[int, float]:
         """The depth that the next round aims for, and what it may pay to get there."""
         limit, sooner = self._limits.max_depth, depth - 1 - depth // 8
         if limit is not None and depth > limit:
@@ -161,6 +168,64 @@ class _Flow:
             return limit, 0
         if not is_held:
             return ANY_DEPTH, 0
-        if not is_hurried:
+        if not seeks_depth:
             return depth, 0
         return sooner, _HIGH_DEPTH_COST if self._goal is Goal.DEPTH else _LOW_DEPTH_COST
+
+
+_Form = tuple[list[tuple[int, int]], int]
+"""Literals with positive weights, and the threshold."""
+
+
+def collapsed(network: Network, limits: Limits) -> Network:
+    """An AND or an OR takes in a gate that only it reads, and any gate takes in an AND it needs."""
+    readers = Counter(node for gate in network.gates for node in gate.reads)
+    readers.update(node_of(literal) for literal in network.outputs)
+
+    def copy(result: Network, node: int, literals: dict[int, int]) -> int:
+        result.limits = limits
+        literal = result.add_copy(network.gate(node), literals)
+        for read in network.gate(node).reads:
+            if readers[read] == 1 and node_of(min(literal, literals[read])) >= result.first_gate:
+                literal = _take_in(result, literal, node_of(literals[read]))
+        return literal
+
+    return network.rebuilt(dict(network.numbered()), copy).cleaned_up()
+
+
+def _take_in(network: Network, reader: int, node: int) -> int:
+    """A literal equal to `reader` that does not read `node`, or else `reader`."""
+    for inverted in (0, 1):
+        terms, threshold = _form(network, reader ^ inverted)
+        total = sum(weight for _, weight in terms)
+        for literal, weight in terms:
+            if node_of(literal) == node and total - weight < threshold:
+                rest = [term for term in terms if term[0] != literal], threshold - weight
+                both = _conjunction(rest, _form(network, literal))
+                if both and _fits(both, network.limits):
+                    return network.add(*both) ^ inverted
+    return reader
+
+
+def _form(network: Network, literal: int) -> _Form:
+    gate: Gate = network.gate(node_of(literal))
+    reads, weights, threshold = gate.inverted() if is_inverted(literal) else gate
+    terms = [(literal_of(node, w < 0), abs(w)) for node, w in zip(reads, weights, strict=True)]
+    return terms, threshold - sum(weight for weight in weights if weight < 0)
+
+
+def _conjunction(first: _Form, second: _Form) -> _Form | None:
+    """One gate for the AND of two, if either of them needs all its literals."""
+    for (needed, least), (terms, threshold) in ((first, second), (second, first)):
+        weights = [weight for _, weight in needed]
+        if sum(weights) - min(weights) < least:
+            veto = sum(weight for _, weight in terms) - threshold + 1
+            return [*terms, *((k, veto) for k, _ in needed)], threshold + veto * len(needed)
+    return None
+
+
+def _fits(form: _Form, limits: Limits) -> bool:
+    weights: Counter[int] = Counter()
+    for literal, weight in form[0]:
+        weights[node_of(literal)] += weight
+    return limits.allow(list(weights.values()))

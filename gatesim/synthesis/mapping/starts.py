@@ -1,13 +1,18 @@
-"""The networks from which the search may start. They differ too much for its moves to connect."""
+"""The networks from which the search may start. They differ too much for its moves to connect.
+
+The source's logic is taken after SAT sweeping, and again after aigverse's cut rewriting,
+refactoring and resubstitution. aigverse has no wheel for Intel Macs, so that start is optional.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from importlib.util import find_spec
 from math import ceil
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from gatesim.logic.graph import Logic
+from gatesim.logic.graph import FALSE, Logic, is_inverted, node_of, value_of
 from gatesim.logic.lower import Lowered, lower_rule
 from gatesim.model.wiring import Wiring
 from gatesim.prove.sweeping import merge_equal_nodes
@@ -16,12 +21,20 @@ from gatesim.synthesis.cuts.covering import Choices, balanced, covered
 from gatesim.synthesis.cuts.matching import MOST_LEAVES
 from gatesim.synthesis.exact.table import Table, has_small_table
 from gatesim.synthesis.limits import ANY_DEPTH, Goal, Limits
+from gatesim.synthesis.mapping.bdd_starts import (
+    LEAST_LIMITS,
+    Layers,
+    as_folded_multiplexers,
+    as_logic,
+    bdd_of,
+)
 from gatesim.synthesis.mapping.counting import with_counted_outputs, with_inner_counters
-from gatesim.synthesis.mapping.decisions import Layers, diagram_of
-from gatesim.synthesis.mapping.multiplexers import LEAST_LIMITS, as_logic, as_sums
-from gatesim.synthesis.mapping.refactoring import refactored
-from gatesim.synthesis.mapping.structure import add_logic, from_logic, with_xors
+from gatesim.synthesis.mapping.structure import add_logic, depths_of, from_logic, with_xors
 from gatesim.synthesis.network import Network
+
+if TYPE_CHECKING:
+    from aigverse.networks import Aig, AigSignal
+
 
 _MOST_OPTIMISED_NODES = 60_000
 _MOST_TWICE_TRIED_NODES = 15_000
@@ -58,7 +71,7 @@ class Starts:
             return
         graphs: list[_Graph] = [self._source]
         if self.wiring.depth <= _DEPTH_OF_A_COVER and self._size <= _MOST_TWICE_TRIED_NODES:
-            graphs += [as_logic(self._diagram)] if self._diagram else self._rewritten
+            graphs += [as_logic(self._bdd)] if self._bdd else self._rewritten
         if self.goal is Goal.DEPTH or self.limits.max_depth is not None:
             yield self._shallow(graphs, self._wanted_depth)
             return
@@ -82,21 +95,21 @@ class Starts:
         return (self.goal is Goal.GATES and self.limits.max_depth) or 0
 
     @cached_property
-    def _diagram(self) -> Layers | None:
-        """A decision takes up to three operations, so a far larger diagram is of no use."""
+    def _bdd(self) -> Layers | None:
+        """A decision takes up to three operations, so a far larger BDD is of no use."""
         lowered = self._lowered
-        cares = [excuse ^ 1 for excuse in lowered.dont_cares]
-        diagram = diagram_of(lowered.logic, lowered.outputs, cares, self.progress)
+        cares = [dont_care ^ 1 for dont_care in lowered.dont_cares]
+        bdd = bdd_of(lowered.logic, lowered.outputs, cares, self.progress)
         most = _FAR_LARGER * self._size / 2 + self.wiring.input_count
-        return diagram if diagram and diagram.size() <= most else None
+        return bdd if bdd and bdd.size() <= most else None
 
     @cached_property
     def _rewritten(self) -> list[_Graph]:
         """Refactoring usually helps, but it can hide XORs and counters, so both get a chance."""
         if (
             self.goal is Goal.GATES
-            and self._diagram
-            and _FAR_LARGER * 3 * self._diagram.size() < self._size
+            and self._bdd
+            and _FAR_LARGER * 3 * self._bdd.size() < self._size
         ):
             return []
         if self._size > _MOST_OPTIMISED_NODES:
@@ -107,14 +120,14 @@ class Starts:
 
     def _small(self) -> list[Network]:
         """A gate for each AND, each count and each decision, with no regard to depth."""
-        limits, diagram = self.limits, self._diagram
+        limits, bdd = self.limits, self._bdd
         networks = [with_inner_counters(from_logic(*graph, limits)) for graph in self._rewritten]
         if networks and self._size > _MOST_TWICE_TRIED_NODES:
             networks = [min(networks, key=Network.rank)]
-        if diagram:
-            networks.append(from_logic(*as_logic(diagram), limits))
+        if bdd:
+            networks.append(from_logic(*as_logic(bdd), limits))
             if limits.allow([LEAST_LIMITS.max_weight] * LEAST_LIMITS.max_fan_in):
-                networks.append(as_sums(diagram, limits))
+                networks.append(as_folded_multiplexers(bdd, limits))
         if has_small_table(self.wiring):
             smallest = min(networks, key=Network.rank)
             networks.append(with_counted_outputs(smallest, Table.of(self.wiring)))
@@ -123,7 +136,7 @@ class Starts:
     def _covers(self) -> Iterator[Network]:
         if self._size > _MOST_COVERED_NODES:
             return
-        graphs = [*self._rewritten, *([as_logic(self._diagram)] if self._diagram else [])]
+        graphs = [*self._rewritten, *([as_logic(self._bdd)] if self._bdd else [])]
         depth = self._wanted_depth
         if self.goal is Goal.DEPTH:
             yield from (self._shallow([graph], depth) for graph in graphs)
@@ -171,3 +184,58 @@ def as_written(wiring: Wiring, limits: Limits) -> Network:
             literals += add_logic(network, logic, reads, [lower_rule(rule, logic, logic.inputs)])
     network.outputs = [literals[node] for node in wiring.outputs]
     return network.cleaned_up()
+
+
+_FEWEST_NODES = 100  # annealing alone does as well on fewer
+_MOST_DEPTH = 2000  # aigverse recurses once per level
+_MOST_NODE_PASSES = 30_000
+_CUTS_BY_PASS = (False, 6), (True, 10), (True, 6), (True, 10)  # reconverging or not, and leaves
+
+
+def refactored(
+    logic: Logic, roots: Sequence[int], progress: Progress
+) -> tuple[Logic, list[int]] | None:
+    """The same roots from fewer ANDs, unless the graph is unsuited or aigverse is not installed."""
+    nodes = logic.cone(roots)
+    is_suited = len(nodes) >= _FEWEST_NODES and max(depths_of(logic, nodes)) <= _MOST_DEPTH
+    if not is_suited or not find_spec("aigverse"):
+        return None
+    from aigverse.algorithms import aig_cut_rewriting, aig_resubstitution, sop_refactoring
+
+    aig = _to_aig(logic, nodes, roots)
+    for wide, leaves in _CUTS_BY_PASS[: 1 + _MOST_NODE_PASSES // (len(nodes) + 1)]:
+        for step in (
+            partial(aig_cut_rewriting, allow_zero_gain=True),
+            partial(
+                sop_refactoring, allow_zero_gain=True, use_reconvergence_cut=wide, max_pis=leaves
+            ),
+            partial(aig_resubstitution, max_pis=10),
+        ):
+            progress(0, 1)
+            aig = step(aig) or aig
+    return _from_aig(aig)
+
+
+def _to_aig(logic: Logic, nodes: Sequence[int], roots: Sequence[int]) -> Aig:
+    from aigverse.networks import Aig
+
+    aig = Aig()
+    signals = dict(enumerate([aig.get_constant(False), *(aig.create_pi() for _ in logic.inputs)]))
+
+    def signal(literal: int) -> AigSignal:
+        return ~signals[node_of(literal)] if is_inverted(literal) else signals[node_of(literal)]
+
+    for node in nodes:
+        a, b = signal(logic.left[node]), signal(logic.right[node])
+        signals[node] = aig.create_xor(a, b) if logic.is_xor[node] else aig.create_and(a, b)
+    for root in roots:
+        aig.create_po(signal(root))
+    return aig
+
+
+def _from_aig(aig: Aig) -> tuple[Logic, list[int]]:
+    logic, listed = Logic(aig.num_pis), aig.to_index_list()
+    literals = [FALSE, *logic.inputs]
+    for a, b in listed.gates():
+        literals.append(logic.and_(value_of(a, literals), value_of(b, literals)))
+    return logic, [value_of(root, literals) for root in listed.pos()]

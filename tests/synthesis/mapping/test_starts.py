@@ -11,12 +11,10 @@ from gatesim.model.stock import add_stock
 from gatesim.support.deadline import ignore_progress
 from gatesim.synthesis.exact.table import Table
 from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.mapping.bdd_starts import as_folded_multiplexers, as_logic, bdd_of
 from gatesim.synthesis.mapping.counting import with_counted_outputs, with_inner_counters
-from gatesim.synthesis.mapping.decisions import diagram_of
-from gatesim.synthesis.mapping.merging import merged
-from gatesim.synthesis.mapping.multiplexers import as_logic, as_sums
-from gatesim.synthesis.mapping.refactoring import refactored
-from gatesim.synthesis.mapping.starts import as_written
+from gatesim.synthesis.mapping.flow import collapsed
+from gatesim.synthesis.mapping.starts import as_written, refactored
 from gatesim.synthesis.mapping.structure import from_logic, with_xors
 from gatesim.synthesis.network import Network, netlist_of
 from tests.support import oracle_table, random_netlist
@@ -36,8 +34,8 @@ def rotator(stages):
     return draft.finish()
 
 
-def diagram(specification):
-    return diagram_of(
+def bdd(specification):
+    return bdd_of(
         specification.logic,
         specification.outputs,
         [TRUE] * len(specification.outputs),
@@ -53,11 +51,14 @@ def test_every_start_keeps_the_function_and_the_limits(limits):
         plain = from_logic(*with_xors(specification.logic, specification.outputs), limits)
         starts = [
             plain,
-            merged(plain, limits),
+            collapsed(plain, limits),
             with_counted_outputs(plain, Table.of(flatten(source))),
         ]
-        if layers := diagram(specification):
-            starts += [from_logic(*as_logic(layers), limits), as_sums(layers, limits)]
+        if layers := bdd(specification):
+            starts += [
+                from_logic(*as_logic(layers), limits),
+                as_folded_multiplexers(layers, limits),
+            ]
         table = oracle_table(source)
         for start in starts:
             assert all(limits.allow(gate.weights) for gate in start.gates)
@@ -66,7 +67,7 @@ def test_every_start_keeps_the_function_and_the_limits(limits):
 
 def test_a_shifter_takes_under_one_gate_a_multiplexer_and_one_an_output():
     source = rotator(3)
-    network = as_sums(diagram(Lowered(flatten(source))), Limits(16, 255))
+    network = as_folded_multiplexers(bdd(Lowered(flatten(source))), Limits(16, 255))
     assert len(network.gates) < 3 * 8 + 8
     assert oracle_table(netlist_of(network, source)) == oracle_table(source)
 
@@ -77,7 +78,7 @@ def test_sifting_brings_paired_inputs_together():
     pairs = logic.any_of(map(logic.and_, firsts, seconds))
     # The absorbed term makes a walk from the output meet all the firsts before any second.
     root = logic.or_(logic.all_of(firsts + seconds), pairs)
-    assert diagram_of(logic, [root], [TRUE], ignore_progress).size() == 12
+    assert bdd_of(logic, [root], [TRUE], ignore_progress).size() == 12
 
 
 @pytest.mark.skipif(not find_spec("aigverse"), reason="needs aigverse")
