@@ -281,7 +281,10 @@ def _upright(network: Network) -> Network:
 
 
 def netlist_of(network: Network, ports: Netlist) -> Netlist:
-    """A flat circuit with another's name and ports. Hidden gates are h1, h2 and so on."""
+    """A flat circuit with another's name and ports. Hidden gates are h1, h2 and so on.
+
+    The other's description may speak of its gates, so it is left behind.
+    """
     network = spelt_out(network)
     served = dict(zip(ports.outputs, map(node_of, network.outputs), strict=True))
     names = dict(enumerate(ports.inputs, 1))
@@ -306,4 +309,4 @@ def netlist_of(network: Network, ports: Netlist) -> Netlist:
     for name, node in served.items():
         if names[node] != name:
             draft.alias(name, names[node])
-    return draft.finish(ports.description, named_ports=ports.named_ports)
+    return draft.finish(named_ports=ports.named_ports)

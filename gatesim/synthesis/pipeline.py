@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 import time
 from collections.abc import Iterator
@@ -202,18 +203,46 @@ class _Job:
         limits, search = self.limits, self.search
         is_whole = self.goal is Goal.GATES or limits.layered or limits.excess(self.least_depth)
         proved = bool(is_whole and search and search.is_impossible)
-        message = (
-            f"for this function {'there are no' if proved else 'the search found no'} {limits}"
-        )
-        options = [] if proved else ["--timeout" if self.stopped_by else "--effort"]
-        if limits.max_depth is not None:
-            options.append("--max-depth")
-        if limits.excess(self.keeper.least_depth_seen or 0):
-            message += f"; the shallowest found has depth {self.keeper.least_depth_seen:,}"
-        advice = f"raise {', '.join([*options, '--max-fan-in'])} or --max-weight"
-        error = NoCircuitError(message, help=advice + ", or leave out --layered" * limits.layered)
+        depth_seen = self.keeper.least_depth_seen or 0
+        if proved:
+            message = f"for this function there are no {limits}"
+        elif self.keeper.best:
+            message = "time ran out before the circuit that was found was proved"
+        elif self.stopped_by:
+            message = f"time ran out, and for this function the search had found no {limits}"
+        else:
+            message = f"for this function the search found no {limits}"
+        if not self.keeper.best and limits.excess(depth_seen):
+            message += f"; the shallowest found has depth {depth_seen:,}"
+        error = NoCircuitError(message, help=self._advice(proved))
         error.proved = proved
         return error
+
+    def _advice(self, proved: bool) -> str:
+        """Only the options that stand a chance of giving a circuit."""
+        if self.keeper.best:
+            return "raise --timeout"
+        limits, search = self.limits, self.search
+        is_one_level = limits.max_depth == 1
+        options = [] if proved else ["--timeout" if self.stopped_by else "--effort"]
+        if is_one_level or (limits.max_depth and not limits.layered):
+            options.append("--max-depth")
+        if not (is_one_level and search and not search.has_separable_outputs()):
+            wires = search.most_needed_inputs if search and is_one_level else math.inf
+            if wires > limits.max_fan_in:
+                options.append("--max-fan-in")
+            can_reach = not (search and search.is_out_of_reach)
+            if can_reach and _may_need_more(limits.max_weight, min(wires, limits.max_fan_in)):
+                options.append("--max-weight")
+        advice = "raise " + " or ".join(options)
+        if limits.layered and not is_one_level:
+            advice += ", or leave out --layered"
+        return advice
+
+
+def _may_need_more(weight: int, wires: float) -> bool:
+    """By Muroga's bound, which is (n + 1)^((n + 1) / 2) / 2^n for a gate of n wires."""
+    return (wires + 1) / 2 * math.log2(wires + 1) - wires >= math.log2(weight + 1)
 
 
 class Keeper:

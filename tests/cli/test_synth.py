@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -133,3 +134,38 @@ def test_abc_confirms_the_result(tmp_path, name):
     assert (
         "Networks are equivalent" in subprocess.run(command, capture_output=True, text=True).stdout
     )
+
+
+def test_a_search_that_the_clock_ended_says_so():
+    limits = "--layered", "--max-fan-in", 6, "--timeout", 0
+    result = run("synth", "XOR", "--inputs", 8, *limits)
+    assert result.exit_code == 3
+    assert "time ran out" in result.stderr
+    assert result.stderr.endswith("raise --timeout or --max-fan-in, or leave out --layered\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("XOR --max-depth 1", "--max-depth"),
+        ("XOR --max-depth 1 --layered", "--max-depth"),
+        ("AND --inputs 5 --max-fan-in 4 --max-depth 1", "--max-depth or --max-fan-in"),
+        ("00000111 --max-weight 1 --max-depth 1", "--max-depth or --max-weight"),
+        ("AND --inputs 9 --max-fan-in 2 --max-depth 3", "--max-depth or --max-fan-in"),
+        (
+            "XOR --inputs 3 --layered --max-fan-in 2 --max-depth 2",
+            "--max-fan-in, or leave out --layered",
+        ),
+    ],
+)
+def test_advice_names_only_options_that_help(arguments, advice):
+    words = arguments.split()
+    result = run("synth", *words)
+    assert (result.exit_code, result.stderr.splitlines()[-1]) == (1, f"help: raise {advice}")
+    for option in re.findall(r"--max-[a-z-]+", advice):
+        assert run("synth", *words, option, 9).exit_code == 0
+
+
+def test_a_description_stays_only_with_the_wiring():
+    assert "NAND" not in run("synth", "xor_nand").stdout
+    assert "from four NAND gates" in run("synth", "xor_nand", "--weights-only").stdout

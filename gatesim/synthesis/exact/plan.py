@@ -44,21 +44,37 @@ class TableSearch:
         self._found = found
         self._questions = SatSearch(table, limits, budget)
         self.best: Network | None = None
-        self._most_needed_inputs = max(map(partial(needed_inputs, table), table.targets), default=0)
+        self.most_needed_inputs = max(map(partial(needed_inputs, table), table.targets), default=0)
         # Each gate joins at most `max_fan_in` wires into one.
-        joins = -(-(self._most_needed_inputs - 1) // (limits.max_fan_in - 1))
+        joins = -(-(self.most_needed_inputs - 1) // (limits.max_fan_in - 1))
         self.lower_bound = max(distinct_outputs(table), joins)
         self._open: dict[int, float] = {}  # gates: the allowance that left the question open
 
     @property
+    def _most_levels(self) -> int | None:
+        depth = min(self.limits.max_depth or 2, 2) if self.limits.layered else self.limits.max_depth
+        return depth if depth and depth <= _MOST_COUNTED_LEVELS else None
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        """So many levels read only so many inputs."""
+        depth = self._most_levels
+        return depth is not None and self.most_needed_inputs > self.limits.max_fan_in**depth
+
+    @property
     def is_impossible(self) -> bool:
-        """So many levels hold only so many gates that matter, and read only so many inputs."""
-        table, (fan_in, _, layered, depth) = self.table, self.limits
-        depth = min(depth or 2, 2) if layered else depth
-        if depth is None or depth > _MOST_COUNTED_LEVELS:
+        """So many levels also hold only so many gates that matter."""
+        if self._most_levels is None:
             return False
-        most_gates = len(table.targets) * sum(fan_in**level for level in range(depth))
-        return self.lower_bound > most_gates or self._most_needed_inputs > fan_in**depth
+        per_output = sum(self.limits.max_fan_in**level for level in range(self._most_levels))
+        return self.is_out_of_reach or self.lower_bound > len(self.table.targets) * per_output
+
+    def has_separable_outputs(self) -> bool:
+        """Whether each is one gate on the inputs, of any size. This spends no budget."""
+        from gatesim.synthesis.exact.constructions import Fitter
+
+        fitter = Fitter(self.table, self.limits, Budget())
+        return all(fitter.is_separable(target, self.table.inputs) for target in self.table.targets)
 
     @property
     def is_settled(self) -> bool:
