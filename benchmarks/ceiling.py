@@ -6,10 +6,9 @@ import gatesim
 from benchmarks.harness import CORPUS, Bench
 from gatesim.logic.lower import Lowered
 from gatesim.simulate import llvm
-from gatesim.simulate.fuse import find_cover
 from gatesim.simulate.kernel import Kernel
 from gatesim.simulate.packing import aligned_words
-from gatesim.simulate.program import build_program
+from gatesim.simulate.program import build_program, find_cover
 from gatesim.simulate.rows import RandomRows
 
 REGISTERS, ROUNDS, TURNS = 14, 40, 2_000_000

@@ -16,8 +16,8 @@ from gatesim.perceptron import BIPOLAR, Perceptron
 from gatesim.prove.expectations import Expectations
 from gatesim.prove.pairing import is_expression
 from gatesim.prove.question import Question
+from gatesim.simulate.bit_parallel import columns
 from gatesim.simulate.rows import AllRows
-from gatesim.simulate.sweep import columns
 from gatesim.support.deadline import Deadline
 
 _MOST_GATES_BY_HAND = 300

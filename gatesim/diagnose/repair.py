@@ -23,8 +23,8 @@ from gatesim.model.wiring import Scope, Wiring
 from gatesim.perceptron import Perceptron
 from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
+from gatesim.simulate.bit_parallel import columns
 from gatesim.simulate.rows import AllRows
-from gatesim.simulate.sweep import columns
 from gatesim.support.deadline import Deadline, OutOfTime
 from gatesim.support.errors import ExpressionSource, Source
 from gatesim.support.numbers import Number

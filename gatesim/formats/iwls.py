@@ -12,8 +12,8 @@ from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist, default_inputs, default_outputs
+from gatesim.simulate.bit_parallel import columns
 from gatesim.simulate.rows import AllRows
-from gatesim.simulate.sweep import columns
 from gatesim.support.errors import GatesimError, counted, note
 from gatesim.support.files import PathLike
 from gatesim.support.limits import MAX_PRINTED_ROWS

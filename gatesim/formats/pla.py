@@ -23,8 +23,8 @@ from gatesim.logic.truth import prime_cover
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist, Size, default_inputs, default_outputs
+from gatesim.simulate.bit_parallel import columns
 from gatesim.simulate.rows import AllRows
-from gatesim.simulate.sweep import columns
 from gatesim.support.errors import GatesimError, counted, listed, note, suggest
 from gatesim.support.files import PathLike
 

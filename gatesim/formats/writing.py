@@ -90,8 +90,8 @@ def _has_reals(netlist: Netlist) -> bool:
 
 def _telling_dont_cares(netlist: Netlist) -> dict[str, str]:
     """The don't-cares, but for those of outputs that are known to be 0 there anyway."""
+    from gatesim.simulate.bit_parallel import count_ones
     from gatesim.simulate.rows import AllRows
-    from gatesim.simulate.sweep import count_ones
 
     wiring, pairs = flatten(netlist), netlist.dont_cares.items()
     if wiring.input_count > MOST_TABULATED_INPUTS:

@@ -15,8 +15,8 @@ from gatesim.logic.lower import Lowered
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.stock import STOCK_GATES, stock_netlist
+from gatesim.simulate.bit_parallel import columns
 from gatesim.simulate.rows import AllRows
-from gatesim.simulate.sweep import columns
 from gatesim.support.errors import GatesimError, counted
 
 MAX_TRAINED_INPUTS = 16

@@ -1,1 +1,1 @@
-"""Deciding what holds on every row: by a full sweep or a proof, or else with a counterexample."""
+"""Deciding what holds on every row, with a proof or a counterexample."""

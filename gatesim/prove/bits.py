@@ -32,7 +32,7 @@ def prove_on_bits(question: Question, deadline: Deadline, progress: Progress) ->
     miter = question.lowered(deadline)
     wide_gates = miter.wide_gates.literals
     outcome = find_fault(miter.logic, miter.faults, miter.wires, deadline, progress, wide_gates)
-    if outcome.row is not None and outcome.method is not Method.SWEEP:
+    if outcome.row is not None and outcome.method is not Method.EXHAUSTIVE:
         return outcome._replace(row=_simplified(miter, outcome.row))
     return outcome
 

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gatesim.evaluate import output_bits
 from gatesim.model.netlist import DONT_CARE
 from gatesim.model.wiring import Wiring
-from gatesim.prove.caveats import floating_point, read_as_bits
-from gatesim.prove.outcome import Method, Outcome
+from gatesim.prove.outcome import Method, Outcome, floating_point, read_as_bits
 from gatesim.prove.question import Question
 from gatesim.simulate.rows import GivenRows
 from gatesim.simulate.simulator import Simulator, output_probes

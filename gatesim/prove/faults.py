@@ -11,8 +11,9 @@ from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.sweeping import Candidates, Sweeper
 from gatesim.prove.tseitin import HUGE_NODES, Formula
 from gatesim.prove.wide_gates import WideGate
+from gatesim.simulate.bit_parallel import count_ones, first_one
+from gatesim.simulate.costs import estimated_seconds
 from gatesim.simulate.rows import AllRows, RandomRows, Rows
-from gatesim.simulate.sweep import count_ones, estimated_seconds, first_one
 from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 
 _INSTANT_SECONDS = 0.02
@@ -176,8 +177,8 @@ class Search:
             inputs = _spread(narrow.inputs, is_used)
             faults = self._logic.copy_into(narrow, inputs, faults)
             if (row := self._first_wrong(narrow, faults, AllRows(narrow.input_count))) is not None:
-                return Outcome(False, _spread(row, is_used), Method.SWEEP)
-        return Outcome(True, method=Method.SWEEP)
+                return Outcome(False, _spread(row, is_used), Method.EXHAUSTIVE)
+        return Outcome(True, method=Method.EXHAUSTIVE)
 
     def _first_wrong(self, logic: Logic, faults: list[int], rows: Rows) -> list[int] | None:
         def report(done: float, total: float) -> None:

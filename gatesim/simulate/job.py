@@ -1,28 +1,34 @@
-"""A truth table as a job: its columns, its rows, and its cells as they are worked out."""
+"""A truth table as a job: its columns, its rows, and its cells or counts."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gatesim.model.buses import suffixed, used_names
 from gatesim.model.netlist import DONT_CARE
 from gatesim.model.ports import Columns, assigned_bits
 from gatesim.model.wiring import Wiring
-from gatesim.simulate.partial_sums import count_single_gate
 from gatesim.simulate.rows import AllRows, GivenRows, RandomRows, Rows
 from gatesim.simulate.simulator import Probe, Simulator, is_double, output_probes
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, counted
-from gatesim.support.limits import MAX_PRINTED_ROWS, MAX_SWEPT_ROWS
+from gatesim.support.limits import MAX_COUNTED_ROWS, MAX_PRINTED_ROWS
 from gatesim.support.numbers import format_number
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+
 _Result = TypeVar("_Result")
 _FEW_ROWS = 1 << 24
+
+_MOST_SUMS = 1 << 21
+_MOST_STEPS = 40_000_000
 
 
 class TableJob:
@@ -74,7 +80,7 @@ class TableJob:
         self.columns = Columns(*names, top.levels, real_places, rounded)
 
     def check_size(self, counting: bool, advice: str) -> None:
-        limit = MAX_SWEPT_ROWS if counting else MAX_PRINTED_ROWS
+        limit = MAX_COUNTED_ROWS if counting else MAX_PRINTED_ROWS
         if self.rows.count > limit and not (counting and None not in self._known_counts):
             raise GatesimError(
                 f"the table has {counted(self.rows.count, 'row')}, and the limit for "
@@ -86,8 +92,8 @@ class TableJob:
         """On how many rows each inner wire and output is on."""
         known = self._known_counts
         rest = [probe for probe, count in zip(self._results, known, strict=True) if count is None]
-        swept = Simulator(self.wiring, rest, self._held).count(self.rows, progress) if rest else []
-        return [swept.pop(0) if count is None else count for count in known]
+        run = Simulator(self.wiring, rest, self._held).count(self.rows, progress) if rest else []
+        return [run.pop(0) if count is None else count for count in known]
 
     @cached_property
     def _known_counts(self) -> list[int | None]:
@@ -151,3 +157,67 @@ def inner_probes(wiring: Wiring, wires: bool = True, sums: bool = False) -> dict
     for node in range(wiring.input_count, len(wiring.names)) if sums else ():
         probes[suffixed(wiring.names[node], "_sum", taken)] = Probe(node, is_sum=True)
     return dict(sorted(probes.items(), key=lambda item: (item[1].node, not item[1].is_sum)))
+
+
+def count_single_gate(wiring: Wiring, node: int, held: Mapping[int, int]) -> int | None:
+    """The ones of a node that is one gate on the inputs, give or take buffers and inverters.
+
+    It gives None for any other node, and where the gate's wires have too many different sums.
+    """
+    free = wiring.input_count - len(held)
+    node, off, on = _behind_buffers(wiring, node)
+    is_input = node < wiring.input_count
+    weights, need = ((1,), 1) if is_input else wiring.perceptron(node).rule
+    gains: Counter[int] = Counter()
+    for weight, wire in zip(weights, [node] if is_input else wiring.fan_in(node), strict=True):
+        source, low, high = _behind_buffers(wiring, wire)
+        if source >= wiring.input_count:
+            return None
+        need -= weight * (high if held.get(source) else low)
+        if source not in held:
+            gains[source] += weight * (high - low)
+    # A negative weight is a positive one on the inverted wire, which has as many rows.
+    need -= sum(gain for gain in gains.values() if gain < 0)
+    ones = _subsets_reaching(sorted(map(abs, gains.values())), max(need, 0))
+    if ones is None:
+        return None
+    ones <<= free - len(gains)
+    return on * ones + off * ((1 << free) - ones)
+
+
+def _behind_buffers(wiring: Wiring, node: int) -> tuple[int, int, int]:
+    """The node that a chain of one-input gates reads, and its result when that is off and on."""
+    results = (0, 1)
+    while node >= wiring.input_count and len(wiring.fan_in(node)) == 1:
+        fires = wiring.perceptron(node).rule.fires
+        results, (node,) = (results[fires([0])], results[fires([1])]), wiring.fan_in(node)
+    return node, *results
+
+
+def _subsets_reaching(weights: list[int], need: int) -> int | None:
+    """How many subsets add up to `need` or more.
+
+    Two tables of partial sums grow, from the lightest weight and from the heaviest, until they
+    meet. Each drops the sums that can no longer reach `need`, and lumps those that have.
+    """
+    waiting, steps = deque(weights), 0
+    tables, unseen = [{0: 1}, {0: 1}], [sum(weights)] * 2
+    while waiting:
+        side = int(len(tables[1]) <= len(tables[0]))
+        weight, old = waiting.pop() if side else waiting.popleft(), tables[side]
+        steps += len(old)
+        if len(old) > _MOST_SUMS or steps > _MOST_STEPS:
+            return None
+        unseen[side] -= weight
+        least = need - unseen[side]
+        new = tables[side] = {total: count for total, count in old.items() if total >= least}
+        for total, count in old.items():
+            total = total + weight if total + weight < need else need
+            new[total] = new.get(total, 0) + count
+    light, heavy = tables
+    sums = sorted(light)
+    below = [0, *accumulate(map(light.__getitem__, sums))]
+    return sum(
+        count * (below[-1] - below[bisect_left(sums, need - total)])
+        for total, count in heavy.items()
+    )

@@ -12,9 +12,9 @@ from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered
 from gatesim.model.netlist import Product
 from gatesim.model.wiring import Wiring
+from gatesim.simulate.bit_parallel import SPAN_CELLS, LogicSimulator, count_ones, power_of_two
 from gatesim.simulate.costs import Way, Workload
 from gatesim.simulate.rows import GivenRows, Rows
-from gatesim.simulate.sweep import SPAN_CELLS, Sweep, count_ones, power_of_two
 from gatesim.simulate.threads import map_spans
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.numbers import exact
@@ -109,7 +109,7 @@ class Simulator:
         fitting = _DOUBLES_IN_CACHE / (self.wiring.input_count + len(self.wiring.gates) + 1)
         match self._way(rows.count):
             case Way.LOGIC:
-                return self._sweep.blocks(rows, finish)
+                return self._logic_simulator.blocks(rows, finish)
             case Way.GRAPH:
                 cells, size = self._by_graph, power_of_two(fitting, 1 << 4, 1 << 12)
             case Way.POINTS:
@@ -212,8 +212,8 @@ class Simulator:
         return logic, [lowered.cared(node, excuse) for node, excuse, _ in self.probes]
 
     @cached_property
-    def _sweep(self) -> Sweep:
-        return Sweep(*self.lowered)
+    def _logic_simulator(self) -> LogicSimulator:
+        return LogicSimulator(*self.lowered)
 
     @cached_property
     def _dense_layers(self) -> DenseLayers:

@@ -11,7 +11,7 @@ from gatesim.logic.lower import Lowered
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.perceptron import Perceptron
-from gatesim.simulate import codegen, costs, llvm, split, sweep
+from gatesim.simulate import bit_parallel, costs, kernel, llvm
 from gatesim.simulate.dense import DenseLayers
 from gatesim.simulate.rows import AllRows, GivenRows, RandomRows
 from gatesim.simulate.simulator import Probe, Simulator, output_probes
@@ -24,9 +24,9 @@ ENGINES = {"integers": 0, "looping": 1, "fused": 2, "straight": 3}
 @pytest.fixture(params=ENGINES)
 def engine(request, monkeypatch):
     chosen = costs.ENGINES[ENGINES[request.param]]
-    monkeypatch.setattr(sweep, "quickest_engine", lambda *_: chosen)
+    monkeypatch.setattr(bit_parallel, "quickest_engine", lambda *_: chosen)
     monkeypatch.setattr(Simulator, "_way", lambda *_: costs.Way.LOGIC)
-    monkeypatch.setattr(codegen, "_PIECE_LENGTH", 37)
+    monkeypatch.setattr(kernel, "_PIECE_LENGTH", 37)
 
 
 @pytest.fixture(params=["host", "avx2", "avx512f"])
@@ -84,7 +84,9 @@ def test_every_function_of_three_inputs(engine, processor):
         for row in all_rows(3)
     ]
     literals = [logic.any_of(m for k, m in enumerate(minterms) if f >> k & 1) for f in range(256)]
-    blocks = sweep.Sweep(logic, literals).blocks(AllRows(11), lambda _, cells: cells)
+    blocks = bit_parallel.LogicSimulator(logic, literals).blocks(
+        AllRows(11), lambda _, cells: cells
+    )
     expected = [[f >> row % 8 & 1 for f in range(256)] for row in range(2048)]
     assert np.vstack([cells for _, cells in blocks]).tolist() == expected
 
@@ -92,8 +94,8 @@ def test_every_function_of_three_inputs(engine, processor):
 @pytest.mark.parametrize("threads", ["1", "3"])
 def test_threads_change_nothing(engine, monkeypatch, threads):
     monkeypatch.setenv("GATESIM_THREADS", threads)
-    monkeypatch.setattr(sweep, "_SPAN_SECONDS", 0)
-    monkeypatch.setattr(sweep, "SPAN_CELLS", 1 << 12)
+    monkeypatch.setattr(bit_parallel, "_SPAN_SECONDS", 0)
+    monkeypatch.setattr(bit_parallel, "SPAN_CELLS", 1 << 12)
     wiring = flatten(random_netlist(random.Random(1), inputs=17))
     simulator = Simulator(wiring, [*map(Probe, range(17))])
     assert np.array_equal(
@@ -103,19 +105,19 @@ def test_threads_change_nothing(engine, monkeypatch, threads):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_a_split_sweep_counts_and_finds_the_same(monkeypatch, seed):
+def test_a_shannon_split_counts_and_finds_the_same(monkeypatch, seed):
     rng = random.Random(seed)
     netlist = random_netlist(rng, inputs=7, gates=10, outputs=4)
     lowered = Lowered(flatten(netlist))
     logic, outputs = lowered.logic, lowered.outputs
-    monkeypatch.setattr(split, "estimated_seconds", lambda size, rows: rows)
+    monkeypatch.setattr(bit_parallel, "estimated_seconds", lambda size, rows: rows)
     start, stop = rng.choice([(0, 128), (32, 96), (8, 20), (3, 128)])
     table = oracle_table(netlist)
     rows = AllRows(7, start, stop)
     expected = np.sum(table[start:stop], axis=0).tolist()
-    assert sweep.count_ones(logic, outputs, rows) == expected
+    assert bit_parallel.count_ones(logic, outputs, rows) == expected
     for column, (literal, ones) in enumerate(zip(outputs, expected, strict=True)):
-        found = sweep.first_one(logic, literal, rows)
+        found = bit_parallel.first_one(logic, literal, rows)
         assert (start <= found < stop and table[found][column]) if ones else found is None
 
 

@@ -8,7 +8,7 @@ import pytest
 import gatesim
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
-from gatesim.simulate.partial_sums import count_single_gate
+from gatesim.simulate.job import count_single_gate
 from tests.support import all_rows, oracle, random_perceptron
 
 

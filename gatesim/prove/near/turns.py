@@ -14,7 +14,6 @@ from gatesim.logic.graph import FALSE, TRUE, Logic
 from gatesim.logic.lower import lower_rule
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import IntegerRule
-from gatesim.prove.caveats import floating_point
 from gatesim.prove.faults import find_fault
 from gatesim.prove.near.bounds import BoundingJudge, Gate, Layer, flip_greedily, gates_of, layers_of
 from gatesim.prove.near.walk import (
@@ -27,7 +26,7 @@ from gatesim.prove.near.walk import (
     smooth_probes,
     walk,
 )
-from gatesim.prove.outcome import Method, Outcome
+from gatesim.prove.outcome import Method, Outcome, floating_point
 from gatesim.prove.wide_gates import WideGate, is_wide
 from gatesim.simulate.simulator import Simulator, output_probes
 from gatesim.support.deadline import Deadline, OutOfTime
@@ -161,9 +160,9 @@ class _Search:
             for count, flips in self._walk:
                 self._counted += count
                 if flips:
-                    return self._refuted(flips, Method.SWEEP)
+                    return self._refuted(flips, Method.EXHAUSTIVE)
                 turn.check()
-            return Outcome(True, method=Method.BOUNDS if self._bounds else Method.SWEEP)
+            return Outcome(True, method=Method.BOUNDS if self._bounds else Method.EXHAUSTIVE)
         return None
 
     def _solve(self, seconds: float) -> Outcome | None:

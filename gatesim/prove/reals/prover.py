@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 
 from gatesim.model.netlist import Product
-from gatesim.prove.caveats import floating_point, read_as_bits
 from gatesim.prove.equivalence import Equality
-from gatesim.prove.outcome import Method, Outcome
+from gatesim.prove.outcome import Method, Outcome, floating_point, read_as_bits
 from gatesim.prove.question import Question
 from gatesim.prove.reals.abstraction import Abstraction
 from gatesim.prove.reals.joined import Joined
@@ -151,13 +150,15 @@ class _Job:
                 first = next(filter(self._is_wrong, self._deadline.watching(points)), None)
             total += len(points) * (first is not None)
         if first is None:
-            return Outcome(True, method=Method.SWEEP)
+            return Outcome(True, method=Method.EXHAUSTIVE)
         has_rows = min(wiring.real) >= wiring.input_count
         return self._wrong_row(first, total << wiring.input_count - len(used) if has_rows else None)
 
     def _wrong_row(self, point: Iterable[Any], rows_wrong: int | None) -> Outcome:
         caveats = [] if fires_unrounded(self._wiring, list(map(exact, point))) else [_BY_ROUNDING]
-        return Outcome(False, list(point), Method.SWEEP, caveats=caveats, rows_wrong=rows_wrong)
+        return Outcome(
+            False, list(point), Method.EXHAUSTIVE, caveats=caveats, rows_wrong=rows_wrong
+        )
 
     def _is_wrong(self, point: Iterable[Any]) -> bool:
         return self._question.is_wrong_on(self.joined.row(point))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count
 
 from gatesim.logic.graph import Logic
@@ -21,7 +23,6 @@ from gatesim.prove.sequential.induction import (
 from gatesim.prove.sequential.machine import Machine, Status, Work, machine_of
 from gatesim.prove.sequential.reachability import explicit_reachability, symbolic_reachability
 from gatesim.prove.sequential.simulation import random_search
-from gatesim.prove.turns import Runner, next_turn
 from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 from gatesim.support.errors import counted
 
@@ -35,7 +36,7 @@ _SHARE_FOR_SHORTENING = 0.7  # of the time left once a fault is known; the rest 
 _MOST_UNROLLED_NODES = 500_000
 _WORTH_RESTARTING = 0.95
 
-_SECONDS = 1.0
+_OTHER_STARTS_SECONDS = 1.0
 
 _Rows = Sequence[Sequence[int]]
 
@@ -90,7 +91,16 @@ def settle(machine: Machine, deadline: Deadline, progress: Progress = ignore_pro
     return status
 
 
+@dataclass
+class _Runner:
+    work: Work
+    share: float = 1
+    spent: float = 0.0  # seconds, divided by its share
+
+
 class _Portfolio:
+    """Nothing tells in advance which method will settle a machine, so each gets a share of time."""
+
     def __init__(self, status: Status, deadline: Deadline) -> None:
         self._status, self._deadline = status, deadline
         self._inductions = 0
@@ -99,16 +109,24 @@ class _Portfolio:
     def run(self, progress: Progress) -> None:
         status = self._status
         while self._runners and not status.is_settled:
+            self._deadline.check()
             progress(0, 1)
             machine, wrong = status.machine, status.wrong
-            for _ in next_turn(self._runners, _TURN_SECONDS):
-                if status.is_settled:
-                    return
-                self._deadline.check()
+            self._take_turn(min(self._runners, key=lambda runner: runner.spent))
             if status.wrong and not wrong:
                 self._turn_to_shortening()
             if status.machine is not machine:
                 self._line_up()
+
+    def _take_turn(self, runner: _Runner) -> None:
+        started = time.process_time()
+        for _ in runner.work:
+            if self._status.is_settled or time.process_time() >= started + _TURN_SECONDS:
+                break
+            self._deadline.check()
+        else:
+            self._runners.remove(runner)
+        runner.spent += (time.process_time() - started) / runner.share
 
     def _turn_to_shortening(self) -> None:
         """With a fault known, induction can only make the machine smaller."""
@@ -118,13 +136,13 @@ class _Portfolio:
 
     def _line_up(self, head_start: float = 0) -> None:
         status = self._status
-        self._inducing = Runner(self._induce(), _SHARES_OF_INDUCTIONS[0])
+        self._inducing = _Runner(self._induce(), _SHARES_OF_INDUCTIONS[0])
         self._runners = [
-            Runner(explicit_reachability(status), spent=-head_start),
-            Runner(symbolic_reachability(status), _BDD_SHARE),
+            _Runner(explicit_reachability(status), spent=-head_start),
+            _Runner(symbolic_reachability(status), _BDD_SHARE),
             self._inducing,
-            Runner(BoundedModelChecker(status.machine, status, self._deadline).work()),
-            Runner(random_search(status), _RANDOM_SHARE),
+            _Runner(BoundedModelChecker(status.machine, status, self._deadline).work()),
+            _Runner(random_search(status), _RANDOM_SHARE),
         ]
 
     def _induce(self) -> Work:
@@ -172,7 +190,7 @@ def _assumed_starts(
 def _is_same_anyhow(
     machine: Machine, unknown: Sequence[int], wrong: _Rows | None, deadline: Deadline
 ) -> bool:
-    deadline = deadline.or_after_work(_SECONDS)
+    deadline = deadline.or_after_work(_OTHER_STARTS_SECONDS)
     if wrong is None:
         return settle(machine.starting_anyhow(unknown), deadline).is_proved
     logic = Logic(len(unknown))

@@ -10,9 +10,8 @@ from random import Random
 
 import numpy as np
 
-from gatesim.prove.caveats import floating_point, read_as_bits, unknown_starts
 from gatesim.prove.equivalence import Equality
-from gatesim.prove.outcome import Method, Outcome
+from gatesim.prove.outcome import Method, Outcome, floating_point, read_as_bits, unknown_starts
 from gatesim.prove.question import Question
 from gatesim.prove.sequential.counterexample import first_state, next_state, refutation
 from gatesim.support.deadline import Deadline, OutOfTime, Progress

@@ -9,10 +9,9 @@ from typing import Any, cast
 
 from gatesim.model.netlist import DONT_CARE
 from gatesim.model.wiring import Wiring
-from gatesim.prove.caveats import floating_point, read_as_bits, unknown_starts
 from gatesim.prove.examples import Examples, differing
 from gatesim.prove.miter import Goal
-from gatesim.prove.outcome import Method, Outcome
+from gatesim.prove.outcome import Method, Outcome, floating_point, read_as_bits, unknown_starts
 from gatesim.prove.question import Question
 from gatesim.prove.sequential.counterexample import confirm_states, first_state, refutation
 from gatesim.simulate.simulator import Probe, output_probes

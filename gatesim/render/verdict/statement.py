@@ -20,7 +20,7 @@ from gatesim.render.verdict.failure import (
 from gatesim.support.errors import at_line, counted, listed, printable
 
 _PROOFS = {
-    Method.SWEEP: "a full sweep",
+    Method.EXHAUSTIVE: "a full sweep",
     Method.SAT: "merging equal wires and SAT",
     Method.LINEAR: "SAT and exact linear programs",
     Method.POINTS: "running each one",

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatesim.model.wiring import Wiring
+from gatesim.simulate.bit_parallel import SPAN_CELLS, power_of_two
 from gatesim.simulate.rows import Rows
 from gatesim.simulate.simulator import Probe, Simulator
-from gatesim.simulate.sweep import SPAN_CELLS, power_of_two
 from gatesim.simulate.threads import map_spans, spans
 from gatesim.support.numbers import exact
 

@@ -19,8 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatesim.logic.graph import FALSE, Logic, is_inverted, node_of
-from gatesim.simulate.fuse import Cover, find_cover
-from gatesim.simulate.program import VARIABLES, node_table
+from gatesim.simulate.program import VARIABLES, Cover, find_cover, node_table
 
 OPERANDS = len(VARIABLES)
 VECTORS_PER_GROUP = 3 * OPERANDS + 1
