@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gatesim.api.network_fit import NetworkFit
     from gatesim.api.running import Run
     from gatesim.api.synthesis import synthesize
+    from gatesim.api.tolerance import Tolerance
     from gatesim.api.training import train
     from gatesim.api.truth_table import TruthTable
     from gatesim.perceptron import Perceptron
@@ -32,6 +33,7 @@ __all__ = [
     "NetworkFit",
     "Perceptron",
     "Run",
+    "Tolerance",
     "TruthTable",
     "Verdict",
     "check",
@@ -56,6 +58,7 @@ _MODULES = {
     "api.network_fit": ("NetworkFit",),
     "api.running": ("Run",),
     "api.synthesis": ("synthesize",),
+    "api.tolerance": ("Tolerance",),
     "api.truth_table": ("TruthTable",),
     "api.training": ("train",),
     "support.errors": ("GatesimError", "GatesimWarning"),

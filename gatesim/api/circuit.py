@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO, Unpack
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike, NDArray
 
+    from gatesim.api.tolerance import Share, Tolerance
     from gatesim.api.truth_table import TruthTable
     from gatesim.simulate.simulator import Simulator
 
@@ -257,6 +258,23 @@ class Circuit:
         from gatesim.api.plotting import plot
 
         return plot(self.wiring.activated(activation), path, set or {}, points, labels, range or {})
+
+    def tolerance(
+        self,
+        *,
+        at: Share | None = None,
+        sigma: Share | Iterable[Share] | None = None,
+        trials: int | None = None,
+        random: int | None = None,
+        seed: int | None = None,
+        plot: PathLike | None = None,
+        timeout: float | None = None,
+        progress: Progress = ignore_progress,
+    ) -> Tolerance:
+        """How inexact its numbers may be, as `gatesim tolerance` says. Give 5% as 0.05 or "5%"."""
+        from gatesim.api.tolerance import Tolerance
+
+        return Tolerance(self.wiring, at, sigma, trials, random, seed, plot, timeout, progress)
 
     def save(self, path: PathLike) -> None:
         """Write the circuit in the format that the extension names."""

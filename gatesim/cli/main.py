@@ -35,6 +35,7 @@ _COMMANDS = (
     "train",
     "check",
     "synth",
+    "tolerance",
     "convert",
     "info",
     "list",

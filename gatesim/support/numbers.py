@@ -26,6 +26,11 @@ def simplest(value: Number) -> Number:
     return value.numerator if value.denominator == 1 else value
 
 
+def magnitude(value: Number) -> Number:
+    """`abs`, whose result mypy cannot type for either of two kinds of number."""
+    return -value if value < 0 else value
+
+
 def parse_number(text: str) -> Number:
     """Read `2`, `-0.5`, `1e-3` or `1/3` exactly."""
     match = _NUMBER.fullmatch(text.strip().replace("\u2212", "-"))
@@ -76,6 +81,29 @@ def exact(value: object) -> Number:
         return simplest(Fraction(int(value.numerator), int(value.denominator)))
     text = str(value)
     return int(text == "True") if text in ("True", "False") else parse_number(text)  # numpy's bool
+
+
+def parse_share(value: object, option: str) -> Number:
+    """A share from 0 to 100%, given as `5%`, `0.05` or `1/20`."""
+    advice = f"give a percentage up to 100%, such as {option} 5%, or a fraction such as 0.05"
+    text = str(value).strip()
+    try:
+        number = parse_number(text.removesuffix("%"))
+    except GatesimError:
+        raise GatesimError(f"{option} cannot be '{text[:40]}'", help=advice) from None
+    if not text.endswith("%") and 1 <= number <= 100:
+        advice = f"write {option} {text}% for a percentage"
+        raise GatesimError(f"{option} {text} has no percent sign", help=advice)
+    share = simplest(Fraction(number, 100)) if text.endswith("%") else number
+    if not 0 <= share <= 1:
+        raise GatesimError(f"{option} cannot be {text[:40]}", help=advice)
+    return share
+
+
+def share_text(share: Number) -> str:
+    """As `parse_share` reads it back: a percentage if that is a decimal."""
+    percent = format_number(100 * share)
+    return format_number(share) if "/" in percent else f"{percent}%"
 
 
 def as_doubles(numbers: Any) -> Any:
