@@ -9,7 +9,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType
@@ -24,54 +24,56 @@ def compiled(function: _Function, *, lean: bool = False, reorder_sums: bool = Fa
     """`function` as machine code that is cached on disk and releases the interpreter's lock.
 
     numba loads on the first call of the result. The plain functions that `function` calls are
-    compiled into it. `lean` drops reference counts, for code that allocates and raises nothing.
+    compiled into it, and none of them may raise. `lean` drops the checks for a division by zero.
     `reorder_sums` lets floating-point loops use vector instructions.
     """
 
     def call(*arguments: Any) -> Any:
-        return _dispatcher(function, lean, reorder_sums)(*arguments)
+        return _kernel(function, lean, reorder_sums)(*arguments)
 
     return cast(_Function, call)
 
 
 def is_loaded() -> bool:
     """Whether numba's start has been paid for, so that even a modest job gains from it."""
-    return _dispatcher.cache_info().currsize > 0
+    return _kernel.cache_info().currsize > 0
 
 
-@cache
-def _dispatcher(function: FunctionType, lean: bool, reorder_sums: bool) -> Any:
-    numba = import_module("numba")
-    options: dict[str, object] = {"_nrt": False, "error_model": "numpy"} if lean else {}
-    helpers = _helpers(function)
-    for helper in helpers - _registered:
-        import_module("numba.extending").register_jitable(inline="never", **options)(helper)
-        _registered.add(helper)
-    if reorder_sums:
-        options["fastmath"] = {"reassoc", "contract"}
-    # numba's cache goes by the function's name and own file, so the name must tell of the rest.
-    files = sorted({Path(helper.__code__.co_filename) for helper in helpers})
-    text = b"".join(file.read_bytes() for file in files if file.is_file())
-    copy = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
-    copy.__qualname__ += f"_{zlib.crc32(text + bytes([lean, reorder_sums])):08x}"
-    try:
-        dispatcher = numba.njit(cache=True, nogil=True, **options)(copy)
-    except RuntimeError:
-        # Neither the install folder nor the user's cache folder can be written to.
-        return numba.njit(nogil=True, **options)(copy)
-    if lean:
-        _load_without_compiler(dispatcher)
-    return dispatcher
+class _Kernel:
+    """A compiled function. A cache that is damaged, unreadable or unwritable only costs time."""
+
+    def __init__(self, function: FunctionType, lean: bool, reorder_sums: bool) -> None:
+        options: dict[str, object] = {"error_model": "numpy"} if lean else {}
+        helpers = _helpers(function)
+        for helper in helpers - _registered:
+            import_module("numba.extending").register_jitable(inline="never", **options)(helper)
+            _registered.add(helper)
+        if reorder_sums:
+            options["fastmath"] = {"reassoc", "contract"}
+        # numba's cache goes by the function's name and own file, so the name must tell of the rest.
+        files = sorted({Path(helper.__code__.co_filename) for helper in helpers})
+        text = b"".join(file.read_bytes() for file in files if file.is_file())
+        copy = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
+        copy.__qualname__ += f"_{zlib.crc32(text + bytes([lean, reorder_sums])):08x}"
+        self._compile = partial(import_module("numba").njit, copy, nogil=True, **options)
+        self._dispatcher: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        # The function raises nothing, so an error came before it ran. Reading a damaged cache can
+        # raise any kind, and one that is not the cache's comes again in the last attempt.
+        with suppress(Exception):
+            self._dispatcher = self._dispatcher or self._compile(cache=True)
+            return self._dispatcher(*arguments)
+        with suppress(Exception):
+            if self._dispatcher.signatures:  # it is compiled, and only saving it failed
+                return self._dispatcher(*arguments)
+            self._dispatcher.recompile()  # which empties the cache, so that the next run is quick
+            return self._dispatcher(*arguments)
+        self._dispatcher = self._compile(cache=False)
+        return self._dispatcher(*arguments)
 
 
-def _load_without_compiler(dispatcher: Any) -> None:
-    """numba readies its whole compiler before it reads its cache, which is most of its start.
-
-    Lean code needs none of that to run, and numba still does it if the cache has nothing.
-    """
-    with suppress(AttributeError):  # another numba may lack these, and is then only slower
-        store = dispatcher._cache
-        store.load_overload = store._guard_against_spurious_io_errors()(store._load_overload)
+_kernel = cache(_Kernel)
 
 
 def _helpers(function: FunctionType) -> set[FunctionType]:
