@@ -126,6 +126,16 @@ class Perceptron:
         return ("bias" if key == "threshold" else "threshold"), -number
 
     @property
+    def sides(self) -> tuple[Number, Number]:
+        """As they were `written`: what is added to `w·x`, and what that sum is compared with."""
+        key, number = self.written
+        return (number, 0) if key == "bias" else (0, number)
+
+    def written_total(self, inputs: Iterable[Any]) -> Any:
+        """The sum that people are shown."""
+        return sum(map(mul, self.weights, inputs)) + self.sides[0]
+
+    @property
     def numbers(self) -> list[Number]:
         return [*self.weights, self.last[1]]
 

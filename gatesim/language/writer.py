@@ -349,8 +349,7 @@ class Folder:
         for weight, name in self._terms(wires, perceptron.weights, may_fold):
             factor = "" if weight in (1, -1) else f"{format_number(max(weight, -weight))}*"
             pieces.append(f"{'-' if weight < 0 else '+'} {factor}{name}")
-        key, number = perceptron.written
-        bias, limit = (number, 0) if key == "bias" else (0, number)
+        bias, limit = perceptron.sides
         if bias or not pieces:
             pieces.append(f"{'-' if bias < 0 else '+'} {format_number(max(bias, -bias))}")
         total = " ".join(pieces)

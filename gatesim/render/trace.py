@@ -33,15 +33,9 @@ def plus(number: Number) -> str:
     return f" {'−' if number < 0 else '+'} {shown(max(number, -number))}"
 
 
-def _sides(gate: Perceptron) -> tuple[Number, Number]:
-    """What is added to `w·x`, and the limit that the sum is compared with, as they were written."""
-    key, number = gate.written
-    return (number, 0) if key == "bias" else (0, number)
-
-
 def _added(gate: Perceptron, factors: Iterable[str]) -> str:
     """`2·a − 1·b + 0.5`, from the text that follows each weight."""
-    terms, (bias, _) = zip(gate.weights, factors, strict=True), _sides(gate)
+    terms, (bias, _) = zip(gate.weights, factors, strict=True), gate.sides
     pieces = [(_as_used(gate, weight), f"·{factor}") for weight, factor in terms]
     if bias or not pieces:
         pieces.append((_as_used(gate, bias), ""))
@@ -58,12 +52,12 @@ def _ruled(gate: Perceptron, added: str) -> str:
     """When a gate with this sum fires, or what a smooth unit makes of it."""
     if gate.is_smooth:
         return f"{gate.activation}({added})"
-    return f"{added} {'>' if gate.threshold is None else '≥'} {shown(_sides(gate)[1])}"
+    return f"{added} {'>' if gate.threshold is None else '≥'} {shown(gate.sides[1])}"
 
 
 def short_rule(gate: Perceptron) -> str:
     """A gate's rule without its weights, such as `Σ − 0.5 > 0`."""
-    bias, _ = _sides(gate)
+    bias, _ = gate.sides
     return _ruled(gate, f"Σ{plus(bias)}" if bias else "Σ")
 
 
@@ -77,9 +71,8 @@ def sum_text(wiring: Wiring, node: int, values: Sequence[Any]) -> str:
     """A gate's sum on one row, such as `1·1 + 1·0 − 0.5 = 0.5 > 0`."""
     gate, summands = wiring.perceptron(node), wiring.summands(node, values)
     factors = (f"({shown(x)})" if x < 0 or "/" in shown(x) else shown(x) for x in summands)
-    added, (bias, limit) = _added(gate, factors), _sides(gate)
-    total = gate.total(summands) + (bias - (gate.bias or 0))
-    total_text = shown(_as_used(gate, total))
+    added, (_, limit) = _added(gate, factors), gate.sides
+    total_text = shown(_as_used(gate, gate.written_total(summands)))
     if gate.is_smooth:
         return f"{_ruled(gate, added)} = {_ruled(gate, total_text)}"
     if values[node]:

@@ -159,9 +159,7 @@ class Simulator:
     def _sum_in_doubles(self, node: int, values: Sequence[Any]) -> Any:
         gate, scale = self.wiring.perceptron(node), self._sum_scales[node] or 1
         terms = zip(gate.weights, self.wiring.summands(node, values), strict=True)
-        return (
-            sum(float(w * scale) * x for w, x in terms) + float((gate.bias or 0) * scale)
-        ) / scale
+        return (sum(float(w * scale) * x for w, x in terms) + float(gate.sides[0] * scale)) / scale
 
     def _by_dense_layers(self, free: NDArray[Any]) -> NDArray[Any]:
         cells = self._dense_layers.cells(self._with_held(free))
@@ -172,7 +170,10 @@ class Simulator:
     def _evaluated(self, free: Sequence[Any]) -> list[Any]:
         wiring = self.wiring
         values = node_values(wiring, self._all_inputs(free))
-        sums = {n: wiring.perceptron(n).total(wiring.summands(n, values)) for n in self._sum_scales}
+        sums = {
+            n: wiring.perceptron(n).written_total(wiring.summands(n, values))
+            for n in self._sum_scales
+        }
         return self._read(values, sums)
 
     def _read(self, values: Sequence[Any], sums: Mapping[int, Any]) -> list[Any]:

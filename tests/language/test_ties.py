@@ -72,6 +72,9 @@ def test_a_trace_shows_the_numbers_as_written(tmp_path):
     assert "− 1 = −1 < 0" in run("trace", on, "a=0", "b=0").stdout
     (gate,) = json.loads(run("trace", on, "a=1", "b=0", "--format", "json").stdout)["gates"]
     assert (gate["sum"], gate["threshold"], gate["output"]) == (1, 1, 1)
+    for rows in ("4", "5000"):  # the second takes another engine
+        table = run("table", on, "--sums", "--random", rows, "--format", "csv").stdout.split()
+        assert set(table[1:]) <= {"0,0,-1,0", "0,1,0,1", "1,0,0,1", "1,1,1,1"}
     off = write(tmp_path, "ties: off\n" + ONE_GATE.replace("bias: -1", "threshold: 1"))
     assert "1·a + 1·b > 1  1·1 + 1·0 = 1 ≤ 1" in run("trace", off, "a=1", "b=0").stdout
 
