@@ -14,6 +14,7 @@ from gatesim.synthesis.limits import DEFAULT_FAN_IN, DEFAULT_WEIGHT, Goal, Limit
 from gatesim.synthesis.pipeline import TABLE_SECONDS
 from gatesim.synthesis.report import NoCircuitError, Report
 from gatesim.synthesis.smallest_weights import with_smallest_weights
+from gatesim.synthesis.textbook import textbook_circuit
 
 __all__ = [
     "DEFAULT_FAN_IN",
@@ -53,13 +54,15 @@ def synthesize(
     layered: bool = False,
     minimize: str = "gates",
     weights_only: bool = False,
+    textbook: str | None = None,
     timeout: float | None = None,
     effort: float = 1,
     progress: Progress = ignore_progress,
 ) -> SynthesizedCircuit:
     """The best circuit found for a bit string, expression, table, path or circuit.
 
-    The largest fan-in is 16 and the largest weight 255 unless given, or unless `weights_only`.
+    The largest fan-in is 16 and the largest weight 255 unless given, or unless `weights_only` or
+    `textbook`. That is "rows" or "terms", for a hidden gate for each of those and an OR.
     At `timeout` seconds, or on KeyboardInterrupt, it returns the best proved circuit so far.
 
     >>> xor = synthesize("0110")
@@ -70,8 +73,8 @@ def synthesize(
     fan_in, weight = checked_limit("fan-in", max_fan_in, 2), checked_limit("weight", max_weight, 1)
     depth = checked_limit("depth", max_depth, 1)
     _check_work(timeout, effort)
-    if weights_only and (layered or goal is Goal.DEPTH):
-        other = "--layered" if layered else "--minimize depth"
+    if weights_only and (textbook or layered or goal is Goal.DEPTH):
+        other = "--textbook" if textbook else "--layered" if layered else "--minimize depth"
         raise GatesimError(
             f"--weights-only keeps the wiring, which {other} would change",
             help="leave out one of the two",
@@ -81,7 +84,11 @@ def synthesize(
     wiring.require_bits("synth", "give it a circuit of step gates on bits, or a truth table")
     if weights_only:
         netlist, report = with_smallest_weights(source.netlist, timeout, progress)
-        _check_fit(report, fan_in, weight, depth)
+        _check_fit(report, fan_in, weight, depth, "--weights-only")
+        return SynthesizedCircuit(netlist, report)
+    if textbook is not None:
+        netlist, report = textbook_circuit(wiring, textbook, timeout, progress)
+        _check_fit(report, fan_in, weight, depth, "--textbook")
         return SynthesizedCircuit(netlist, report)
     limits = Limits(fan_in or DEFAULT_FAN_IN, weight or DEFAULT_WEIGHT, bool(layered), depth)
     return SynthesizedCircuit(*pipeline.synthesize(wiring, limits, goal, timeout, effort, progress))
@@ -94,8 +101,10 @@ def _check_work(timeout: object, effort: object) -> None:
         raise GatesimError(f"the effort cannot be {effort!r}", help="give 0, or 0.1 to 1000000")
 
 
-def _check_fit(report: Report, fan_in: int | None, weight: int | None, depth: int | None) -> None:
-    """A limit that was given still holds for a wiring that is kept."""
+def _check_fit(
+    report: Report, fan_in: int | None, weight: int | None, depth: int | None, option: str
+) -> None:
+    """A limit that was given still holds for a wiring that `option` fixes."""
     for name, found, most in (
         ("fan-in", report.fan_in, fan_in),
         ("depth", report.depth, depth),
@@ -104,5 +113,5 @@ def _check_fit(report: Report, fan_in: int | None, weight: int | None, depth: in
         if most is not None and found > most:
             raise NoCircuitError(
                 f"with this wiring, the least {name} found is {found:,}, which is above {most:,}",
-                help=f"raise --max-{name}, or leave out --weights-only",
+                help=f"raise --max-{name}, or leave out {option}",
             )

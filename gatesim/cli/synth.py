@@ -44,6 +44,11 @@ _IMPOSSIBLE, _UNDECIDED, _INTERRUPTED = 1, 3, 130
 )
 @click.option("--weights-only", is_flag=True, help="Keep the wiring, and only shrink the weights.")
 @click.option(
+    "--textbook",
+    type=click.Choice(["rows", "terms"], case_sensitive=False),
+    help="Build a hidden gate for each row that is on, or each term of a formula, and an OR.",
+)
+@click.option(
     "--timeout",
     type=float,
     metavar="SECONDS",
@@ -79,6 +84,7 @@ def command(
     Examples:
       gatesim synth 0110
       gatesim synth XOR --inputs 3 --layered
+      gatesim synth majority --textbook rows
       gatesim synth c432.bench --max-fan-in 6 -o c432.yaml
       gatesim synth c432.bench --minimize depth
     """

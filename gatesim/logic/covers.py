@@ -9,7 +9,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from gatesim.logic.recognition import rule_of_cover, rule_of_table
-from gatesim.logic.truth import all_ones, cover_table, halves, prime_cover
+from gatesim.logic.truth import all_ones, cover_table, halves, input_tables, prime_cover
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Size
 from gatesim.model.stock import cube_perceptron, stock_kind
@@ -20,6 +20,9 @@ Literal = tuple[str, int]
 """A wire, and the value that it must have."""
 
 _MOST_KEPT_CUBES = 2048
+_KARNAUGH_WIDTH = 6
+_MOST_BRANCHES = 5000
+_ONES_FIRST = str.maketrans("10-", "abc")
 _ON_ROWS = str.maketrans("-xX", "000")
 _FREE_ROWS = str.maketrans("01-xX", "00111")
 
@@ -36,6 +39,63 @@ def add_table(draft: Draft, output: str, inputs: Sequence[str], bits: str, line:
         dont_care = covers.add_function(draft.fresh("dont_care"), inputs, free, line)
         draft.dont_care(output, dont_care, line)
     return output
+
+
+def short_cover(
+    table: int, width: int, free: int = 0, most_cubes: int = 1 << 20
+) -> list[str] | None:
+    """A sum of products for people to read, or None if it is too long. `free` has the don't-cares.
+
+    Over a Karnaugh map's few inputs it looks for the fewest cubes, and then the fewest literals.
+    """
+    cubes = prime_cover(table, width, most_cubes, free)
+    if cubes is None:
+        return None
+    # With don't-cares, an input that this cover does without may yet give a shorter one.
+    is_used = [width <= _KARNAUGH_WIDTH or any(c[at] != "-" for c in cubes) for at in range(width)]
+    if len(cubes) > 1 and sum(is_used) <= _KARNAUGH_WIDTH:
+        cubes = _fewest_primes(table & ~free, _primes(table | free, is_used), cubes)
+    return sorted(cubes, key=lambda cube: cube.translate(_ONES_FIRST))
+
+
+def _primes(allowed: int, is_used: Sequence[bool]) -> dict[str, int]:
+    """Every prime implicant over the inputs in use, with its table."""
+    width = len(is_used)
+    tables = {"": all_ones(width)}
+    for column, used in zip(input_tables(width), is_used, strict=True):
+        factors = {"-": -1, "0": ~column, "1": column} if used else {"-": -1}
+        tables = {c + sign: t & rows for c, t in tables.items() for sign, rows in factors.items()}
+    implicants = {cube: table for cube, table in tables.items() if not table & ~allowed}
+
+    def can_grow(cube: str) -> bool:
+        wider = (f"{cube[:at]}-{cube[at + 1 :]}" for at in range(width) if cube[at] != "-")
+        return any(each in implicants for each in wider)
+
+    return {cube: table for cube, table in implicants.items() if not can_grow(cube)}
+
+
+def _fewest_primes(needed: int, primes: dict[str, int], best: list[str]) -> list[str]:
+    """Quine and McCluskey's covering step, by a branch and bound that gives up after a while."""
+
+    def cost(cubes: list[str]) -> tuple[int, int]:
+        return len(cubes), sum(len(cube) - cube.count("-") for cube in cubes)
+
+    once = twice = thrice = 0  # the rows that at least so many primes hold
+    for table in primes.values():
+        once, twice, thrice = once | table, twice | once & table, thrice | twice & table
+    pending: list[tuple[int, list[str]]] = [(needed, [])]
+    for _ in range(_MOST_BRANCHES):
+        if not pending:
+            break
+        rest, chosen = pending.pop()
+        if not rest:
+            best = min(best, chosen, key=cost)
+        elif len(chosen) < len(best):
+            rows = rest & ~twice or rest & ~thrice or rest  # those with the fewest choices
+            options = [cube for cube, table in primes.items() if table & rows & -rows]
+            options.sort(key=lambda cube: (primes[cube] & rest).bit_count())
+            pending += [(rest & ~primes[cube], [*chosen, cube]) for cube in options]
+    return best
 
 
 class Shape(NamedTuple):

@@ -68,10 +68,11 @@ class _TooManyCubesError(Exception):
     pass
 
 
-def prime_cover(table: int, width: int, most_cubes: int) -> list[str] | None:
+def prime_cover(table: int, width: int, most_cubes: int, free: int = 0) -> list[str] | None:
     """Prime cubes for a table, none of them redundant, or None if there are too many.
 
-    This is the method of Minato and Morreale. It recurses once per input.
+    This is the method of Minato and Morreale. It recurses once per input. The rows of `free` are
+    don't-cares.
     """
     cubes: list[str] = []
     everything = [all_ones(level) for level in range(width + 1)]
@@ -95,7 +96,7 @@ def prime_cover(table: int, width: int, most_cubes: int) -> list[str] | None:
         return (on | both) << rows | off | both
 
     try:
-        cover(table, table, width, "")
+        cover(table & ~free, table | free, width, "")
     except _TooManyCubesError:
         return None
     return cubes
