@@ -7,13 +7,11 @@ import re
 from collections.abc import Collection
 from enum import Enum, auto
 
-from gatesim.formats.csv import is_table
+from gatesim.formats.registry import is_table
 from gatesim.language.bit_strings import is_bit_string
 from gatesim.loading import library
 from gatesim.model.stock import STOCK_GATES
 from gatesim.support.errors import GatesimError
-
-YAML_SUFFIXES = (".yaml", ".yml")
 
 
 class Form(Enum):
@@ -61,7 +59,7 @@ def _has_dots_for_and(word: str, wires: Collection[str]) -> bool:
 
 
 def form_of_file(path: str) -> Form:
-    return Form.TABLE if is_table(path) else Form.FILE
+    return Form.TABLE if is_path(path) and is_table(path) else Form.FILE
 
 
 def is_path(name: str) -> bool:

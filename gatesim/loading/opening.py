@@ -7,13 +7,14 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from gatesim.formats.registry import YAML_SUFFIXES, circuit_stem, read_netlist, suffix_of
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.definition import Definition, Training, read_definition
 from gatesim.language.elaborate import elaborate
 from gatesim.language.sizing import least_cost
 from gatesim.language.syntax import Snippet
 from gatesim.loading import library
-from gatesim.loading.forms import YAML_SUFFIXES, UseRefused, is_path
+from gatesim.loading.forms import UseRefused, is_path
 from gatesim.model.netlist import Netlist, default_inputs
 from gatesim.perceptron import USUAL, Conventions, Perceptron
 from gatesim.support.errors import GatesimError, suggest
@@ -65,13 +66,11 @@ class Loading:
         return self._opened[real]
 
     def _read(self, path: Path, defaults: Conventions) -> Definition | Netlist:
-        if path.suffix.lower() not in YAML_SUFFIXES:
-            from gatesim.formats.registry import read_netlist
-
+        if suffix_of(path) not in YAML_SUFFIXES:
             return read_netlist(path)
-        top = read_definition(read_source(path), path.stem, defaults)
+        top = read_definition(read_source(path), circuit_stem(path), defaults)
         for scope in (top, *top.local_definitions()):
-            _offer(scope, [(Path(entry.text).stem, self.reach(entry)) for entry in scope.uses])
+            _offer(scope, [(circuit_stem(entry.text), self.reach(entry)) for entry in scope.uses])
         return top
 
     def reach(self, entry: Snippet) -> Definition | Netlist:
@@ -121,7 +120,7 @@ def _advice_on(name: str) -> str:
     if os.path.isdir(name):
         return f"that is a folder; name its files, as in {name}/*.yaml"
     for path in sorted(Path().glob("*.*"), key=lambda path: path.suffix not in YAML_SUFFIXES):
-        if path.stem == name:
+        if name in (circuit_stem(path), path.stem):
             return f"did you mean '{path.name}'?"
     if "\n" in name:
         return "save the text as a .yaml file, and give that file's name"

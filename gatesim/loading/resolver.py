@@ -12,8 +12,9 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gatesim.formats.registry import YAML_SUFFIXES, read_netlist, suffix_of
 from gatesim.loading import library
-from gatesim.loading.forms import YAML_SUFFIXES, Form, form_of, form_of_file, is_path
+from gatesim.loading.forms import Form, form_of, form_of_file, is_path
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Netlist, default_inputs
 from gatesim.perceptron import USUAL, Conventions, Perceptron
@@ -137,9 +138,7 @@ def load_netlist(
         raise GatesimError(f"'{name}' is a folder", help=advice)
     is_plain = not (params or from_scratch or os.path.islink(name))
     with building():
-        if is_plain and is_path(name) and Path(name).suffix.lower() not in YAML_SUFFIXES:
-            from gatesim.formats.registry import read_netlist
-
+        if is_plain and is_path(name) and suffix_of(name) not in YAML_SUFFIXES:
             return read_netlist(Path(name))  # with no wait for the language to be imported
 
         from gatesim.loading.opening import Loading
@@ -212,7 +211,7 @@ def params_of(text: str) -> Collection[str]:
                 refs += [term for index in indices for term in walk(index) if isinstance(term, Ref)]
             return {ref.name for ref in refs if not ref.indices}
         path = Path(word) if is_path(word) else library.bundled_path(word.lower())
-        if path.suffix.lower() in YAML_SUFFIXES and path.is_file():
+        if suffix_of(path) in YAML_SUFFIXES and path.is_file():
             with building():
                 return read_definition(read_source(path), path.stem).params
     except GatesimError:

@@ -163,7 +163,6 @@ def test_w_and_f():
 @pytest.mark.parametrize(
     ("circuit", "name", "words"),
     [
-        ("full_adder", "four_cases.csv", "on the 4 rows that the table gives, of 8"),
         ("full_adder", "upper_case.csv", "on all 8 rows"),
         ("adder4", "bus_numbers.csv", "on the 4 rows that the table gives, of 512"),
         ("and", "barred.txt", "on all 4 rows"),
@@ -389,7 +388,7 @@ def labelled(labels, **options):
         ("X Y Y X", {"c": [0, 1, 1, 0]}),
         ("v w w v", {"c": [0, 1, 1, 0]}),
         ("x o o x", {"c": [1, 0, 0, 1]}),
-        ("c a b", {"a": [0, 1, 0], "b": [0, 0, 1], "c_c": [1, 0, 0]}),
+        ("c a b a", {"a": [0, 1, 0, 1], "b": [0, 0, 1, 0], "c_c": [1, 0, 0, 0]}),
         ("0 2 1 2", {"c_0": [1, 0, 0, 0], "c_1": [0, 0, 1, 0], "c_2": [0, 1, 0, 1]}),
     ],
 )

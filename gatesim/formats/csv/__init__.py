@@ -1,8 +1,9 @@
-"""Tables that people type or save. docs/tables.md gives the rules."""
+"""Tables that people type or save. docs/tables.md gives the rules.
+
+A file becomes `lines`, then a `sheet` of `cells`. Its `columns` are divided into inputs and
+outputs by the table's own rules or by a circuit's `ports`, which gives `samples`, and from those
+a `circuit`. Where a table can be read in two ways, the reader raises a `Doubt`.
+"""
 
 STYLE_OF_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".txt": "text", ".md": "markdown"}
-TABLE_SUFFIXES = tuple(STYLE_OF_SUFFIX)
-
-
-def is_table(name: str) -> bool:
-    return name.lower().endswith(TABLE_SUFFIXES) or name == "/dev/stdin"
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -24,18 +24,28 @@ EITHER, UNREADABLE, EMPTY = math.nan, math.inf, -math.inf
 LARGEST_WHOLE_FLOAT = 2**53
 BEYOND_FLOATS = re.compile(r"[1-9]\.?[0-9]{19}|[eE][+-]?[0-9]{3}")
 PADDED_BITS = re.compile(r"0[01]+")
-_PACKED_BITS = re.compile(r"[01-][01xX-]+")
+_PACKED_BITS = re.compile(r"[01-][01xX_-]+")
+FORMULA_ERROR = (
+    r"#N/A|#[A-Z/0]+[!?]|#[A-Z/0¡¿]*!?(?=[,;\t|])|##+(?= *[,;\t|])"
+    r"|###+(?=.{0,999}[ |](?i:[-+\d.]\S*|[tfvwxhlny]|nan|#N/A|yes|no|true|false)(?![^ |\n]))"
+)
+_NEAR_MISS = re.compile(
+    r"(?!\d{4}-\d\d-\d\d)[$€£]?[-+−]?\.?\d[\d.,;|\sxX-]*(?!st|nd|rd|th)[^\W\d]{0,3}[%°€]?"
+    rf"|(?i:nan|n/a|-?inf)|[OolI]\d*[.,]\d+|##+|{FORMULA_ERROR}"
+)
 
 WORDS = {
     **dict.fromkeys(["true", "yes", "on", "high", *"tyhvw"], 1.0),
     **dict.fromkeys(["false", "no", "off", "low", *"fnl"], 0.0),
     **dict.fromkeys(["wahr", "ja", "vrai", "oui", "verdadero", "sí"], 1.0),
     **dict.fromkeys(["falsch", "nein", "faux", "non", "falso"], 0.0),
-    **dict.fromkeys("-x?*\u2013\u2014", EITHER),
+    **dict.fromkeys([*"-xd?*\u2013\u2014", "dc", "<dc>"], EITHER),
     **dict.fromkeys(["", "|"], EMPTY),
 }
 _LETTER_PAIRS = ("tf", "vf", "wf", "hl", "yn")
 _DECIMAL = re.compile(r"(?!0[01]+$)[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?")
+_PREFIXED = re.compile(r"[+-]?0(?:b[01]+|o[0-7]+|x[0-9a-f]+)")
+_DIGIT_GROUPS = re.compile(r"[01]+(_[01]+)+|[+-]?([0-9]+(_[0-9]{3})+|0[box]\w+)")
 
 
 def cell_value(text: str) -> float | Number:
@@ -43,13 +53,15 @@ def cell_value(text: str) -> float | Number:
     word = text.strip().removeprefix("'").lower().replace("\u2212", "-").replace(",", ".")
     if word in WORDS:
         return WORDS[word]
+    if "_" in word and _DIGIT_GROUPS.fullmatch(word):
+        word = word.replace("_", "")
     is_plain = _DECIMAL.fullmatch(word) and not BEYOND_FLOATS.search(word)
     if is_plain and abs(value := float(word)) < LARGEST_WHOLE_FLOAT:
         return value
     try:
-        return _narrowed(parse_value("", word))
+        return _narrowed(int(word, 0) if _PREFIXED.fullmatch(word) else parse_value("", word))
     except GatesimError:
-        return UNREADABLE
+        return UNREADABLE if word.strip("*") else EITHER  # nand2tetris fills a cell with stars
 
 
 def _narrowed(number: Number) -> float | Number:
@@ -59,6 +71,12 @@ def _narrowed(number: Number) -> float | Number:
 
 def is_value(text: str) -> bool:
     return cell_value(text) not in (UNREADABLE, EMPTY) or bool(_PACKED_BITS.fullmatch(text.strip()))
+
+
+def is_like_number(text: str) -> bool:
+    """A number or a `?`, or a near miss such as `9h` or `0;0;1`."""
+    is_word = text.lower().removeprefix("'") in WORDS and text != "?"
+    return not is_word and (is_value(text) or bool(_NEAR_MISS.fullmatch(text)))
 
 
 def is_bit(text: str) -> bool:

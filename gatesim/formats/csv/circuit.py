@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gatesim.formats.csv.names import Names
-from gatesim.formats.csv.samples import Samples, read_samples
+from gatesim.formats.csv.samples import Samples, sheet_samples
+from gatesim.formats.csv.sheet import read_sheet
 from gatesim.formats.cube_rows import check_agreement
 from gatesim.formats.legal_names import port_names
 from gatesim.logic.covers import Covers
@@ -21,8 +22,8 @@ from gatesim.support.files import PathLike
 _CELLS = np.frombuffer(b"01-", np.uint8)
 
 
-def read_csv_netlist(path: PathLike, inputs: Names | int = None, outputs: Names = None) -> Netlist:
-    samples = read_samples(path, inputs, outputs, only_bits=True)
+def read_csv_netlist(path: PathLike) -> Netlist:
+    samples = sheet_samples(replace(read_sheet(path), has_options=False), None, None, None)
     return netlist_from_samples(samples, Path(path).stem)
 
 

@@ -1,35 +1,66 @@
-"""Which of a table's columns are inputs and which are outputs, when no circuit says so."""
+"""Which columns are inputs and which are outputs, by the options or by the table alone."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
+from statistics import mode
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 from gatesim.formats.csv import cells
-from gatesim.formats.csv.buses import unpacked
-from gatesim.formats.csv.names import LABEL, Names, family, find_names, names_run_on, split_names
-from gatesim.formats.csv.row_labels import row_numbers, without_row_labels
-from gatesim.formats.csv.sheet import Column, Sheet, apart
+from gatesim.formats.csv.lines import ONE_ROW_EACH
+from gatesim.formats.csv.names import (
+    LABEL,
+    PRIMES,
+    Names,
+    family,
+    find_names,
+    names_run_on,
+    next_state_names,
+    split_names,
+)
+from gatesim.formats.csv.sheet import Column, Sheet, apart, titles
 from gatesim.model.buses import bus_wires, split_bit
 from gatesim.model.netlist import default_inputs, default_outputs
-from gatesim.support.errors import counted
+from gatesim.support.errors import (
+    COMMAND,
+    LONGEST_COMMAND,
+    Doubt,
+    Location,
+    amended_command,
+    command_line,
+    counted,
+    listed,
+)
 
 Sides = tuple[list[Column], list[Column]]
 
 # What gatesim writes: a quoted first output, or its own rule in Markdown.
 _OUR_HEADER = re.compile(r'[^"\n]+[,\t]"|\|.*\n(\| -+: )+\|\n')
+_COUNTER = re.compile(
+    r"(?i)#|no\.?|nr\.?|(\w+[ _])?(id|idx|index|row|tick|example|sample|case)|unnamed: 0"
+)
+_MOST_TYPED_ROWS = 256
+_MOST_EXPANDED_ROWS = 1 << 22
 
 
-def choose_columns(sheet: Sheet, inputs: Names | int, outputs: Names, are_bits: bool) -> Sides:
-    """The inputs and the outputs, each with a name. With `are_bits`, no input can be real."""
-    used = unpacked(sheet.used, are_bits)
+def choose_columns(
+    sheet: Sheet, inputs: Names | int, outputs: Names, are_bits: bool, width: int | None = None
+) -> Sides:
+    """The inputs and the outputs, each with a name. With `are_bits`, no input can be real.
+
+    Of several readings, one is taken that has the `width` of a circuit at hand.
+    """
+    used = wires_of(sheet, are_bits)
     if isinstance(inputs, str) and inputs.strip().isdecimal():
         inputs = inputs if inputs.strip() in (sheet.header or ()) else int(inputs[:18])
-    choose = _by_header if sheet.header else _by_place
-    ins, outs = choose(used, inputs, outputs, inputs is None and not are_bits) if used else ([], [])
+    choose = _chosen if sheet.header else _chosen_by_place
+    ins, outs = choose(used, inputs, outputs, are_bits, width) if used else ([], [])
     is_constant = are_bits and len(sheet.grid) == 1 and inputs is None
     if not outs or not (ins or is_constant) or (isinstance(inputs, int) and inputs != len(ins)):
         sheet.fail(
@@ -47,38 +78,79 @@ def choose_columns(sheet: Sheet, inputs: Names | int, outputs: Names, are_bits: 
     return ins, outs
 
 
+def wires_of(sheet: Sheet, are_bits: bool) -> list[Column]:
+    """The columns that options can choose. With no header, their keys are `x1` … `xn`."""
+    used = unpacked(sheet.used, are_bits)
+    return used if sheet.header else [replace(c, key=f"x{n}") for n, c in enumerate(used, 1)]
+
+
 def find_columns(columns: Sequence[Column], wanted: str | Sequence[str]) -> list[Column]:
-    found = find_names([c.name for c in columns], wanted, "column", columns[0].sheet.place)
-    return [columns[at] for at in found]
+    names = [column.name or column.key for column in columns]
+    return [columns[at] for at in find_names(names, wanted, "column", columns[0].sheet.place)]
 
 
-def _by_header(used: list[Column], inputs: Names | int, outputs: Names, may_ask: bool) -> Sides:
+def _chosen(
+    used: list[Column], inputs: Names | int, outputs: Names | int, are_bits: bool, width: int | None
+) -> Sides:
+    """The options win. A number is so many inputs from the left, or outputs from the right."""
     ins = [] if inputs is None or isinstance(inputs, int) else find_columns(used, inputs)
-    outs = [] if outputs is None else find_columns(used[::-1], outputs)
-    if used[0] not in ins and not (ins and outs) and inputs != len(used) - (len(outs) or 1):
-        last = outs or guess_outputs(used)[-1:]
-        used = without_row_labels(used, [*ins, *last], may_ask)
-    guess = guess_outputs(used)
+    if isinstance(outputs, int):
+        outs = apart(used, ins)[-outputs:]
+    else:
+        outs = [] if outputs is None else find_columns(used[::-1], outputs)
+    if both := set(ins).intersection(outs):
+        message = f"column {titles([*both])} cannot be both an input and an output"
+        used[0].sheet.fail(message, "name it in only one of --inputs and --outputs")
+    if ins and outs:
+        return ins, outs
+    last = outs or _right_of_bar(used) or _last_family(used)
+    if used[0] not in ins and inputs != len(used) - len(last):
+        used = without_row_labels(used, [*ins, *last], inputs is None and not are_bits)
     if isinstance(inputs, int):
-        ins, guess = apart(used, outs)[:inputs], used[inputs:]
-    # Naming one output of a whole table does not turn its other outputs into inputs.
-    ins = ins or apart(used, guess if set(outs) <= set(guess) else outs)
-    return ins, outs or apart(guess, ins) or apart(used, ins)[-1:]
+        return apart(used, outs)[:inputs], outs or used[inputs:]
+    doubt, found = readings(used, are_bits)
+    if outs:  # which does not turn the table's other outputs into inputs
+        fitting = (sides[0] for sides in reversed(found) if set(outs) <= set(sides[1]))
+        if doubt:
+            used[0].sheet.remarks.append("--inputs can choose other inputs")
+        return next(fitting, apart(used, outs)), outs
+    if ins:
+        last = next((sides[1] for sides in found if set(ins) == set(sides[0])), found[-1][1])
+        return ins, apart(last, ins) or apart(used, ins)[-1:]
+    fitting_width = [sides for sides in found if len(sides[0]) == width]
+    if doubt and len(fitting_width) != 1:
+        ask(doubt, {f"to take {titles(sides[1])} as the result": sides for sides in found})
+    return (fitting_width or found)[0]
 
 
-def _by_place(used: list[Column], inputs: Names | int, outputs: Names, may_ask: bool) -> Sides:
-    """Without a header, the names that the user gives label the columns from left to right."""
+def _chosen_by_place(
+    used: list[Column], inputs: Names | int, outputs: Names, are_bits: bool, width: int | None
+) -> Sides:
+    """Without a header, `x1` … `xn` choose columns, and other names name them from the left."""
+    keys = [column.key for column in used]
     ins, outs = (_declared(names, len(used)) for names in (inputs, outputs))
-    count = inputs if isinstance(inputs, int) else len(ins)
-    last = len(outs) or len(guess_outputs(used))
-    if count != len(used) - last:
-        used = without_row_labels(used, used[-last:], may_ask)
-    count = min(count or max(len(used) - last, 0), len(used))
-    names = (ins or default_inputs(count)) + (outs or default_outputs(len(used) - count))
-    if len(names) != len(used):
+    are_first = ins == keys[: len(ins)]
+    chooses_outputs = bool(outs) and set(keys).issuperset(map(str.lower, outs))
+    chooses_inputs = bool(ins) and set(keys).issuperset(map(str.lower, ins))
+    chooses_inputs &= chooses_outputs or not are_first
+    if ins and are_first and not outs:
+        outs = default_outputs(len(used) - len(ins))
+        chooses_inputs = bool(outs)
+    elif not chooses_inputs and ins:
+        inputs = len(ins)
+    wanted = outputs if chooses_outputs or not outs else len(outs)
+    left, right = _chosen(used, inputs, wanted, are_bits, width)
+    if isinstance(inputs, int) and len(used) - len(left) - len(right) > (left[:1] != used[:1]):
         return [], []
-    named = [replace(column, name=name) for column, name in zip(used, names, strict=True)]
-    return named[:count], named[count:]
+    if chooses_inputs or (chooses_outputs and inputs is None):
+        ins = [column.key for column in left]
+    if chooses_outputs or (not outs and right[-1:] != used[-1:]):
+        outs = [column.key for column in right]
+    ins, outs = ins or default_inputs(len(left)), outs or default_outputs(len(right))
+    if (len(ins), len(outs)) != (len(left), len(right)):
+        return [], []
+    named = [replace(c, name=name) for c, name in zip(left + right, ins + outs, strict=True)]
+    return named[: len(left)], named[len(left) :]
 
 
 def _declared(names: Names | int, most: int) -> list[str]:
@@ -89,41 +161,435 @@ def _declared(names: Names | int, most: int) -> list[str]:
     return wires
 
 
-def guess_outputs(used: list[Column]) -> list[Column]:
-    """The first of these rules that applies, in the order that docs/tables.md gives."""
-    sheet, names = used[0].sheet, [column.name for column in used]
+# Asking
+
+
+def ask(doubt: str, found: Mapping[str, Sides], place: Location | None = None) -> NoReturn:
+    """Name the doubt, and give a command for each reading."""
+    sheet = next(iter(found.values()))[1][0].sheet
+    commands = {purpose: choice_of(*sides) for purpose, sides in found.items()}
+    command, *words = COMMAND.get() or [""]
+    path = sheet.source.name if sheet.source else ""
+    has_options = sheet.has_options and command in ("", "train", "synth", "check")
+    if has_options or (command == "convert" and path in words):
+        hints = {purpose: amended_command(choice) for purpose, choice in commands.items()}
+    else:
+        names = (f"{os.path.splitext(path)[0]}{f'-{n}' if n else ''}.yaml" for n in count())
+        saved = next(name for name in names if not os.path.lexists(name))
+        doubt += f"; save the reading that you mean, and use '{saved}' in its place"
+        words = ["gatesim", "convert", path, saved]
+        hints = {
+            purpose: command_line([*words, "--inputs", c["inputs"], "--outputs", c["outputs"]])
+            for purpose, c in commands.items()
+        }
+    raise Doubt(doubt, place or sheet.place, hints)
+
+
+def choice_of(ins: Sequence[Column], outs: Sequence[Column]) -> dict[str, str]:
+    """The values of `--inputs` and `--outputs` that choose these columns."""
+    inputs, outputs = (
+        ",".join(dict.fromkeys(column.key or f"x{column.at + 1}" for column in side))
+        for side in (ins, outs)
+    )
+    is_short = len(inputs) < LONGEST_COMMAND // 2
+    return {"inputs": inputs if is_short else str(len(ins)), "outputs": outputs}
+
+
+# The outputs, by the table alone
+
+
+class _Leading(NamedTuple):
+    """The first `width` columns hold more than half of their rows of bits, each once."""
+
+    width: int = 0
+    is_full: bool = False
+    is_in_order: bool = False
+
+
+def readings(used: list[Column], are_bits: bool) -> tuple[str, list[Sides]]:
+    """The first rule of docs/tables.md that applies. With a doubt, each reading that it leaves."""
+
+    def taking(outs: list[Column]) -> Sides:
+        return apart(used, outs), outs
+
+    if outs := _right_of_bar(used):
+        return "", [taking(outs)]
+    leading, last = _leading_rows(used), _last_family(used)
+    if used[0].sheet.header:
+        outs = _after_every_row(used, leading) or _label_first(used) or _next_states_on(used)
+    words = [] if are_bits or outs else _only_words(used)
+    if words and (last[-1].values[cells.are_numbers(last[-1].values)] % 1).any():
+        outs = words
+    if outs:
+        return "", [taking(outs)]
+    if words:
+        doubt = f"column {titles(words)} holds words, so it is the class or else no input"
+        return doubt, [taking(words), (apart(used, words + last), last)]
+    if outs := _label_inside(used) or _first_of_last_rows(used):
+        return f"column {titles(outs)} could be the output", [taking(outs), taking(last)]
+    if leading.width and len(outs := used[leading.width :]) > len(last):
+        share = "every row" if leading.is_full else "most of their rows"
+        doubt = f"columns {titles(used[: leading.width])} hold {share}, so the rest may be outputs"
+        return doubt, [taking(outs), taking(last)]
+    return "", [taking(last)]
+
+
+def evident_outputs(used: list[Column], width: int) -> list[Column]:
+    """Those that a bar or a full set of rows marks, against a circuit that has `width` inputs.
+
+    Any two columns of XOR hold every row, so only counting order speaks against as many others.
+    """
+    leading = _leading_rows(used)
+    is_reordered = leading.width == width and not leading.is_in_order
+    return _right_of_bar(used) or ([] if is_reordered else _after_every_row(used, leading))
+
+
+def _right_of_bar(used: list[Column]) -> list[Column]:
+    """The columns right of a `|`, or of a single empty column."""
+    sheet = used[0].sheet
     gaps = [gap for gap in sheet.columns[used[0].at : used[-1].at] if gap.is_gap]
     bars = [gap for gap in gaps if gap.name == "|" or (not sheet.header and "|" in gap.texts)]
-    if bars or (gaps and gaps[-1].at - gaps[0].at < len(gaps)):
-        return [column for column in used if column.at > (bars or gaps)[0].at]
-    if not sheet.header:
-        return [column for column in used if column.at == used[-1].at]
-    numbers = _whole_table(used)
-    width, is_in_order = len(numbers).bit_length() - 1, bool((np.diff(numbers) == 1).all())
-    if width > 0 and is_in_order:
-        return used[width:]
-    if [column for column in used if LABEL.fullmatch(column.name)] == used[:1]:
-        return used[:1]
-    if width > 1:
-        return used[width:]
+    if not (bars or (gaps and gaps[-1].at - gaps[0].at < len(gaps))):
+        return []
+    outs = [column for column in used if column.at > (bars or gaps)[0].at]
+    if not bars and used[0].name and len(outs) > 1 and outs[0].name == used[0].name:
+        message = f"a second table starts in column {outs[0].at + 1}"
+        sheet.fail(message, "save each table as a file of its own")
+    return outs
+
+
+def _after_every_row(used: list[Column], leading: _Leading) -> list[Column]:
+    """The rest, if the first columns hold every row. Two rows show that only in counting order."""
+    is_sure = leading.width > 1 and not _label_first(used)
+    is_sure |= leading.is_in_order and bool(used[0].sheet.header)
+    return used[leading.width :] if leading.is_full and is_sure else []
+
+
+def _label_first(used: list[Column]) -> list[Column]:
+    return used[:1] if [c for c in used if LABEL.fullmatch(c.name)] == used[:1] else []
+
+
+def _label_inside(used: list[Column]) -> list[Column]:
+    """The only column that is named like a label, if it is not the last. `x,y` is a point."""
+    names = {column.name.lower() for column in used}
+    labels = [column for column in used if LABEL.fullmatch(column.name)]
+    if len(labels) != 1 or labels[0] in _last_family(used):
+        return []
+    return [] if labels[0].name.lower() == "y" and names & {"x", "z"} else labels
+
+
+def _next_states_on(used: list[Column]) -> list[Column]:
+    """The first column of next states, and all right of it."""
+    return used[min(next_states(used).values(), default=len(used)) :]
+
+
+def next_states(used: Sequence[Column], width: int | None = None) -> dict[int, int]:
+    """For the place of each present state, that of its next one.
+
+    `A'` may be NOT A, and so is no state unless another with that mark is: a counter's low bit
+    is always turned round. Where `width` inputs are settled already, only a prime is in doubt.
+    """
+    named = next_state_names([column.name for column in used])
+    pairs = [(now, at, mark) for now, at, mark in named if used[now].is_bits and used[at].is_bits]
+    marks = {
+        mark
+        for now, at, mark in pairs
+        if (width and mark not in PRIMES) or not _are_complements(used[now], used[at])
+    }
+    return {now: at for now, at, mark in reversed(pairs) if mark in marks and at >= (width or 0)}
+
+
+def _are_complements(one: Column, other: Column) -> bool:
+    are_open = (one.values != one.values) & (other.values != other.values)
+    return bool((((one.values == 1) != (other.values == 1)) | are_open).all())
+
+
+def _only_words(used: list[Column]) -> list[Column]:
+    """The only column of class words, if it is not the last."""
     words = [column for column in used if column.is_words and not column.is_distinct]
-    if len(words) == 1 and (used[-1].values[cells.are_numbers(used[-1].values)] % 1).any():
-        return words
-    families = [family(name) for name in names]
+    return words if len(words) == 1 and words != used[-1:] and len(used) > 1 else []
+
+
+def _last_family(used: list[Column]) -> list[Column]:
+    """The last column, with the rest of its bus or numbered family."""
+    families = [family(column.name) if column.name else column.at for column in used]
     alike = next((n for n, other in enumerate(reversed(families)) if other != families[-1]), 1)
     return used[-alike:]
 
 
-def _whole_table(used: list[Column]) -> cells.Grid:
-    """The rows' numbers if the first columns hold each row of bits once, and otherwise none."""
-    source, rows = used[0].sheet.source, len(used[0].values)
-    width, names = rows.bit_length() - 1, [column.name for column in used]
-    is_ours = source and _OUR_HEADER.match(source.text)
-    if rows == 1 << width and 0 < width < len(used) and (is_ours or not names_run_on(names, width)):
-        # gatesim writes a don't-care as a dash, so in a table of two rows an X marks an input.
-        has_open_input = width == 1 and any("X" in map(str.upper, c.texts) for c in used[:-1])
-        if all(column.is_bits for column in used[:-1]) and not has_open_input:
-            numbers = row_numbers(used[:width])
-            if np.bincount(numbers).max() == 1:
-                return numbers
-    return np.zeros(0, np.int64)
+def _first_of_last_rows(used: list[Column]) -> list[Column]:
+    """The first column, if the others hold every row, and the last cannot follow from the rest."""
+    if len(used[0].values) != 1 << len(used) - 1 or LABEL.fullmatch(used[-1].name):
+        return []
+    if len(used) < 3 or not all(column.is_bits for column in used):
+        return []
+    return used[:1] if _are_disjoint(used[1:]) and not _are_disjoint(used[:-1]) else []
+
+
+def _leading_rows(used: list[Column]) -> _Leading:
+    """A don't-care stands for both values. Names that run on to a label settle it otherwise."""
+    sheet, names, rows = used[0].sheet, [column.name for column in used], len(used[0].values)
+    is_ours = sheet.source and _OUR_HEADER.match(sheet.source.text)
+    distinct = slice(None) if rows > _MOST_TYPED_ROWS else _first_copies(used)
+    shares = np.ones(())  # of all rows of the columns so far, that each line stands for
+    for width, column in enumerate(used[:-1], 1):
+        if not column.is_bits:
+            break
+        is_open = (column.values != column.values)[distinct]
+        shares = np.where(is_open, shares, shares / 2) if is_open.any() else shares / 2
+        if (share := np.broadcast_to(shares, is_open.shape).sum()) <= 0.5:
+            break
+        if share > 1 or _has_open_input(used, width):
+            continue
+        if _are_disjoint([replace(c, values=c.values[distinct]) for c in used[:width]]):
+            is_once, is_cut = len(is_open) == rows, used[width].at == column.at
+            is_cut |= (
+                share < 1 and "[" in column.name and family(names[width]) == family(column.name)
+            )
+            if is_cut or not (is_once or share == 1) or not all(c.is_bits for c in used[:-1]):
+                break
+            if names_run_on(names, width) and not (is_ours and share == 1):
+                break
+            is_in_order = (np.diff(row_numbers(used[:width])) > 0).all()
+            return _Leading(width, is_once and share == 1, bool(is_in_order))
+    return _Leading()
+
+
+def _first_copies(used: list[Column]) -> list[int]:
+    """The rows that are no copy of an earlier one."""
+    rows = zip(*(column.values.astype(str).tolist() for column in used[:64]), strict=True)
+    return sorted({row: at for at, row in reversed(list(enumerate(rows)))}.values())
+
+
+def _has_open_input(used: list[Column], width: int) -> bool:
+    """gatesim writes an open output as a dash, so X marks an input: on all rows, or one of two."""
+    has_x, columns = (any, used[1:-1]) if width == 1 else (all, used[width:-1][:1])
+    columns = [column for column in columns if has_x(column.values != column.values)]
+    return any(has_x(text.upper() == "X" for text in column.texts) for column in columns)
+
+
+def _are_disjoint(bits: Sequence[Column]) -> bool:
+    """Whether no two lines share a row. Lines are split column by column until each is alone."""
+    if 1 << len(bits) <= 2 * len(bits[0].values) and all(c.values.dtype.kind in "iu" for c in bits):
+        return bool(np.bincount(row_numbers(bits)).max() == 1)
+    rows = np.arange(len(bits[0].values))
+    groups = np.zeros_like(rows)
+    for column in bits:
+        values = column.values[rows]
+        is_open = values != values
+        rows = np.append(rows, rows[is_open])
+        groups = np.append(2 * groups + (values == 1), 2 * groups[is_open] + 1)
+        is_shared = np.bincount(groups) > 1
+        rows, groups = rows[is_shared[groups]], (is_shared.cumsum() - 1)[groups[is_shared[groups]]]
+        if not 0 < len(rows) < _MOST_EXPANDED_ROWS:
+            break
+    return not len(rows)
+
+
+def row_numbers(bits: Sequence[Column]) -> cells.Grid:
+    """Each row's place in the truth table of these columns."""
+    numbers = np.zeros(len(bits[0].values), np.int64)
+    for column in bits:
+        numbers += numbers + (column.values == 1)
+    return numbers
+
+
+# A table on its side
+
+
+def refuse_sideways(sheet: Sheet, ports: Collection[str] | None = None) -> None:
+    """A first column of names is that of wires, and no row labels, if the rest does not fit rows.
+
+    With a circuit at hand, its `ports` or the lines' counting must show it.
+    """
+    if len(sheet.grid) > 64 or len(sheet.used) < 3 or sheet.used[0].is_bits:
+        return
+    first, *rest = sheet.used
+    names = [name.casefold() for name in first.texts]
+    if len(set(names)) < len(names) or not all(name[:1].isalpha() for name in names):
+        return
+    known = {port.casefold() for port in ports or ()}
+    are_numbered = len({*map(family, names)}) == 1  # as m0, m1, m2 are
+    is_wide = len(rest) > len(names) or (len(rest) == len(names) and not are_numbered)
+    if known >= set(names):
+        is_sideways = known.isdisjoint(name.casefold() for name in sheet.header or ())
+    elif sheet.header:
+        are_cases = len({column.name.rstrip("0123456789") for column in rest}) == 1
+        is_sideways = are_cases and not are_numbered and lines_count_rows(rest)
+    elif are_numbered or ports is not None:
+        is_sideways = is_wide and lines_count_rows(rest)
+    else:
+        is_short = len(names) < 8 and all(column.is_bits for column in rest)
+        is_sideways = is_wide or (is_short and not _are_disjoint(rest[:-1]))
+    if is_sideways:
+        advice = f"{ONE_ROW_EACH}; if each line is a row already, add a header"
+        sheet.fail(
+            f"this table lies on its side, with a line for each of {listed(first.texts)}", advice
+        )
+
+
+def lines_count_rows(columns: Sequence[Column]) -> bool:
+    """Whether the first lines hold every row of bits once; if there are only four, in order."""
+    width = len(columns).bit_length() - 1
+    if len(columns) != 1 << width or not 1 < width < len(columns[0].values):
+        return False
+    rows = [tuple(column.values[:width]) for column in columns]
+    if len(set(rows)) < len(rows) or len({bit for row in rows for bit in row}) != 2:
+        return False
+    return width > 2 or rows in (sorted(rows), sorted(rows, reverse=True))
+
+
+# Row labels
+
+
+def without_row_labels(
+    used: list[Column], outs: Sequence[Column], may_ask: bool = False
+) -> list[Column]:
+    """Only with `may_ask` is it an error if the column could also be real data."""
+    inputs = apart(used, outs)
+    for column in inputs if len(inputs) > 1 else ():
+        if column is inputs[0] or _COUNTER.fullmatch(column.name):
+            others = apart(inputs, [column])
+            verdict = _labels_rows(column, others, (outs or others)[-1])
+            if verdict is None and may_ask:
+                ask(
+                    f"column '{column.title}' could number the rows, or be an input",
+                    {"to leave it out": (others, [*outs]), "to learn from it": (inputs, [*outs])},
+                )
+            if verdict or (verdict is None and column.is_distinct):
+                return apart(used, [column])
+    return used
+
+
+def _labels_rows(column: Column, inputs: Sequence[Column], output: Column) -> bool | None:
+    """None if it cannot be told."""
+    values, rows = column.values, len(column.values)
+    is_unnamed = bool(column.sheet.header) and not column.name
+    is_counter = is_unnamed or bool(_COUNTER.fullmatch(column.name))
+    if column.is_bits:
+        return is_unnamed and values.tolist() in ([0], [0, 1])
+    if not cells.are_numbers(values).all():
+        if not all(text.isdecimal() for text in column.texts):
+            return _are_row_names(column, inputs[0], is_counter)
+        values = np.array(column.texts, float)  # 01, 02, 03
+    if (values[:64] % 1).any() or (values % 1).any() or values.min() < 0:
+        return False
+    if is_counter:
+        return column.is_distinct or (False if is_unnamed else None)
+    is_run = rows > 1 and column.is_distinct and values.max() == values.min() + (rows - 1)
+    if not all(other.is_bits for other in inputs):
+        return None if is_run and rows > 2 + (values[0] > values.min()) else False
+    # If the bits do not settle the output, then this column may be what does.
+    numbers = row_numbers(inputs)
+    kinds = np.unique(output.texts if output.is_words else output.values, return_inverse=True)[1]
+    is_settled = len(np.unique(numbers)) == len(np.unique(numbers * (kinds.max() + 1) + kinds))
+    if (is_run and is_settled) or (values == numbers).all():
+        return True
+    is_spare = rows > 3 and len(np.unique(numbers)) == rows and len(np.unique(values)) > rows / 2
+    return None if is_run or is_spare else False
+
+
+def _are_row_names(column: Column, beside: Column, is_counter: bool) -> bool:
+    """An input with mistakes in it has numbers with units, or the bits of the input beside it."""
+    words = np.count_nonzero(column.values == cells.UNREADABLE)
+    if 2 * words < len(column.values) or not column.is_distinct:
+        return False
+    bits = set(beside.texts) if beside.is_bits else set()
+    is_input = any(t in bits or re.fullmatch(r"\W?[0-9.,]+\W?[^\d)]{0,3}", t) for t in column.texts)
+    return is_counter or (len(column.texts) > 1 and not is_input)
+
+
+# A bus in one column
+
+
+def unpacked(columns: Sequence[Column], are_bits: bool) -> list[Column]:
+    """Each column of words such as `01` and `1-` as a column for each bit.
+
+    `10` and `11` alone are numbers, unless the table `are_bits` or has another such column.
+    """
+    wires = [wire for column in columns for wire in _unpacked(column, are_bits)]
+    return wires if are_bits or len(wires) == len(columns) else unpacked(columns, True)
+
+
+def _unpacked(column: Column, are_bits: bool) -> list[Column]:
+    values = column.values
+    if cells.are_bits(values[:64]).all():
+        return [column]
+    has_padded_word = cells.UNREADABLE in values
+    has_each_word = column.sheet.source and 0 in values and 11 in values and 2 not in values
+    if not (
+        has_padded_word or has_each_word or (are_bits and 2 not in values and -1 not in values)
+    ):
+        return [column]
+    words = _words(column)
+    width = mode(map(len, words))
+    fits = _are_packed(words, width)
+    if fits.mean() <= 0.5 or not (fits.all() or any(map(cells.PADDED_BITS.fullmatch, words))):
+        return [column]
+    column.require(fits, f"{width} bits, as in the other rows")
+    names = (
+        bus_wires(column.name.removesuffix(f"[{width}]"), width) if column.name else [""] * width
+    )
+    return _as_wires(column, _bits(words, width), names)
+
+
+def spread(column: Column, wires: Sequence[str]) -> list[Column]:
+    """A column as these wires. Its cells are numbers if they all fit, or else packed bits."""
+    width = len(wires)
+    if width == 1:
+        return [replace(column, name=wires[0])]
+    values = column.values.astype(object if width > 52 else np.result_type(column.values, float))
+    is_open = values != values
+    with np.errstate(invalid="ignore"):
+        fits = is_open | ((values >= -(1 << width - 1)) & (values < 1 << width) & (values % 1 == 0))
+        if (is_negative := fits & (values < 0)).any():
+            # In two's complement, unless each of them is packed bits with a don't-care, as `-01`.
+            is_packed = _are_packed(_words(column, width), width)
+            fits &= ~(is_negative & is_packed & (is_packed.all() or not fits.all()))
+            values = np.where(is_negative, values + (1 << width), values)
+    if fits.all() and width <= 52 and not is_open.any():
+        bits = np.unpackbits(values.astype(">u8").view(np.uint8).reshape(-1, 8), axis=1)
+        return _as_wires(column, bits[:, -width:], wires)
+    words = [""] * len(values) if fits.all() else _words(column, width)
+    is_packed = _are_packed(words, width)
+    # Only under a declared width, as in Logisim's test vectors, may a column mix the two.
+    is_right = (
+        fits | is_packed if column.name.endswith(f"[{width}]") else max(fits, is_packed, key=np.sum)
+    )
+    column.require(is_right, f"{width} bits in each row, or a whole number that fits in them")
+    for row in np.flatnonzero(~is_packed):
+        words[row] = "-" * width if is_open[row] else format(int(values[row]), f"0{width}b")
+    return _as_wires(column, _bits(words, width), wires)
+
+
+def _are_packed(words: list[str], width: int) -> cells.Grid:
+    return np.array([len(word) == width > 1 and not word.strip("01-") for word in words])
+
+
+def _words(column: Column, width: int = 0) -> list[str]:
+    words = {
+        text: text.removeprefix("'").removeprefix("0b").replace("_", "")
+        for text in set(column.texts)
+    }
+    longest = max(map(len, words.values()))
+    has_lost_zeros = (
+        len(words) == 1 << longest > 2 and all(words) and not "".join(words).strip("01")
+    )
+    for text, word in words.items():
+        word = word.zfill(width or longest) if has_lost_zeros else word.lower().replace("x", "-")
+        words[text] = "-" * (width or longest) if _is_open(word) else word
+    return list(map(words.__getitem__, column.texts))
+
+
+def _is_open(word: str) -> bool:
+    return word == "-" or (word != "?" and cells.WORDS.get(word) is cells.EITHER)
+
+
+def _bits(words: list[str], width: int) -> cells.Grid:
+    codes = np.frombuffer((joined := "".join(words)).encode(), np.uint8).reshape(-1, width)
+    bits = (codes == ord("1")).view(np.uint8)
+    return np.where(codes == ord("-"), cells.EITHER, bits) if "-" in joined else bits
+
+
+def _as_wires(column: Column, bits: cells.Grid, names: Sequence[str]) -> list[Column]:
+    return [replace(column, name=name, values=bits[:, at]) for at, name in enumerate(names)]

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 
-from gatesim.model.buses import AscendingBit, group_buses, split_bit
+from gatesim.model.buses import AscendingBit, declared_ports, group_buses, split_bit
 from gatesim.support.errors import GatesimError, Location, listed, suggest
 
 Names = str | Sequence[str] | None
 
+PRIMES = "'\u2019\u2032"
 LABEL = re.compile(r"(?i)y|label|target|class|out|output|result")
 _BUS_RANGE = re.compile(r"(.+)\[([0-9]{1,4})(?:\.\.|:)([0-9]{1,4})\]")
+_NEXT_STATE = re.compile(rf"(.+?)([+⁺*{PRIMES}]|_next_*|\(t\+1\))(\[[0-9]+\])?")
 
 
 def column_names(cells: list[str]) -> list[str]:
@@ -29,6 +31,26 @@ def column_names(cells: list[str]) -> list[str]:
             is_spread = names[at + 1 : at + len(wires)] in ([""] * (len(wires) - 1), wires[1:])
             names[at : at + (len(wires) if is_spread else 1)] = wires if is_spread else [bus[1]]
     return names
+
+
+def header_cells(wires: Sequence[str]) -> list[str]:
+    """An ascending bus has `a[0..3]` over its first column, since no bit's name would say so."""
+    cells = list(wires)
+    for _, positions in group_buses(wires):
+        run = slice(positions[0], positions[0] + len(positions))
+        if isinstance(wires[run.start], AscendingBit) and positions == [*range(run.stop)[run]]:
+            cells[run.start] = declared_ports(wires[run])
+    return cells
+
+
+def next_state_names(names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    """For each name such as `Q+`, the place of an earlier `Q` or `Q(t)`, its own, and its mark."""
+    places: dict[str, int] = {}
+    for at, name in enumerate(names):
+        key = name.casefold().replace(" ", "").replace("(t)", "")
+        if (later := _NEXT_STATE.fullmatch(key)) and (now := later[1] + (later[3] or "")) in places:
+            yield places[now], at, later[2]
+        places.setdefault(key, at)
 
 
 def names_run_on(names: Sequence[str], width: int) -> bool:

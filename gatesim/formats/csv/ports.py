@@ -1,32 +1,50 @@
-"""Reading a table for a circuit, whose ports choose the columns.
-
-The two kinds of table that speak of a clocked circuit: a run, and a state table.
-"""
+"""Reading a table for a circuit, whose ports choose the columns."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gatesim.formats.csv.buses import spread, unpacked
-from gatesim.formats.csv.cells import Grid
-from gatesim.formats.csv.classifiers import class_columns
-from gatesim.formats.csv.columns import Sides, find_columns, guess_outputs
-from gatesim.formats.csv.heading import Heading, find_heading
-from gatesim.formats.csv.lines import split_rows
+from gatesim.formats.csv import WORKBOOK_SUFFIXES
+from gatesim.formats.csv.cells import EITHER, Grid
+from gatesim.formats.csv.columns import (
+    Sides,
+    ask,
+    evident_outputs,
+    find_columns,
+    readings,
+    refuse_sideways,
+    spread,
+    unpacked,
+    wires_of,
+    without_row_labels,
+)
+from gatesim.formats.csv.lines import Heading, find_heading, read_table, split_rows
 from gatesim.formats.csv.names import Names
-from gatesim.formats.csv.row_labels import without_row_labels
-from gatesim.formats.csv.samples import Samples, read_samples, samples_of, spare, taken
-from gatesim.formats.csv.sheet import Column, Sheet, apart, read_sheet, text_sheet, titles
-from gatesim.model.buses import group_buses
+from gatesim.formats.csv.samples import (
+    OPEN,
+    Label,
+    Samples,
+    Targets,
+    label_key,
+    one_hot,
+    refuse_missing_values,
+    samples_of,
+    sheet_samples,
+    taken,
+)
+from gatesim.formats.csv.sheet import Column, Sheet, apart, read_sheet, spare, text_sheet, titles
+from gatesim.formats.registry import refuse_foreign
+from gatesim.model.buses import AscendingBit, descending_names, group_buses
 from gatesim.model.netlist import Netlist, default_inputs
-from gatesim.support.errors import GatesimError, Source, counted, listed
-from gatesim.support.files import PathLike, decode_source, read_blocks, read_source
+from gatesim.support.errors import COMMAND, GatesimError, Source, amended_command, counted, listed
+from gatesim.support.files import PathLike, decode_source, read_blocks
 
 _BLOCK_BYTES = 1 << 21
 
@@ -36,7 +54,7 @@ def read_vectors(table: Any, inputs: Sequence[str], real: Collection[str] = ()) 
     if hasattr(table, "iloc"):
         rows, sheet = _vectors(read_sheet(table), inputs, real)
     else:
-        source = table if isinstance(table, Source) else read_source(table)
+        source = table if isinstance(table, Source) else read_table(table)
         rows, sheet = _text_vectors(source, find_heading(source, _names(inputs)), inputs, real)
     sheet.note()
     return rows
@@ -47,9 +65,13 @@ def stream_vectors(
 ) -> Iterator[Grid]:
     """`read_vectors` in blocks of rows, in constant memory."""
     name, heading, lines_above = os.fspath(path), None, 0
+    refuse_foreign(name)
+    if name.lower().endswith(WORKBOOK_SUFFIXES):
+        yield read_vectors(path, inputs, real)
+        return
     for block in read_blocks(path, _BLOCK_BYTES):
         try:
-            source = decode_source(name, block + b"#" * bool(heading and block.isspace()))
+            source = decode_source(name, b"#" if heading and block.isspace() else block)
             heading = heading or find_heading(source, _names(inputs))
             if any(split_rows(source.text, heading.separator)):
                 rows, sheet = _text_vectors(source, heading, inputs, real)
@@ -61,7 +83,7 @@ def stream_vectors(
                 whole = Source(name, "\n" * lines_above + place.source.text)
                 error.location = place._replace(source=whole, line=place.line + lines_above)
             raise
-        heading = heading._replace(line=1, skipped=[])
+        heading = heading._replace(line=1, end=None, skipped=[])
         lines_above += block.count(b"\n")
 
 
@@ -79,6 +101,7 @@ def _text_vectors(
 
 def _vectors(sheet: Sheet, inputs: Sequence[str], real: Collection[str]) -> tuple[Grid, Sheet]:
     used, width = sheet.used, len(inputs)
+    refuse_sideways(sheet, _names(inputs))
     found = _by_name(used, inputs)
     if sheet.header and (found or not inputs or list(inputs) != default_inputs(width)):
         ins = _in_order(sheet, found, inputs)
@@ -96,7 +119,9 @@ def _vectors(sheet: Sheet, inputs: Sequence[str], real: Collection[str]) -> tupl
 
 
 def sheet_for(table: Any, circuit: Netlist) -> Sheet:
-    return read_sheet(table, _names([*circuit.inputs, *circuit.outputs]))
+    sheet = read_sheet(table, ports := _names([*circuit.inputs, *circuit.outputs]))
+    refuse_sideways(sheet, ports)
+    return sheet
 
 
 def read_cases(
@@ -112,43 +137,90 @@ def read_cases(
     sheet = sheet_for(table, circuit)
     width, is_real = len(circuit.inputs), not circuit.real.isdisjoint(circuit.inputs)
     by_name = bool(sheet.header and circuit.named_ports and not by_position)
+    has_options = inputs is not None or outputs is not None
     if samples := _classified(sheet, circuit, inputs, outputs, by_name):
         return samples
     has_each_port = len(sheet.used) == width + len(circuit.outputs)
     ins, outs = list[Column](), list[Column]()
-    if by_name and not isinstance(inputs, int) and not str(inputs).isdecimal():
+    if by_name and not str(inputs).isdecimal() and not isinstance(inputs, int):
         ins, outs = _named_cases(sheet, circuit, inputs, outputs, need_outputs)
-    elif inputs is None and outputs is None and not (sheet.header and has_each_port):
+    elif not has_options and not (sheet.header and has_each_port):
         found = _by_position(sheet.used, circuit.inputs, circuit.outputs)
         found = found or ([] if need_outputs else _by_position(sheet.used, circuit.inputs))
         ins, outs = found[:width], found[width:]
+    if need_outputs and not has_options:
+        _ask_if_it_reads_an_output(sheet, ins or sheet.used[: width if has_each_port else 0])
+    targets = Targets(are_confirmed=outputs is not None)
     if not outs and (need_outputs or not ins):
-        inputs = width if inputs is None and has_each_port else inputs
-        return read_samples(sheet.source or table, inputs, outputs, only_bits=not is_real)
-    samples = samples_of(sheet, ins, outs, circuit.real, is_real or all(c.is_words for c in outs))
+        inputs = width if not has_options and has_each_port else inputs
+        return sheet_samples(sheet, inputs, outputs, targets if is_real else None, width)
+    has_classes = is_real or all(column.is_words for column in outs)
+    samples = samples_of(sheet, ins, outs, circuit.real, targets if has_classes else None)
     if outs and (outputs is None or sheet.remarks or spare(sheet, [*ins, *outs])):
         took, *others = taken(sheet, ins, outs, samples.levels)
-        sheet.remarks.extend([took + ", by position" * (not by_name), *others])
+        sheet.remarks.extend([took if by_name else f"{took}, by position", *others])
     sheet.note()
     return replace(samples, named_ports=by_name)
 
 
 def read_examples(
-    table: Any, circuit: Netlist, inputs: Names | int, outputs: Names, **reading: Any
+    table: Any,
+    circuit: Netlist,
+    inputs: Names | int,
+    outputs: Names,
+    positive: object = None,
+    real_targets: bool = False,
 ) -> Samples:
     """A table to train a circuit on. Its ports choose the columns if the header has its inputs."""
-    sheet = sheet_for(table, circuit)
+    sheet, width = sheet_for(table, circuit), len(circuit.inputs)
+    targets = Targets(positive, real_targets, outputs is not None)
     ins = list(_by_name(sheet.used, circuit.inputs).values())
     others = _unclaimed(sheet, ins)
-    if inputs is not None or not others or len(ins) < len(circuit.inputs):
-        return read_samples(sheet.source or table, inputs, outputs, **reading)
+    if inputs is None and outputs is None and len(ins) == width:
+        _ask_if_it_reads_an_output(sheet, ins)
+    if inputs is not None or not others or len(ins) < width:
+        return sheet_samples(sheet, inputs, outputs, targets, width)
     outs = list(_by_name(others, circuit.outputs).values())
-    if outputs is not None or len(outs) < len(circuit.outputs):
-        guess = [column for column in guess_outputs(sheet.used) if column in others] or others[-1:]
-        outs = unpacked(find_columns(others, outputs) if outputs else guess, False)
-    samples = samples_of(sheet, ins, outs, None, True, **reading)
+    if outputs is not None:
+        outs = unpacked(_named_outputs(sheet, outputs, ins), False)
+    elif len(outs) < len(circuit.outputs):
+        found = (sides[1] for sides in readings(sheet.used, False)[1])
+        outs = next((guess for guess in found if set(guess) <= set(others)), others[-1:])
+        outs = unpacked(outs, False)
+    refuse_missing_values(ins)
+    samples = samples_of(sheet, ins, outs, None, targets)
     sheet.note(*taken(sheet, ins, outs, samples.levels))
     return samples
+
+
+def _ask_if_it_reads_an_output(sheet: Sheet, ins: list[Column]) -> None:
+    """A circuit that takes an answer as one more input would be right with no work."""
+    places, used = {column.at for column in ins}, sheet.used
+    if not ins or (used[0].name.lower().rstrip("_") == "tick" and used[0].at not in places):
+        return  # the rows of a run may happen to count
+    with suppress(GatesimError):  # such as a bus of numbers and packed bits, which needs the ports
+        used = wires_of(sheet, True)
+    if used[0].at not in places:
+        used = without_row_labels(used, used[-1:])
+    own = [column for column in used if column.at in places]
+    outs = evident_outputs(used, len(own))
+    if read := [column for column in outs if column.at in places]:
+        found = {f"if {titles(read)} is an answer": (apart(used, outs), outs)}
+        if rest := apart(used, own):
+            found["if the circuit may read it"] = own, rest
+        ask(
+            f"the circuit takes {titles(read)} as an input, but the table has it as an output",
+            found,
+        )
+
+
+def _named_outputs(sheet: Sheet, outputs: str | Sequence[str], ins: list[Column]) -> list[Column]:
+    """The columns of `--outputs`. No circuit can make one of them an input."""
+    outs, places = find_columns(sheet.used[::-1], outputs), {column.at for column in ins}
+    if read := [column for column in outs if column.at in places]:
+        message = f"the circuit takes {titles(read)} as an input, but --outputs makes it an output"
+        sheet.fail(message, "compute it from the table's inputs")
+    return outs
 
 
 def _classified(
@@ -169,20 +241,57 @@ def _classified(
         ins = _by_position(offered, circuit.inputs)
     is_whole = len(ins) == width and len(labels) == 1
     is_whole &= {column.at for column in offered} == {column.at for column in ins}
-    if not (is_whole and (outs := class_columns(labels[0], circuit.outputs))):
+    if not (is_whole and (outs := _class_columns(labels[0], circuit.outputs))):
         return None
     samples = samples_of(sheet, ins, outs, circuit.real)
     sheet.note(f"took column {labels[0].title} as the class, and {titles(offered)} as the inputs")
     return replace(samples, classes={labels[0].name: circuit.outputs})
 
 
+def _class_columns(column: Column, outputs: tuple[str, ...]) -> list[Column]:
+    """A column of bits for each output, or none if the labels do not seem to name them.
+
+    A table need not have every class, unless only their order pairs labels with `class_0` and on.
+    """
+    key_of = {text: _loose(text) for text in set(column.texts) if text not in OPEN}
+    if all(re.fullmatch(f"[01]{{{len(outputs)}}}", text) for text in key_of):
+        return []  # the outputs' own bits, packed
+    labels = sorted(set(key_of.values()), key=lambda key: (isinstance(key, str), key))
+    prefix = rf"(?i)^(class|{re.escape(column.name)})_"
+    places = {_loose(re.sub(prefix, "", name)): at for at, name in enumerate(outputs)}
+    places |= {_loose(name): at for at, name in enumerate(outputs)}
+    are_numbered = list(outputs) == [f"class_{at}" for at in range(len(outputs))]
+    if not places.keys() >= set(labels) and are_numbered and len(labels) == len(outputs):
+        places = dict(zip(labels, range(len(outputs)), strict=True))
+        texts = {key: text for text, key in sorted(key_of.items())}
+        pairs = (f"{texts[key]} is {name}" for key, name in zip(labels, outputs, strict=True))
+        column.sheet.remarks.append(f"in sorted order, {listed(pairs)}")
+    elif places.keys().isdisjoint(labels) and not are_numbered:
+        return []
+    code_of = {text: places.get(key, -1) for text, key in key_of.items()}
+    codes = np.array([code_of.get(text, EITHER) for text in column.texts], float)
+    column.require(codes != -1, f"one of the circuit's classes: {listed(outputs)}")
+    return one_hot(column, codes, outputs)
+
+
+def _loose(text: str) -> Label:
+    key = label_key(text)
+    return re.sub(r"[\W_]+", "_", key) if isinstance(key, str) else key
+
+
 def _named_cases(
     sheet: Sheet, circuit: Netlist, inputs: Names, outputs: Names, need_outputs: bool
 ) -> Sides:
     used = sheet.used
-    found = _by_name(used if inputs is None else find_columns(used, inputs), circuit.inputs)
+    named = used if inputs is None else find_columns(used, inputs)
+    found = _by_name(used, circuit.inputs) | _by_name(named, circuit.inputs)
     ins = _in_order(sheet, found, circuit.inputs, ", or pair them in order with --by-position")
-    offered = used[::-1] if outputs is None else find_columns(used[::-1], outputs)
+    offered = used[::-1] if outputs is None else _named_outputs(sheet, outputs, ins)
+    if inputs is not None and (odd := {c.at for c in named} ^ {c.at for c in ins}):
+        column = sheet.columns[min(odd)]
+        side = "--inputs names" if column in named else "the circuit takes"
+        message = f"the ports do not match: only {side} {column.name} as an input"
+        sheet.fail(message, f"the circuit needs exactly the inputs {titles(named)}")
     found = _by_name(offered, circuit.outputs)
     others = _unclaimed(sheet, [*ins, *found.values()])
     if others[:1] == used[:1] and used[0] not in without_row_labels([used[0], *ins], used[-1:]):
@@ -192,9 +301,12 @@ def _named_cases(
         return ins, asked
     # A circuit that lacks one of the table's inputs or outputs must not pass.
     if (asked := [column for column in asked if not column.is_words]) and need_outputs:
-        advice = f"to leave it out, give --outputs {','.join(_buses(circuit.outputs))}"
-        sheet.fail(f"the ports do not match: only the table has {titles(asked)}", advice)
-    return ins, _in_order(sheet, found, circuit.outputs)
+        names = ",".join(dict.fromkeys(column.key for column in found.values()))
+        is_short = COMMAND.get()[:1] == ("check",) and len(COMMAND.get()) < 12
+        advice = amended_command({"outputs": names}) if is_short else f"give --outputs {names}"
+        message = f"the ports do not match: only the table has {titles(asked)}"
+        sheet.fail(message, f"to leave it out: {advice}")
+    return ins, _in_order(sheet, found, circuit.outputs if outputs is None else [*found])
 
 
 def _buses(wires: Sequence[str]) -> list[str]:
@@ -236,7 +348,10 @@ def _by_name(columns: Sequence[Column], wires: Sequence[str]) -> dict[str, Colum
         return re.sub(r"[\s_\[\]]", "", name).casefold()
 
     ports = set(_names(wires))
-    exactly = {column.name: column for column in reversed(columns)}
+    # A bus that ascends only in the table pairs with the circuit's by value.
+    ascending = {wire for wire in wires if isinstance(wire, AscendingBit)}
+    turned = descending_names(column.name for column in columns if column.name not in ascending)
+    exactly = {turned.get(column.name, column.name): column for column in reversed(columns)}
     loosely = {loosened(name): column for name, column in exactly.items() if name not in ports}
     folded = {name.casefold(): column for name, column in exactly.items()}
     found: dict[str, Column] = {}

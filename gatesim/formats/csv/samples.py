@@ -2,26 +2,61 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from difflib import get_close_matches
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gatesim.formats.csv import cells
 from gatesim.formats.csv.cells import Grid, as_grid, plain_bits
-from gatesim.formats.csv.columns import choose_columns
-from gatesim.formats.csv.labels import read_classes
+from gatesim.formats.csv.columns import (
+    ask,
+    choice_of,
+    choose_columns,
+    lines_count_rows,
+    next_states,
+    refuse_sideways,
+)
 from gatesim.formats.csv.names import Names, split_names
-from gatesim.formats.csv.sheet import Column, Sheet, array_sheet, read_sheet, stacked, titles
+from gatesim.formats.csv.sheet import (
+    Column,
+    Sheet,
+    array_sheet,
+    read_sheet,
+    spare,
+    stacked,
+    titles,
+)
 from gatesim.model.netlist import DONT_CARE, default_inputs, default_outputs
 from gatesim.perceptron import BINARY, BIPOLAR, Levels
-from gatesim.support.errors import GatesimError, Location, Source, counted
+from gatesim.support.errors import GatesimError, Location, Source, counted, listed, suggest
 
 MAX_EXPANDED_CELLS = 1 << 28
+MAX_CLASSES = 1000
+OPEN = ("-", "?", "*")
+
+_MISSING = ("", "nan", "na", "n/a", "null", "<na>", "inf", "-inf")
+_BITS = "0 or 1, or - for a don't-care"
 
 Bits = NDArray[np.uint8]
+Label = str | float
+
+
+class Targets(NamedTuple):
+    """How outputs that are no bits are read: as classes or, if they `are_real`, as numbers.
+
+    `positive` is the class that is 1. Labels `are_confirmed` if the user named their column.
+    """
+
+    positive: object = None
+    are_real: bool = False
+    are_confirmed: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,7 +69,8 @@ class Samples:
 
     `classes` has the labels of each column of classes: the one that is 1 last, or else in the
     order of their outputs. `targets`, if asked for, has the outputs as the numbers that they
-    were written as, with NaN for a don't-care.
+    were written as, with NaN for a don't-care. `choice` has the options that would choose the
+    same columns, and `next_states` the output that follows each input which is a state.
     """
 
     inputs: tuple[str, ...]
@@ -47,6 +83,8 @@ class Samples:
     named_ports: bool = True
     classes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     targets: NDArray[np.float64] | None = None
+    choice: Mapping[str, str] = field(default_factory=dict)
+    next_states: Mapping[int, int] = field(default_factory=dict)
 
     def locate(self, row: int) -> Location | None:
         return self.source.at(int(self.lines[row])) if self.source else None
@@ -93,16 +131,71 @@ def read_samples(
     if inputs is None and all(ports and set(ports) <= set(table.columns) for ports in stated):
         outputs = outputs or list(stated[1])
         inputs = stated[0] if set(split_names(outputs)).isdisjoint(stated[0]) else None
-    sheet = read_sheet(table)
-    ins, outs = choose_columns(sheet, inputs, outputs, only_bits)
-    real = () if only_bits else None
-    samples = samples_of(sheet, ins, outs, real, not only_bits, positive, real_targets)
-    if samples.levels is None and inputs is None and sheet.source:
-        _refuse_stray_number(ins, samples.points)
+    targets = None if only_bits else Targets(positive, real_targets, outputs is not None)
+    return sheet_samples(read_sheet(table), inputs, outputs, targets)
+
+
+def sheet_samples(
+    sheet: Sheet,
+    inputs: Names | int,
+    outputs: Names,
+    targets: Targets | None,
+    width: int | None = None,
+) -> Samples:
+    """With no `targets`, it is a table of bits. `width` is that of a circuit at hand."""
+    refuse_sideways(sheet)
+    if inputs is None and outputs is None and width is None:
+        _ask_if_rows_are_columns(sheet)
+    ins, outs = choose_columns(sheet, inputs, outputs, targets is None, width)
+    are_named = inputs is not None and not str(inputs).isdecimal()
+    if targets:
+        refuse_missing_values(ins)
+    if targets and sheet.source and not are_named:
+        _ask_about_odd_line(ins, outs)
+    samples = samples_of(sheet, ins, outs, None if targets else (), targets)
     if outputs is None or sheet.remarks or (inputs is None and spare(sheet, [*ins, *outs])):
-        advice = "to choose others, give --inputs or --outputs to train, synth or convert"
-        sheet.note(*taken(sheet, ins, outs, samples.levels), *[advice] * (outputs is None))
-    return replace(samples, named_ports=bool(sheet.header or isinstance(inputs, str | Sequence)))
+        said = taken(sheet, ins, outs, samples.levels)
+        if outputs is None:
+            said.append("to choose others, give --inputs or --outputs to train, synth or convert")
+        sheet.note(*said)
+    states = {} if targets else next_states(ins + outs, len(ins))
+    states = {now: later - len(ins) for now, later in states.items() if now < len(ins)}
+    return replace(samples, named_ports=bool(sheet.header or are_named), next_states=states)
+
+
+def _ask_if_rows_are_columns(sheet: Sheet) -> None:
+    """A table on its side that has no names is known only by its first lines' counting."""
+    if not sheet.header and len(sheet.grid) < len(sheet.used) and lines_count_rows(sheet.used):
+        ins, outs = choose_columns(sheet, len(sheet.used) - 1, None, False)
+        advice = "write a column for each wire; or, if each line is a row after all"
+        ask("this table seems to lie on its side", {advice: (ins, outs)})
+
+
+def refuse_missing_values(ins: Sequence[Column]) -> None:
+    """To `train`, a `?` among inputs is a value that nobody knows, and no claim about both."""
+    if ins and (source := ins[0].sheet.source) and "?" not in source.text:
+        return
+    gaps = [c for c in ins if (c.values != c.values).any() and "?" in c.texts]
+    if column := min(gaps, key=lambda column: column.texts.index("?"), default=None):
+        both = ", or write - for both values" if column.is_bits else ""
+        column.refuse(column.texts.index("?"), f"its value, or delete the row{both}")
+
+
+def _ask_about_odd_line(ins: list[Column], outs: list[Column]) -> None:
+    """One line of numbers among lines of bits is likelier a slip, or sizes, than a real point."""
+    grid = stacked(ins[0].sheet, ins)
+    for part in (grid[:16], grid) if len(grid) > 3 else ():  # the top spares real data a pass
+        others = cells.are_numbers(part) & (part != 1)
+        is_odd = min((others & (part != off) for off in (0, -1)), key=np.count_nonzero)
+        if len(rows := np.unique(np.flatnonzero(is_odd) // len(ins))) > 1:
+            return
+    if len(grid) > 3 and len(rows) and not (abs(grid) == cells.UNREADABLE).any():
+        column = ins[int(is_odd[rows[0]].argmax())]
+        ask(
+            f"this line has {column.texts[rows[0]]}, but all others have only bits for inputs",
+            {"correct it, or put # before it; or, if the inputs are real": (ins, outs)},
+            column.place(rows[0]),
+        )
 
 
 def samples_from_arrays(
@@ -113,6 +206,7 @@ def samples_from_arrays(
     *,
     positive: object = None,
     real_targets: bool = False,
+    are_confirmed: bool = False,
 ) -> Samples:
     """Read a matrix with a row for each example, and a label or a row of labels for each."""
     x, y = (grid[:, None] if grid.ndim == 1 else grid for grid in map(as_grid, (points, labels)))
@@ -130,7 +224,8 @@ def samples_from_arrays(
         return Samples(
             tuple(ins), tuple(outs), x_bits, y_bits, BINARY, left.lines, None, bool(inputs)
         )
-    samples = samples_of(left, left.columns, right.columns, None, True, positive, real_targets)
+    targets = Targets(positive, real_targets, are_confirmed)
+    samples = samples_of(left, left.columns, right.columns, None, targets)
     right.note()
     return samples if inputs else replace(samples, named_ports=False)
 
@@ -142,64 +237,67 @@ def _named(given: object, grid: Grid, names: list[str], noun: str) -> Sheet:
     return array_sheet(names, grid, lambda at: np.asarray(given, object).reshape(grid.shape)[:, at])
 
 
-def spare(sheet: Sheet, chosen: Collection[Column]) -> list[Column]:
-    places = {column.at for column in chosen}
-    return [column for column in sheet.used if column.at not in places]
-
-
 def taken(sheet: Sheet, ins: list[Column], outs: list[Column], levels: Levels | None) -> list[str]:
     """What the note says of the columns."""
-    inputs = f"{'real ' * (levels is None)}input{'s' * (len(ins) != 1)}"
-    s = "s" * (len(outs) != 1)
+    inputs = ("real " if levels is None else "") + ("input" if len(ins) == 1 else "inputs")
+    s = "" if len(outs) == 1 else "s"
     took = f"took column{s} {titles(outs)} as the output{s}"
     if ins:
         took += f", and {titles(ins)} as the {inputs}"
     others = spare(sheet, [*ins, *outs])
-    noun = "column " * any(not column.name for column in others)
+    noun = "" if all(column.name for column in others) else "column "
     return [took, f"left out {noun}{titles(others)}"] if others else [took]
 
 
 def samples_of(
     sheet: Sheet,
-    ins: Sequence[Column],
-    outs: Sequence[Column],
+    ins: list[Column],
+    outs: list[Column],
     real: Collection[str] | None,
-    has_classes: bool = False,
-    positive: object = None,
-    real_targets: bool = False,
+    targets: Targets | None = None,
 ) -> Samples:
     """`real` names the inputs that are no bits. With None, their cells decide."""
     points, levels = _points(sheet, ins, real)
-    wires: list[Column] = []
-    classes = {}
+    positive, are_real, are_confirmed = targets or Targets()
+    wires, classes = list[Column](), {}
     for column in outs:
-        is_real = real_targets and not column.is_words
+        is_real = are_real and not column.is_words
         is_told = positive is not None and (len(outs) == 1 or not column.is_bits)
-        if is_told or (has_classes and not is_real and not _is_bit_output(column)):
-            classes[column.name], found = read_classes(column, positive, levels is not None)
+        if is_told or (targets and not is_real and not _is_bit_output(column)):
+            labels = _Labels(column)
+            labels.refuse_strays(levels is not None, positive is not None)
+            if not are_confirmed:
+                labels.ask_about_typo(ins, outs, positive is not None)
+            if not are_confirmed and positive is None and column.sheet is sheet:
+                labels.ask_if_all_differ(ins, outs)
+            classes[column.name], found = labels.as_bits(positive)
             wires += found
         else:
             wires.append(column)
     if positive is not None and not classes:
         sheet.fail("no output holds class labels", "leave out --positive, or choose one output")
     names = tuple(column.name for column in ins), tuple(column.name for column in wires)
-    targets = None
-    if real_targets:
+    numbers = None
+    if are_real:
         for wire in wires:
             wire.require(abs(wire.values) != cells.UNREADABLE, "a number, or - for a don't-care")
-        targets = stacked(wires[0].sheet, wires).astype(np.float64)
+        numbers = stacked(wires[0].sheet, wires).astype(np.float64)
         unknown = np.full(len(points), cells.EITHER)
         wires = [wire if wire.is_bits else replace(wire, values=unknown) for wire in wires]
-    labels = _bits(wires[0].sheet if wires else sheet, wires)[0]
-    return Samples(
-        *names, points, labels, levels, sheet.lines, sheet.source, True, classes, targets
-    )
+    bits = _bits(wires[0].sheet if wires else sheet, wires)[0]
+    rows = points, bits, levels, sheet.lines, sheet.source
+    return Samples(*names, *rows, True, classes, numbers, choice_of(ins, outs))
 
 
 def _is_bit_output(column: Column) -> bool:
-    """`x` and `y` are two classes, and not a don't-care and a yes."""
-    return column.is_bits and (
-        0 in column.values or -1 in column.values or {*map(str.lower, column.texts)} != {"x", "y"}
+    """`x` and `y` are two classes, and so are `d` and `h`: neither is a don't-care and a bit."""
+    if not column.is_bits or (column.values == column.values).all():
+        return column.is_bits
+    if 0 in column.values and 1 in column.values:
+        return True
+    words = {*map(str.lower, column.texts)} - {*OPEN}
+    return words != {"x", "y"} and not (
+        len(words) == 2 and re.fullmatch("d[a-z]", "".join(sorted(words)))
     )
 
 
@@ -246,10 +344,125 @@ def _points(
     return points, None
 
 
-def _refuse_stray_number(columns: Sequence[Column], points: Grid) -> None:
-    """One number among bits is more likely a slip than a sign that the inputs are real."""
-    for off in (0, -1) if len(points) > 3 else ():
-        is_odd = (points != off) & (points != 1)
-        if np.count_nonzero(is_odd) == 1:
-            row, at = np.argwhere(is_odd)[0]
-            columns[at].refuse(row, f"{off} or 1; if the inputs are real, name them with --inputs")
+class _Labels:
+    """A column of class labels, such as `pine` and `birch` or `1` and `2`."""
+
+    def __init__(self, column: Column) -> None:
+        key_of = {text: label_key(text) for text in dict.fromkeys(column.texts)}
+        self.column, self.keys = column, list(map(key_of.__getitem__, column.texts))
+        self.spellings = {key: text for text, key in reversed(key_of.items())}
+        self.counts = Counter(self.keys)
+        if self.counts.keys() != {"+", "-"}:
+            self.counts = Counter({key: n for key, n in self.counts.items() if key not in OPEN})
+
+    def _is_rare(self, key: Label) -> bool:
+        return self.counts[key] <= max(1, len(self.keys) // 100)
+
+    def refuse_strays(self, has_bit_inputs: bool, is_told: bool) -> None:
+        """A label that is more likely a mistake than a class is an error at its line."""
+        counts = self.counts
+        bits = {key for key in counts if cells.WORDS.get(str(key), key) in (0, 1, -1)}
+        is_pair = len(counts) == 2 and (not has_bit_inputs or set(counts) in ({1, 2}, {"f", "m"}))
+        for key in counts:
+            is_word, is_rare, wanted = isinstance(key, str), self._is_rare(key) and not is_told, ""
+            is_bit = key in bits and not (is_word and len(str(key)) == 1)
+            if key in _MISSING or str(key).startswith("#"):
+                wanted = "a label, or - for a don't-care"
+            elif not isinstance(key, str) and key % 1:
+                wanted = "a bit or a class label; only backpropagation (--rate and --epochs)"
+                wanted += " takes real targets"
+            elif (
+                (is_word and (0 in counts or 1 in counts))
+                or (key in ("o", "l", "i") and len(bits - {key}) > 1)
+                or (is_rare and key == -1 and 0 in counts and 1 in counts)
+            ):
+                wanted = _BITS
+            elif is_rare and bits - {key} and not (is_bit or is_pair or self._all_differ):
+                wanted = f"{_BITS}; a class of its own needs more rows, or --positive"
+            if wanted:
+                self.column.refuse(self.keys.index(key), wanted)
+
+    @property
+    def _all_differ(self) -> bool:
+        return len(self.counts) == len(self.keys) > 2
+
+    def ask_about_typo(self, ins: list[Column], outs: list[Column], is_told: bool) -> None:
+        """A word that is one edit from one three times as common, or is rare and much like one."""
+        words = {key: n for key, n in self.counts.items() if isinstance(key, str) and len(key) > 1}
+        for word, rows in words.items() if 2 < len(self.counts) <= MAX_CLASSES else ():
+            commoner = [other for other, more in words.items() if more > rows]
+            meant = [o for o in commoner if words[o] >= 3 * rows and _is_one_edit(word, o)]
+            if self._is_rare(word) and word.isalpha() and not is_told:
+                meant += get_close_matches(word, commoner, 1, 0.75)
+            if meant:
+                row, (typed, right) = (
+                    self.keys.index(word),
+                    map(self.spellings.get, (word, meant[0])),
+                )
+                where = "" if self.column.sheet.source else f" in row {row}"
+                doubt = f"the label '{typed}'{where} may be a misspelling of '{right}'"
+                purpose = "correct it; or, to keep it as a class of its own"
+                ask(doubt, {purpose: (ins, outs)}, self.column.place(row))
+
+    def ask_if_all_differ(self, ins: list[Column], outs: list[Column]) -> None:
+        """Then the column may well name the rows."""
+        if self._all_differ:
+            found = {}
+            rest = ins + [column for column in outs if column is not self.column]
+            if len(rest) > 1 and not (rest[-1].values % 1).any():
+                found[f"to leave it out, and learn {titles(rest[-1:])}"] = rest[:-1], rest[-1:]
+            if len(self.counts) <= MAX_CLASSES:
+                found["to learn a class for each row"] = ins, outs
+            if found:
+                ask(f"each row has a label of its own in column {titles([self.column])}", found)
+
+    def as_bits(self, positive: object) -> tuple[tuple[str, ...], list[Column]]:
+        """The labels, and one column that is 1 for the last of them, or else a column for each."""
+        column, counts = self.column, self.counts
+        if len(counts) > MAX_CLASSES or (len(counts) < 2 and positive is None):
+            wanted = f"{_BITS}, or 2 to {MAX_CLASSES:,} class labels, or choose other --outputs"
+            column.refuse(0, wanted)
+        order = sorted(counts, key=lambda key: (isinstance(key, str), key == "+", key))
+        if positive is not None:
+            if (chosen := label_key(str(positive))) not in counts:
+                known = [self.spellings[key] for key in order]
+                advice = suggest(str(positive), known, f"its labels are {listed(known)}")
+                column.sheet.fail(f"column '{column.name}' has no label '{positive}'", advice)
+            order.sort(key=lambda key: key == chosen)
+        labels = tuple(self.spellings[key] for key in order)
+        places = {key: float(at) for at, key in enumerate(order)}
+        codes = np.array([places.get(key, cells.EITHER) for key in self.keys])
+        if len(labels) == 2 or positive is not None:
+            off = f" and 0 for {listed(labels[:-1])}" if labels[1:] else ""
+            column.sheet.remarks.append(f"{column.name} is 1 for {labels[-1]}{off}")
+            return labels, one_hot(column, codes - (len(labels) - 1), [column.name])
+        header = set(column.sheet.header or ())
+        are_names = all(label[0].isalpha() and label not in header for label in labels)
+        names = [label if are_names else f"{column.name}_{label}" for label in labels]
+        column.sheet.remarks.append(f"each class of {column.name} is an output: {listed(names)}")
+        return labels, one_hot(column, codes, names)
+
+
+def _is_one_edit(word: str, other: str) -> bool:
+    """One character more, less or changed, or two swapped. `type1` and `type2` are no slips."""
+    same = next((at for at, letter in enumerate(word) if letter != other[at : at + 1]), len(word))
+    left, right = word[same:], other[same:]
+    if max(len(word), len(other)) < 3 or re.sub("[0-9]", "", word) == re.sub("[0-9]", "", other):
+        return False
+    return right in (left[1:], right[:1] + left, right[:1] + left[1:], left[1::-1] + left[2:])
+
+
+def one_hot(column: Column, codes: Grid, names: Sequence[str]) -> list[Column]:
+    """A column of bits for each name, on where `codes` has its place."""
+    return [
+        replace(column, name=name, values=np.where(codes == codes, codes == at, codes))
+        for at, name in enumerate(names)
+    ]
+
+
+def label_key(text: str) -> Label:
+    """Labels that differ only in letter case, or in how a number is written, are one class."""
+    word = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+    if re.fullmatch(r"[-+−]?[0-9]*[.,]?[0-9]{1,15}", word):
+        return float(word.replace(",", ".").replace("−", "-"))
+    return " ".join(word.split())
