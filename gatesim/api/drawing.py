@@ -28,11 +28,15 @@ def draw_states(
     wiring: Wiring, path: PathLike | None, held: Mapping[str, object], start: Mapping[str, object]
 ) -> str | None:
     """Write the state diagram or, with no path, return its DOT."""
+    from gatesim.loading.machines import Machine
     from gatesim.render.ticks.states import StateDiagram
     from gatesim.simulate.ticks.states import state_graph
 
     suffix = ".dot" if path is None else checked_suffix(path, SUFFIXES[:-1], "state diagram")
-    graph = state_graph(wiring, held, start, MAX_DRAWN_STATES, MAX_DRAWN_MOVES)
+    limits = MAX_DRAWN_STATES, MAX_DRAWN_MOVES
+    if wiring.netlist.next_states:
+        wiring = Machine(wiring.netlist).to_draw(lambda w: state_graph(w, held, start, *limits))
+    graph = state_graph(wiring, held, start, *limits)
     dot = StateDiagram(wiring, graph, (f"{name}={value}" for name, value in held.items()))
     return _delivered(picture(dot, suffix, wiring.netlist.name), path)
 

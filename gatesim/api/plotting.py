@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatesim.api.given import given_rows
+from gatesim.formats.csv.lines import read_table
 from gatesim.formats.csv.ports import read_cases
 from gatesim.formats.csv.samples import samples_from_arrays
 from gatesim.formats.csv.sheet import read_sheet
@@ -22,7 +23,7 @@ from gatesim.perceptron import as_bit
 from gatesim.simulate.section import Section
 from gatesim.support.arrays import Array
 from gatesim.support.errors import GatesimError, counted, listed, note, suggest
-from gatesim.support.files import PathLike, checked_suffix, read_source, write_file
+from gatesim.support.files import PathLike, checked_suffix, write_file
 from gatesim.support.numbers import as_doubles, exact
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ def _points(section: Section, given: Any, labels: Any) -> tuple[Array, Any]:
 def _from_table(section: Section, table: Any) -> _Given:
     """The table needs columns for the axes, and may have them for inputs that are held."""
     top = section.wiring.netlist
-    source = table if hasattr(table, "iloc") else read_source(table)
+    source = table if hasattr(table, "iloc") else read_table(table)
     buses = {at: name for name, places in group_buses(top.inputs) for at in places}
     header = read_sheet(source, [*top.inputs, *buses.values(), *top.outputs]).header or ()
     columns = {name.casefold() for name in header}

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, BinaryIO, TypedDict
 
 from gatesim.api.given import given_rows
@@ -49,16 +49,27 @@ class Run:
             values, rows = {**rows, **values}, None
         if rows is not None and options.get("random") is not None:
             raise GatesimError("both --vectors and --random were given", help="choose one of them")
-        top = wiring.netlist
-        stimulus = Stimulus(
-            top,
-            values,
-            ticks=_length(options.get("ticks"), "ticks"),
-            random=_length(options.get("random"), "random"),
-            seed=whole_number(options.get("seed"), "seed") or 0,
-            vectors=None if rows is None else partial(_vectors, top, rows),
-        )
-        self._job = RunJob(wiring, stimulus, options.get("start") or {}, options.get("all", False))
+        vectors: Callable[[Sequence[str]], Iterable[NDArray[Any]]]
+        vectors = partial(_vectors, wiring.netlist, rows)
+
+        def job_for(wiring: Wiring, inner: bool = False) -> RunJob:
+            stimulus = Stimulus(
+                wiring.netlist,
+                values,
+                ticks=_length(options.get("ticks"), "ticks"),
+                random=_length(options.get("random"), "random"),
+                seed=whole_number(options.get("seed"), "seed") or 0,
+                vectors=None if rows is None else lambda inputs: vectors(tuple(inputs)),
+            )
+            return RunJob(wiring, stimulus, options.get("start") or {}, inner)
+
+        if wiring.netlist.next_states:
+            from gatesim.loading.machines import Machine
+
+            read = vectors  # only once, since it may be a pipe
+            vectors = cache(lambda inputs: list(read(inputs)))
+            wiring = Machine(wiring.netlist).to_run(job_for)
+        self._job = job_for(wiring, options.get("all", False))
 
     @property
     def ending(self) -> str | None:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from gatesim.formats.csv import STYLE_OF_SUFFIX
-from gatesim.loading.forms import YAML_SUFFIXES, Form, form_of_file
+from gatesim.formats.registry import YAML_SUFFIXES
+from gatesim.loading.forms import Form, form_of_file
 from gatesim.loading.resolver import Params, as_netlist, building, load_netlist
-from gatesim.model.buses import AscendingBit, declared_ports, group_buses
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.renaming import with_descending_buses
@@ -88,17 +87,5 @@ def _save_table(netlist: Netlist, path: PathLike, layout: str) -> None:
     dialect = Dialect("a table", holds_dont_cares=True, holds_delays=False, keeps_indices=True)
     job = TableJob(flatten(dialect.fitted(netlist)))
     job.check_size(False, "'gatesim table' can list a part of it, or all with --force")
-    inputs, outputs = map(_heading, (job.columns.inputs, job.columns.outputs))
-    job.columns = job.columns._replace(inputs=inputs, outputs=outputs)
     with replacing(path) as file:
         file.writelines(table_chunks(job, layout))
-
-
-def _heading(wires: Sequence[str]) -> tuple[str, ...]:
-    """An ascending bus has `a[0..3]` over its first column, since no bit's name would say so."""
-    cells = list(wires)
-    for _, positions in group_buses(wires):
-        run = slice(positions[0], positions[0] + len(positions))
-        if isinstance(wires[run.start], AscendingBit) and positions == [*range(len(wires))[run]]:
-            cells[run.start] = declared_ports(wires[run])
-    return tuple(cells)

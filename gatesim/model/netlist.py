@@ -185,6 +185,7 @@ class Netlist:
     cuts: tuple[Cut, ...] = ()  # what `cut_delays` made of the last inputs and outputs
     files: tuple[str, ...] = ()  # of a circuit that was loaded: every other file that this read
     trained_on: tuple[Netlist, ...] = ()  # likewise, the circuits that were targets of `train:`
+    next_states: Mapping[str, str] = field(default_factory=dict)  # of a table; input: its output
     ties: bool | None = None  # its file's rule, which the perceptrons follow already
     by_weights: frozenset[str] = frozenset()  # the gates that such a rule is for
     derived: frozenset[str] = frozenset()  # the gates that `==`, `!=` and tables expand into

@@ -48,7 +48,8 @@ def netlist_from_samples(samples: Samples, name: str) -> Netlist:
         if wires[key] not in draft.driven:
             rows.add_output(wires[key], labels)
         draft.output(wires[key])
-    return draft.finish(named_ports=samples.named_ports)
+    states = {wires[keys[now]]: wires[keys[width + at]] for now, at in samples.next_states.items()}
+    return replace(draft.finish(named_ports=samples.named_ports), next_states=states)
 
 
 class _Rows:

@@ -36,7 +36,7 @@ def column_names(cells: list[str]) -> list[str]:
 def header_cells(wires: Sequence[str]) -> list[str]:
     """An ascending bus has `a[0..3]` over its first column, since no bit's name would say so."""
     cells = list(wires)
-    for _, positions in group_buses(wires):
+    for _, positions in group_buses(wires) if AscendingBit in map(type, wires) else ():
         run = slice(positions[0], positions[0] + len(positions))
         if isinstance(wires[run.start], AscendingBit) and positions == [*range(run.stop)[run]]:
             cells[run.start] = declared_ports(wires[run])
@@ -47,10 +47,20 @@ def next_state_names(names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """For each name such as `Q+`, the place of an earlier `Q` or `Q(t)`, its own, and its mark."""
     places: dict[str, int] = {}
     for at, name in enumerate(names):
-        key = name.casefold().replace(" ", "").replace("(t)", "")
+        key = _folded(name)
         if (later := _NEXT_STATE.fullmatch(key)) and (now := later[1] + (later[3] or "")) in places:
             yield places[now], at, later[2]
         places.setdefault(key, at)
+
+
+def loosened(name: str) -> str:
+    """What `A0` shares with `a[0]`, and `Q+` with `q_next`."""
+    later = _NEXT_STATE.fullmatch(key := _folded(name))
+    return re.sub(r"[_\[\]]", "", f"{later[1]}next{later[3] or ''}" if later else key)
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"\s|\(t\)", "", name.casefold())
 
 
 def names_run_on(names: Sequence[str], width: int) -> bool:

@@ -26,7 +26,7 @@ from gatesim.formats.csv.columns import (
     without_row_labels,
 )
 from gatesim.formats.csv.lines import Heading, find_heading, read_table, split_rows
-from gatesim.formats.csv.names import Names
+from gatesim.formats.csv.names import Names, loosened, next_state_names
 from gatesim.formats.csv.samples import (
     OPEN,
     Label,
@@ -343,10 +343,6 @@ def _in_order(
 
 def _by_name(columns: Sequence[Column], wires: Sequence[str]) -> dict[str, Column]:
     """A column for each wire that has one. Failing an exact name, `A0` will do for `a[0]`."""
-
-    def loosened(name: str) -> str:
-        return re.sub(r"[\s_\[\]]", "", name).casefold()
-
     ports = set(_names(wires))
     # A bus that ascends only in the table pairs with the circuit's by value.
     ascending = {wire for wire in wires if isinstance(wire, AscendingBit)}
@@ -394,7 +390,7 @@ def first_ticks(table: Any, circuit: Netlist) -> list[int] | None:
 
 def require_state_table(table: Any, circuit: Netlist) -> None:
     sheet = sheet_for(table, circuit)
-    if not any("_next" in name.lower() for name in sheet.header or () if name):
+    if not any(next_state_names(sheet.header or ())):
         wires = [cut.present for cut in circuit.cuts] + [cut.next for cut in circuit.cuts]
         sheet.fail(
             f"'{circuit.name}' has delays, and the table does not say when its rows happen",

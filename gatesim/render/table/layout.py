@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from gatesim.formats.csv.names import names_run_on
+from gatesim.formats.csv.names import header_cells, names_run_on
 from gatesim.render.text import display_width, spreadsheet_text
 from gatesim.support.errors import printable
 
@@ -57,6 +57,11 @@ class Heading(NamedTuple):
     def names(self) -> list[str]:
         return [name for section in self.sections.values() for name in section]
 
+    @property
+    def header(self) -> list[str]:
+        """The names for a format that gatesim reads back, in which a bus keeps its direction."""
+        return [cell for section in self.sections.values() for cell in header_cells(section)]
+
     def gaps(self, first: str, between: str, last: str, border: str | None = None) -> list[str]:
         gaps = [
             between if position or border is None else border
@@ -72,14 +77,14 @@ class Heading(NamedTuple):
 
 
 def _text(heading: Heading) -> Layout:
-    names = [printable(name) for name in heading.names]
+    names = [printable(name) for name in heading.header]
     layout = Layout("", heading.gaps("", " ", "\n", " | "), heading.widths(names))
     rule = layout.line([""] * len(names)).replace(" ", "-").replace("|", "+")
     return layout._replace(head=layout.line(names) + rule)
 
 
 def _markdown(heading: Heading) -> Layout:
-    names = [markdown_text(name) for name in heading.names]
+    names = [markdown_text(name) for name in heading.header]
     layout = Layout("", heading.gaps("| ", " | ", " |\n"), heading.widths(names, 2))
     rule = layout.line(["-" * (width - 1) + ":" for width in layout.widths])
     return layout._replace(head=layout.line(names) + rule)
@@ -94,7 +99,7 @@ def _latex(heading: Heading) -> Layout:
 
 def _csv(heading: Heading, separator: str = ",") -> Layout:
     names, width = heading.names, len(heading.sections.get("inputs", ()))
-    head = csv_line(names, separator)
+    head = csv_line(heading.header, separator)
     if names_run_on(names, width) and '"' not in head:
         # Quotes mean nothing to other programs, and tell gatesim that the inputs end here.
         cells = head.split(separator)
