@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
     from gatesim.api.tolerance import Share, Tolerance
     from gatesim.api.truth_table import TruthTable
+    from gatesim.render.formulas import Formula
     from gatesim.simulate.simulator import Simulator
 
 __all__ = ["Circuit", "bundled_names", "library_listing", "load", "parse"]
@@ -112,9 +113,18 @@ class Circuit:
         # A graph of the user's own, so that changing it cannot change the circuit.
         return wiring.subgraph(range(wiring.input_count, len(wiring.names)))
 
-    def info(self, format: str = "text") -> str:
-        """The ports and the size, as `text` or `json`."""
-        return (summary_json if format == "json" else summary_text)(self.wiring_with_blanks)
+    def info(self, format: str = "text", *, formulas: bool = False) -> str:
+        """The ports and the size, or the `formulas`, as `text` or `json`."""
+        wiring = self.wiring_with_blanks
+        if format == "json":
+            return summary_json(wiring, self.formulas() if formulas else None)
+        return "\n".join(map(str, self.formulas())) if formulas else summary_text(wiring)
+
+    def formulas(self) -> list[Formula]:
+        """What each gate computes from its wires, and then each deeper output from the inputs."""
+        from gatesim.render.formulas import formulas
+
+        return formulas(self.wiring_with_blanks)
 
     def __call__(self, /, *values: Any, **named: Any) -> Outputs:
         """The outputs on one row. Give inputs or buses by name, in order, or as one row."""

@@ -64,7 +64,7 @@ class Table(NamedTuple):
 
     @property
     def remark(self) -> list[str]:
-        return [f"… and {counted(self.left_out, 'more row')}"] * (self.left_out > 0)
+        return [f"… and {counted(self.left_out, 'more row')}"] if self.left_out else []
 
 
 Block = str | Title | Table

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from gatesim.model.buses import declared_ports
 from gatesim.model.netlist import Netlist
@@ -14,29 +15,35 @@ from gatesim.render.text import aligned, shown
 from gatesim.support.errors import listed
 from gatesim.support.numbers import json_number
 
+if TYPE_CHECKING:
+    from gatesim.render.formulas import Formula
 
-def summary_json(wiring: Wiring) -> str:
+_TIES: dict[bool | None, str] = {True: "on", False: "off"}
+
+
+def summary_json(wiring: Wiring, formulas: Sequence[Formula] | None = None) -> str:
     top, ports = wiring.netlist, wiring.netlist.ports
-    return json.dumps(
-        {
-            "name": top.name,
-            "description": top.description,
-            "inputs": top.inputs[ports],
-            "outputs": top.outputs[ports],
-            "real": [wire for wire in top.inputs[ports] if wire in top.real],
-            "delays": [cut.present for cut in top.cuts],
-            "levels": top.levels,
-            "perceptrons": len(wiring.gates),
-            "depth": wiring.depth,
-            "fan_in": wiring.largest_fan_in,
-            "largest_weight": json_number(wiring.largest_weight),
-            "connections": wiring.connections,
-            "total_weight": json_number(wiring.total_weight),
-            "sub_circuits": _sub_circuits(wiring),
-            "expect": [expectation.text for expectation in top.expectations],
-        },
-        indent=1,
-    )
+    summary = {
+        "name": top.name,
+        "description": top.description,
+        "inputs": top.inputs[ports],
+        "outputs": top.outputs[ports],
+        "real": [wire for wire in top.inputs[ports] if wire in top.real],
+        "delays": [cut.present for cut in top.cuts],
+        "levels": top.levels,
+        "ties": _TIES.get(top.ties),
+        "perceptrons": len(wiring.gates),
+        "depth": wiring.depth,
+        "fan_in": wiring.largest_fan_in,
+        "largest_weight": json_number(wiring.largest_weight),
+        "connections": wiring.connections,
+        "total_weight": json_number(wiring.total_weight),
+        "sub_circuits": _sub_circuits(wiring),
+        "expect": [expectation.text for expectation in top.expectations],
+    }
+    if formulas is not None:
+        summary["formulas"] = [formula._asdict() for formula in formulas]
+    return json.dumps(summary, indent=1)
 
 
 def summary_text(wiring: Wiring) -> str:
@@ -52,6 +59,7 @@ def summary_text(wiring: Wiring) -> str:
         ("outputs", _counted_ports(outputs) or "0: none"),
         ("delays", _counted_ports([cut.present for cut in top.cuts])),
         ("levels", "" if top.levels == BINARY else "−1 and +1"),
+        ("ties", _TIES.get(top.ties, "")),
         ("perceptrons", f"{len(wiring.gates):,}"),
         ("smooth units", listed(f"{n:,} × {name}" for name, n in smooth.items())),
         ("blank gates", listed(gate.output for gate in wiring.gates if gate.blank)),
