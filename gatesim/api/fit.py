@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,7 +26,7 @@ from gatesim.render.training.gate_report import fit_blocks, gate_record
 from gatesim.render.training.phrases import outcome, provenance
 from gatesim.support.arrays import clipped_floats
 from gatesim.support.deadline import Progress
-from gatesim.support.errors import GatesimError, counted, listed
+from gatesim.support.errors import GatesimError, GatesimWarning, counted, listed
 from gatesim.support.files import PathLike, checked_suffix, write_file
 from gatesim.support.numbers import Number
 
@@ -33,6 +34,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from gatesim.api.circuit import Circuit
+
+
+_Job = TypeVar("_Job")
 
 
 class Request(NamedTuple):
@@ -46,11 +50,21 @@ class Request(NamedTuple):
     destination: PathLike | None
     progress: Progress
 
-    def read(self, real_targets: bool = False, circuit: Netlist | None = None) -> Target:
-        columns = self.inputs, self.outputs
-        return as_target(
-            self.target, *columns, self.params, self.progress, self.positive, real_targets, circuit
-        )
+    def prepared(
+        self,
+        prepare: Callable[[Target, int], _Job],
+        real_targets: bool = False,
+        circuit: Netlist | None = None,
+    ) -> _Job:
+        """Read the target and `prepare` it. A large truth table is tried before it is made."""
+
+        def preview(stand_in: Target, rows: int) -> None:
+            with warnings.catch_warnings(action="ignore", category=GatesimWarning):
+                prepare(stand_in, rows)
+
+        reading = self.inputs, self.outputs, self.params, self.progress, self.positive
+        target = as_target(self.target, *reading, real_targets, circuit, preview)
+        return prepare(target, len(target.samples.points))
 
 
 def plot_format(path: PathLike, is_network: bool = False) -> str:

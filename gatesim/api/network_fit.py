@@ -52,18 +52,24 @@ def fit_network(
     if circuit is not None:
         wiring, request = _load_wiring(circuit, request)
     is_textbook = settings.epochs is not None
-    target = request.read(real_targets=is_textbook, circuit=wiring)
-    problem = _posed(target, wiring, options.hidden, settings.bipolar)
-    descent = BackpropRun(problem, settings, options) if is_textbook else None
-    problem = descent.problem if descent else with_steps(problem)
-    if request.destination is not None:
-        check_destination(request.destination, problem.wiring)
-    if not descent:
-        return NetworkFit(
-            search(problem, settings.seed or 0, options.effort or 1, request.progress)
-        )
-    descent.run(request.progress)
-    return NetworkFit(descent)
+
+    def prepare(target: Target, rows: int) -> Problem | BackpropRun:
+        problem = _posed(target, wiring, options.hidden, settings.bipolar)
+        if is_textbook:
+            problem.check_values(min(options.batch or rows, rows), "give --batch {} or less")
+        else:
+            problem.check_values(rows, "train on a table of at most {} of the rows")
+        run = BackpropRun(problem, settings, options) if is_textbook else None
+        problem = run.problem if run else with_steps(problem)
+        if request.destination is not None:
+            check_destination(request.destination, problem.wiring)
+        return run or problem
+
+    job = request.prepared(prepare, is_textbook, wiring)
+    if isinstance(job, Problem):
+        return NetworkFit(search(job, settings.seed or 0, options.effort or 1, request.progress))
+    job.run(request.progress)
+    return NetworkFit(job)
 
 
 def _declared(spec: object, params: Mapping[str, int]) -> dict[str, int]:

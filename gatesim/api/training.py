@@ -17,7 +17,7 @@ from gatesim.learn.settings import (
     read_settings,
 )
 from gatesim.learn.task import Ending
-from gatesim.loading.resolver import Inputs, Outputs
+from gatesim.loading.resolver import Inputs, Outputs, Target
 from gatesim.perceptron import BINARY, Perceptron
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import ExpressionSource, GatesimError, listed, note
@@ -155,14 +155,21 @@ def train(
 
 def fit_gates(request: Request, settings: Settings) -> Fit | Fits:
     """Train a gate for each output."""
-    method, target = method_for(settings), request.read()
-    if request.destination is not None:
-        from gatesim.api.saving import check_destination
-        from gatesim.learn.network.problem import layered, trainable
+    method = method_for(settings)
 
+    def checked(target: Target, rows: int) -> Target:
         samples = target.samples
-        like = None if samples.levels else trainable(layered("", samples, (), BINARY), ())
-        check_destination(request.destination, like)
+        if method.takes_steps and settings.init is not None:
+            settings.start(len(samples.inputs))
+        if request.destination is not None:
+            from gatesim.api.saving import check_destination
+            from gatesim.learn.network.problem import layered, trainable
+
+            like = None if samples.levels else trainable(layered("", samples, (), BINARY), ())
+            check_destination(request.destination, like)
+        return target
+
+    target = request.prepared(checked)
     outputs = list(dict.fromkeys(target.samples.outputs))
     lessons: list[Lesson] = []
     try:

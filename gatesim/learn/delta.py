@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from decimal import ROUND_DOWN, Context
 from typing import Any
 
@@ -15,7 +14,7 @@ from gatesim.support.arrays import Floats, clipped_floats
 from gatesim.support.numbers import Number, exact
 
 
-def run_epoch(rows: Any, targets: Any, weights: Any, rates: Sequence[float]) -> None:
+def run_epoch(rows: Any, targets: Any, weights: Any, rates: Any) -> None:
     """One pass over the rows, which changes `weights`.
 
     Each row ends with a 1, whose weight is the bias. Targets are −1 and +1.

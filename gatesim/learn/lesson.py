@@ -15,7 +15,7 @@ from gatesim.learn.separability import Proof
 from gatesim.learn.settings import Settings, Ties, read_settings
 from gatesim.learn.task import Ending, Epoch, Result, Task, Visit
 from gatesim.model.netlist import DONT_CARE
-from gatesim.perceptron import BIPOLAR, Activation, Levels, Perceptron
+from gatesim.perceptron import BINARY, BIPOLAR, Activation, Levels, Perceptron
 from gatesim.support.arrays import Array, Rows
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, counted, listed, note
@@ -27,7 +27,7 @@ _ADVICE = {
     Ending.SETTLED: _NO_PROMISE,
     Ending.OUT_OF_EPOCHS: "give it more epochs, or leave 'epochs' out",
     Ending.WRONG_BIAS: "no weights fit with this bias; change 'init', or leave 'fixed_bias' out",
-    Ending.STUCK: "more epochs change nothing; lower 'rate', or leave 'fixed_bias' out",
+    Ending.STUCK: "more epochs change nothing; leave 'fixed_bias' out",
 }
 
 
@@ -109,6 +109,11 @@ class Lesson:
         if self.settings.bipolar:
             raise GatesimError("only inputs of 0 and 1 can be made bipolar", help="leave it out")
         return Dataset(points, labels.astype(bool), None)
+
+    @property
+    def levels(self) -> Levels:
+        """What text for people shows for off and on."""
+        return self.data.levels or BINARY
 
     def positions(self, rows: Rows | Sequence[int]) -> list[int]:
         """Where rows of the data stand in the table."""
@@ -226,7 +231,10 @@ def train_gate(bits: str, settings: Mapping[str, str], levels: Levels) -> Percep
         return lesson.gate.restated(levels)
 
     def spelt(rows: list[int]) -> str:
-        return listed(format(row, f"0{width}b") for row in rows)
+        if levels == BINARY:
+            return listed(format(row, f"0{width}b") for row in rows)
+        points = np.where(table.points[rows], "+1", "−1")
+        return listed(f"({', '.join(point)})" for point in points)
 
     if proof := lesson.proof:
         on, off = ([row for row in proof.rows if labels[row] == label] for label in (1, 0))
@@ -236,7 +244,10 @@ def train_gate(bits: str, settings: Mapping[str, str], levels: Levels) -> Percep
             help="'gatesim train' shows the proof; 'gatesim synth' builds it from several gates",
         )
     wrong = lesson.wrong.tolist()
+    advice = _ADVICE.get(lesson.ending, "this would take too long; use 'method: exact' alone")
+    if lesson.method is HEBB and lesson.is_possible:
+        advice = _NO_PROMISE
     raise GatesimError(
         f"training left {counted(len(wrong), 'row')} wrong: {spelt(wrong)}",
-        help=_ADVICE.get(lesson.ending, "this would take too long; use 'method: exact'"),
+        help=advice,
     )

@@ -120,6 +120,32 @@ class Separability:
         return _wolfe(data, _one_of_each(data), self.pulse)
 
 
+def is_separable_at_origin(data: Dataset, is_strict: _Labels) -> bool:
+    """Whether some `w` has `y·w·x > 0` on the strict rows, and at least 0 on the rest.
+
+    By Motzkin's theorem there is none just if rows add up to 0, with a strict one among them. Rows
+    that do so without one must all have `w·x = 0`, so their direction is eliminated.
+    """
+    rows: Array = data.points * data.signs[:, None]
+    while True:
+        is_zero = (rows == 0).all(axis=1)
+        if (is_zero & is_strict).any():
+            return False
+        rows, is_strict = rows[~is_zero], is_strict[~is_zero]
+        points = np.vstack((rows, np.zeros(data.width, np.result_type(rows, float))))
+        with_origin = Dataset(points, np.arange(len(points)) < len(rows), None)
+        found = Separability(with_origin).separation
+        if isinstance(found, MaxMargin):
+            return True
+        if is_strict[list(found.rows[:-1])].any():
+            return False
+        rows = with_origin.whole_rows(np.arange(len(rows)))[:, :-1]
+        pivot = rows[found.rows[0]]
+        at = np.flatnonzero(pivot)[0]
+        rows = rows * pivot[at] - np.outer(rows[:, at], pivot)
+        rows //= gcd(*rows.flat) or 1
+
+
 def _proof_of(*rows: int) -> Proof:
     distinct = sorted(set(rows))
     return Proof(tuple(distinct), tuple(map(rows.count, distinct)))

@@ -154,7 +154,7 @@ def read_network_settings(
         if getattr(settings, name) != getattr(Settings, name):
             raise GatesimError(
                 f"--{name} is for one gate, and not for a network",
-                help="leave it out; a network starts from the numbers in its --circuit, if any",
+                help="leave it out; a network takes its start and its ties: from its --circuit",
             )
     network = NetworkSettings(
         () if hidden is None else _widths(hidden),

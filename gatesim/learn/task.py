@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gatesim.learn.dataset import Dataset
-from gatesim.learn.separability import Separability
+from gatesim.learn.separability import Separability, is_separable_at_origin
 from gatesim.learn.settings import Settings, Ties
 from gatesim.perceptron import BINARY, Perceptron
 from gatesim.support.arrays import MAX_SIZE, Floats, Rows, as_floats
@@ -115,20 +115,23 @@ class Task(Separability):
 
     @cached_property
     def bias_rules_out_a_fit(self) -> bool:
-        """Whether the fixed bias is of a sign that no fitting gate has.
-
-        A bias alone decides the output for inputs of all 0, so it acts as one more row.
-        """
         if not self.settings.fixed_bias:
             return False
-        data, bias = self.data, self.start[-1]
+        if bias := self.start[-1]:
+            return not self.allows_bias(positive=bias > 0)
+        ties_fire = self.settings.ties is Ties.ON
+        return not is_separable_at_origin(self.data, self.data.labels != ties_fire)
+
+    def allows_bias(self, positive: bool) -> bool:
+        """A bias alone decides the output for inputs of all 0, so its sign acts as one more row."""
+        data = self.data
         points = np.concatenate((data.points, np.zeros((1, data.width), data.points.dtype)))
-        labels = np.append(data.labels, bias > 0 or (bias == 0 and self.settings.ties is Ties.ON))
+        labels = np.append(data.labels, positive)
         if data.levels == BINARY or not data.levels:
             wider = Dataset(points, labels, data.levels)
         else:
             wider = Dataset(points.astype(np.float64), labels, None)
-        return not Separability(wider, self.progress).is_separable
+        return Separability(wider, self.progress).is_separable
 
     def gate(self, weights: Sequence[Number]) -> Perceptron:
         levels = self.data.levels or BINARY

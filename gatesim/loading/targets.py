@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 from gatesim.formats.csv.names import find_names
 from gatesim.formats.csv.ports import read_examples
 from gatesim.formats.csv.samples import Samples, samples_from_arrays
-from gatesim.learn.dataset import all_points
+from gatesim.learn.dataset import MAX_TABLE_INPUTS, all_points
 from gatesim.loading.forms import Form, form_of
 from gatesim.loading.resolver import (
     Inputs,
@@ -30,9 +30,14 @@ from gatesim.model.flatten import flatten
 from gatesim.model.netlist import DONT_CARE, Netlist, default_inputs
 from gatesim.perceptron import BINARY
 from gatesim.simulate.job import TableJob
+from gatesim.support.arrays import Array
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import ExpressionSource, GatesimError
 
+Preview = Callable[[Target, int], object]
+"""Sees a stand-in row of a large truth table, and its number of rows, before they are made."""
+
+_LEAST_INPUTS_TO_PREVIEW = 16
 _BITS = re.compile(r"[01\-]{2,}")
 _CELL_OF_CHARACTER = bytes.maketrans(b"01-", bytes([0, 1, DONT_CARE]))
 
@@ -46,6 +51,7 @@ def as_target(
     positive: object = None,
     real_targets: bool = False,
     circuit: Netlist | None = None,
+    preview: Preview | None = None,
 ) -> Target:
     """`positive` is the class that is 1. With `real_targets`, numbers are not taken for classes.
 
@@ -74,7 +80,7 @@ def as_target(
         target = load_expression(target.strip(), inputs, params, circuit)
     found = resolve(target, inputs, outputs, params, **reading)
     if isinstance(found, Netlist):
-        return _every_row(found, outputs, progress)
+        return _every_row(found, outputs, progress, preview)
     samples = _chosen(found.samples, outputs) if not is_table(target) else found.samples
     return Target(found.name, samples.expanded())
 
@@ -123,18 +129,34 @@ def _from_arrays(
     return samples_from_arrays(points, labels, ins, outs, **reading)
 
 
-def _every_row(netlist: Netlist, outputs: Outputs, progress: Progress) -> Target:
+def _every_row(
+    netlist: Netlist, outputs: Outputs, progress: Progress, preview: Preview | None
+) -> Target:
     width = len(netlist.inputs)
     require_rows(netlist)
     if not width:
         raise GatesimError(f"'{netlist.name}' has no inputs", help="there is nothing to weigh")
-    points = all_points(width)
-    job = TableJob(flatten(netlist))
     # An expression's output has no name of its own, so `outputs` names it instead of choosing.
     is_renamed = (
         outputs and isinstance(netlist.source, ExpressionSource) and len(netlist.outputs) == 1
     )
     kept = [0] if is_renamed else _output_positions(netlist.outputs, outputs)
+    names = tuple(netlist.outputs[at] for at in kept)
+    if outputs and is_renamed:
+        names = (outputs if isinstance(outputs, str) else outputs[0],)
+
+    def table(points: Array, labels: Array) -> Target:
+        lines = np.arange(len(points))
+        samples = Samples(
+            netlist.inputs, names, points, labels, netlist.levels, lines, None, netlist.named_ports
+        )
+        return Target(netlist.name, samples, False)
+
+    if preview and _LEAST_INPUTS_TO_PREVIEW <= width <= MAX_TABLE_INPUTS:
+        preview(
+            table(np.zeros((1, width), np.uint8), np.zeros((1, len(kept)), np.uint8)), 1 << width
+        )
+    points, job = all_points(width), TableJob(flatten(netlist))
     labels = np.empty((len(points), len(kept)), np.uint8)
 
     def store(start: int, cells: Any) -> None:
@@ -144,14 +166,7 @@ def _every_row(netlist: Netlist, outputs: Outputs, progress: Progress) -> Target
 
     for _ in job.blocks(store, progress, by_graph=False):
         pass
-    names = tuple(netlist.outputs[at] for at in kept)
-    if outputs and is_renamed:
-        names = (outputs if isinstance(outputs, str) else outputs[0],)
-    lines = np.arange(len(points))
-    samples = Samples(
-        netlist.inputs, names, points, labels, netlist.levels, lines, None, netlist.named_ports
-    )
-    return Target(netlist.name, samples, False)
+    return table(points, labels)
 
 
 def _chosen(samples: Samples, outputs: Outputs) -> Samples:

@@ -64,7 +64,7 @@ def test_noisy_data_of_any_scale_reaches_the_least_loss():
 def test_a_fixed_bias_stays():
     fit = gatesim.train("AND", method="sigmoid", init="0,0,-1/3", fixed_bias=True)
     assert fit.learned and 3 * fit.bias == -1
-    assert "other than 0" in gatesim.train("AND", method="sigmoid", fixed_bias=True).report()
+    assert "start it below 0" in gatesim.train("AND", method="sigmoid", fixed_bias=True).report()
 
 
 @pytest.mark.parametrize("init", ["0,0,0", "-4e6,1,2e6"])

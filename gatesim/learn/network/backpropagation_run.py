@@ -14,6 +14,7 @@ from gatesim.learn.network.backpropagation import Batch, Network, Step
 from gatesim.learn.network.compiled_epoch import CompiledNetwork
 from gatesim.learn.network.matrices import Layout
 from gatesim.learn.network.problem import SQUASHING, Problem
+from gatesim.learn.network.sat_search import Impossibility, plain_impossibility
 from gatesim.learn.settings import Loss, NetworkSettings, Settings
 from gatesim.learn.task import epochs_to_next_record
 from gatesim.model.netlist import DONT_CARE
@@ -24,7 +25,7 @@ from gatesim.support.deadline import Progress
 from gatesim.support.errors import GatesimError
 from gatesim.support.numbers import as_doubles
 
-_DIVERGED = 1e100
+DIVERGED = 1e100
 _CELLS_PER_PASS = 1 << 15
 # Compiled code takes about this many plain updates to load, and loses to BLAS on large layers.
 _LEAST_UPDATES_TO_COMPILE, _MOST_CELLS_TO_COMPILE = 12_000, 4_000
@@ -52,7 +53,6 @@ class BackpropRun:
         self.seed, self._limit = settings.seed or 0, settings.epochs or 0
         self.rate = as_doubles(settings.rate)
         self.batch_size = min(options.batch or problem.count, problem.count)
-        problem.check_values(self.batch_size, "give a smaller --batch")
         self.layout = layout = Layout(problem)
         aims = np.array([problem.targets(at) for at in layout.trained])
         self.rows = Batch(
@@ -79,10 +79,10 @@ class BackpropRun:
                     loss = engine.epoch(self.rows, self.batch_size) / self.problem.count
                     if loss < best[0]:
                         best = loss, self.epochs, before
-                    if self.epochs >= next_record and loss < _DIVERGED:
+                    if self.epochs >= next_record and loss < DIVERGED:
                         self.history.append((self.epochs, loss))
                         next_record += epochs_to_next_record(self.epochs)
-                    self.diverged = not (loss < _DIVERGED and abs(parameters).max() < _DIVERGED)
+                    self.diverged = not (loss < DIVERGED and abs(parameters).max() < DIVERGED)
                     self.epochs += 1
                     progress(self.epochs, self._limit)
         except KeyboardInterrupt:
@@ -90,7 +90,7 @@ class BackpropRun:
         self.kept = self.epochs
         if not (self.interrupted or self.diverged):
             self.loss, self.columns = self.measure(parameters)
-            self.diverged = not self.loss < _DIVERGED
+            self.diverged = not self.loss < DIVERGED
         if self.interrupted or self.diverged:
             _, self.kept, parameters[:] = best
             self.loss, self.columns = self.measure(parameters)
@@ -128,9 +128,15 @@ class BackpropRun:
     def wrong(self) -> Rows:
         return self.problem.wrong_rows(self.columns)
 
+    @cached_property
+    def impossibility(self) -> Impossibility | None:
+        """Descent cannot show that no weights exist, but the rows themselves may."""
+        return plain_impossibility(self.problem) if len(self.wrong) else None
+
     @property
     def possible(self) -> bool | None:
-        """BackpropRun can show that weights exist, but never that none do."""
+        if self.impossibility:
+            return False
         return (len(self.problem.labelled_rows) > 0 and not len(self.wrong)) or None
 
     @cached_property
@@ -144,6 +150,21 @@ class BackpropRun:
                 weights, bias, levels=old.levels, activation=old.activation
             )
         return self.problem.with_gates(gates)
+
+    @property
+    def is_stationary(self) -> bool:
+        """Whether no weight has moved."""
+        return self.kept > 0 and np.array_equal(self.start, self.network.parameters)
+
+    @property
+    def twins(self) -> list[int]:
+        """Two hidden units that descent has not parted, as when they start with equal numbers."""
+        seen: dict[object, int] = {}
+        for node in sorted(self.problem.learned.difference(self.wiring.outputs)):
+            key = tuple(self.wiring.fan_in(node)), self.wiring.perceptron(node)
+            if seen.setdefault(key, node) != node:
+                return [seen[key], node]
+        return []
 
     def replay(self) -> Iterator[Update]:
         """Each update again from the start, for as long as its numbers are finite."""

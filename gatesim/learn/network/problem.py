@@ -14,6 +14,7 @@ import numpy as np
 
 from gatesim.formats.csv.samples import Samples
 from gatesim.learn.dataset import Dataset
+from gatesim.learn.separability import Separability
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import DONT_CARE, Instance, Netlist
@@ -25,6 +26,7 @@ from gatesim.support.arrays import (
 )
 from gatesim.support.errors import GatesimError, counted, listed, note
 from gatesim.support.limits import MAX_TRAINED_GATES, MAX_TRAINED_VALUES, MAX_TRAINED_WEIGHTS
+from gatesim.support.numbers import Number
 
 SQUASHING = {Activation.SIGMOID: 0, Activation.TANH: -1}  # with the low end of the range
 
@@ -83,12 +85,17 @@ class Problem:
         return self._run(self.wiring, sorted(set(self.nodes) - set(self.active)), columns)
 
     def check_values(self, rows: int, advice: str) -> None:
-        """Refuse to hold the value of every wire on so many rows at once."""
+        """Refuse to hold every wire's value on so many rows. `advice` has a place for the most."""
         if rows * len(self.nodes) > MAX_TRAINED_VALUES:
+            advice = advice.format(MAX_TRAINED_VALUES // len(self.nodes))
             raise GatesimError(
                 f"{rows:,} rows through {len(self.nodes):,} wires are too many to train at once",
                 help=f"the limit is {MAX_TRAINED_VALUES:,} for rows times wires; {advice}",
             )
+
+    def step_gate(self, weights: Iterable[Number], bias: Number) -> Perceptron:
+        """A gate that follows the levels and the rule for ties of the circuit's file."""
+        return Perceptron(weights, bias, levels=self.levels).with_ties(self.wiring.netlist.ties)
 
     def with_gates(self, gates: Mapping[int, Perceptron]) -> Wiring:
         numbered = enumerate(self.wiring.perceptrons, self.wiring.input_count)
@@ -120,6 +127,26 @@ class Problem:
             is_as_written = (labels == DONT_CARE) | ((written[:, output] < 0) & is_unbounded)
             np.copyto(targets, written[:, output], where=is_as_written)
         return targets
+
+    def outputs_past_one_plane(self) -> Iterator[int]:
+        """The outputs that can only cut the inputs with a plane, though none parts their rows."""
+        wiring = self.wiring
+        for output, labels in zip(wiring.outputs, self.labels.T, strict=True):
+            node, rows = output, labels != DONT_CARE
+            # Every activation is monotonic, so a unit with one input only moves the plane.
+            while node >= wiring.input_count and len(wiring.fan_in(node)) == 1:
+                (node,) = wiring.fan_in(node)
+            kinds = {
+                wiring.perceptron(n).activation
+                for n in self._gates(wiring.cone([node]))
+                if n != node
+            }
+            if kinds <= {Activation.LINEAR} and rows.any():
+                data = Dataset(self.samples.points[rows], labels[rows] == 1, None)
+                if self.samples.levels:
+                    data = Dataset.of_bits(data.points, data.labels)
+                if not Separability(data).is_separable:
+                    yield output
 
     def reads_bits(self, node: int) -> bool:
         return self.wiring.real.isdisjoint(self.wiring.fan_in(node))
@@ -308,6 +335,7 @@ def filled(wiring: Wiring, learned: Collection[int], description: str) -> Netlis
     top, names, first = wiring.netlist, wiring.names, wiring.input_count
     is_flat = any(wiring.gate_scopes[node - first].parent for node in learned)
     draft = Draft(top.name, top.source, top.levels)
+    draft.ties, draft.by_weights = top.ties, {*top.by_weights, *(names[node] for node in learned)}
     for node, wire in enumerate(top.inputs):
         draft.input(wire, real=node in wiring.real)
     for part in () if is_flat else top.parts:

@@ -80,7 +80,7 @@ def shortened(layout: StepLayout, parameters: Array) -> Wiring:
             weights = parameters[unit.cells[:-1]] / layout.scale[unit.sources] * is_varied
             ranges = layout.scale[unit.sources] if inputs.levels is None else np.ones(len(weights))
             *short, bias = _short_numbers(inputs, kept, fires, weights, ranges)
-            gate = gates[unit.node] = Perceptron(short, bias, levels=problem.levels)
+            gate = gates[unit.node] = problem.step_gate(short, bias)
         columns[unit.node] = problem.column(gate, inputs)
         values[unit.place] = np.where(columns[unit.node] > 0, 1, -1)
         layout.settle(parameters, values, unit.layer + 1)

@@ -141,7 +141,7 @@ class SatSearch:
             return None
         assert isinstance(rows.separation, MaxMargin)
         *weights, bias = rows.separation.weights
-        return Perceptron(weights, bias, levels=levels)
+        return self._problem.step_gate(weights, bias)
 
     def _choose(self, row: int) -> None:
         problem, add = self._problem, self._solver.add_clause

@@ -20,7 +20,6 @@ from gatesim.learn.network.problem import Problem
 from gatesim.learn.network.refitting import mend, shortened
 from gatesim.learn.network.sat_search import Impossibility, Reason, SatSearch, plain_impossibility
 from gatesim.model.wiring import Wiring
-from gatesim.perceptron import Activation
 from gatesim.support.arrays import Array, Rows
 from gatesim.support.deadline import Progress
 from gatesim.support.errors import GatesimError
@@ -44,6 +43,7 @@ class SearchResult:
     wiring: Wiring
     wrong: Rows
     seed: int
+    effort: float
     impossibility: Impossibility | None = None
     history: tuple[tuple[int, int], ...] = ()
     interrupted: bool = False
@@ -67,11 +67,10 @@ class _Finished(Exception):  # noqa: N818
 
 def search(problem: Problem, seed: int, effort: float, progress: Progress) -> SearchResult:
     """`problem` is `with_steps`. If it has no blanks, its own numbers are the starting point."""
-    problem.check_values(problem.count, "train on fewer rows")
     is_start = not any(gate.blank for gate in problem.wiring.gates)
     wiring = problem.wiring
     if is_start and not len(wrong := problem.wrong_rows(problem.columns(wiring))):
-        return SearchResult(problem, wiring, wrong, seed, history=((0, 0),))
+        return SearchResult(problem, wiring, wrong, seed, effort, history=((0, 0),))
     return _Search(problem, seed, effort, progress).run(is_start)
 
 
@@ -85,13 +84,15 @@ def with_steps(problem: Problem) -> Problem:
             wiring.locate(node),
             "make it blank or a step too, or give --rate and --epochs for backpropagation",
         )
-    steps = {node: wiring.perceptron(node).with_activation(Activation.STEP) for node in smooth}
+    units = {node: wiring.perceptron(node) for node in smooth}
+    steps = {node: problem.step_gate(unit.weights, -unit.boundary) for node, unit in units.items()}
     return replace(problem, wiring=problem.with_gates(steps))
 
 
 class _Search:
     def __init__(self, problem: Problem, seed: int, effort: float, progress: Progress) -> None:
         self._problem, self._seed, self._progress = problem, seed, progress
+        self._effort = effort
         self._layout = layout = StepLayout(problem)
         self._random = np.random.default_rng(seed)
         self._cared = np.flatnonzero(layout.wanted.any(axis=0))
@@ -123,7 +124,14 @@ class _Search:
         reached = next((done for done, count in self._history if count <= len(wrong)), self._steps)
         history += ((reached, len(wrong)),)
         return SearchResult(
-            self._problem, wiring, wrong, self._seed, self._impossibility, history, interrupted
+            self._problem,
+            wiring,
+            wrong,
+            self._seed,
+            self._effort,
+            self._impossibility,
+            history,
+            interrupted,
         )
 
     def _search(self, is_start: bool) -> None:

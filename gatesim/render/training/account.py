@@ -11,6 +11,7 @@ from typing import Any
 
 from gatesim.learn.lesson import Lesson
 from gatesim.learn.separability import Proof
+from gatesim.learn.settings import Ties
 from gatesim.learn.task import Ending
 from gatesim.perceptron import BIPOLAR
 from gatesim.render.markup import Block, Table
@@ -61,10 +62,26 @@ class Account(ABC):
 
     def advice(self) -> str:
         """For rows that are wrong, although some gate gets them all right."""
+        if self.overshoots:
+            return "The loss has grown, so the steps overshoot: lower --rate."
         if self.lesson.ending is Ending.OUT_OF_EPOCHS:
-            return "The epochs ran out: raise --epochs, leave it out, or use --method exact."
+            return f"The epochs ran out: raise --epochs, leave it out, or use {self.exact_method}."
         name = self.lesson.method.name
-        return f"The {name} method would take too long to find it: use --method exact."
+        return f"The {name} method would take too long to find it: use {self.exact_method}."
+
+    @property
+    def overshoots(self) -> bool:
+        return (self.history[-1].loss or 0) > (self.history[0].loss or 0)
+
+    @property
+    def exact_method(self) -> str:
+        """The options for it, without those that it would refuse."""
+        given = {
+            "--fixed-bias": self.settings.fixed_bias,
+            "--ties": self.settings.ties is not Ties.WRONG,
+        }
+        refused = " and ".join(option for option, is_given in given.items() if is_given)
+        return f"--method exact without {refused}" if refused else "--method exact"
 
     def number(self, value: Number | float) -> str:
         """In full where the method's arithmetic is exact, and otherwise to six digits."""
@@ -105,6 +122,9 @@ class Account(ABC):
     def input_text(self, value: Number) -> str:
         return f"+{value}" if self.data.levels == BIPOLAR and value > 0 else shown(value)
 
+    def bit_text(self, is_on: object) -> str:
+        return self.input_text(self.lesson.levels[bool(is_on)])
+
     def added(self, weights: Iterable[Number], factors: Iterable[str]) -> str:
         return weighted_sum(map(self.number, weights), factors)
 
@@ -130,7 +150,11 @@ def inequalities(account: Account, rows: Sequence[int], on: str, off: str) -> li
     sums = [combination(account, [*data.point(row), 1]) for row in rows]
     width = max(map(len, sums))
     return [
-        [*account.row_cells(row), str(int(fires)), f"{total:>{width}} {on if fires else off}"]
+        [
+            *account.row_cells(row),
+            account.bit_text(fires),
+            f"{total:>{width}} {on if fires else off}",
+        ]
         for row, total, fires in zip(rows, sums, data.labels[list(rows)], strict=True)
     ]
 
@@ -139,7 +163,7 @@ def proof_text(account: Account, proof: Proof) -> list[Block]:
     data, output = account.data, account.output
     refusal = f"No single perceptron can get every row of {output} right."
     if len(proof.rows) == 2:
-        pair = [[*account.row_cells(row), str(int(data.labels[row]))] for row in proof.rows]
+        pair = [[*account.row_cells(row), account.bit_text(data.labels[row])] for row in proof.rows]
         reason = "These two have the same inputs but different outputs:"
         return [f"{refusal}\n{reason}", Table([[*account.row_heads(), output], *pair])]
     if len(proof.rows) * data.width > _MOST_CELLS:

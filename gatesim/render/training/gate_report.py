@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gatesim.learn.lesson import Lesson
+from gatesim.learn.dataset import MAX_TABLE_INPUTS
+from gatesim.learn.lesson import PERCEPTRON, Lesson
+from gatesim.learn.separability import conflicting_rows
 from gatesim.learn.task import MAX_RECORDED_STEPS, Ending
 from gatesim.model.netlist import DONT_CARE
 from gatesim.perceptron import BIPOLAR
@@ -75,7 +77,9 @@ def _table_as_read(first: Account, lessons: Sequence[Lesson]) -> Iterator[Block]
         line = [str(samples.lines[row])] if samples.source else []
         values = (first.input_text(levels[x] if levels else exact(x)) for x in point)
         labels = (lesson.labels[row] for lesson in lessons)
-        rows.append([*line, *values, *("-" if y == DONT_CARE else str(y) for y in labels)])
+        rows.append(
+            [*line, *values, *("-" if y == DONT_CARE else first.bit_text(y) for y in labels)]
+        )
     yield "The table, as read:"
     yield Table(rows, len(samples.points) - MAX_RECORDED_STEPS)
 
@@ -142,7 +146,7 @@ def _rows(account: Account, rows: Sequence[int]) -> Table:
     for row, is_wrong, touches in zip(chosen, are_wrong, are_touching, strict=True):
         total, target = lesson.data.total(lesson.weights, row), lesson.data.labels[row]
         sums = account.number(total), *account.beside_the_sum(total).values()
-        bits = str(int(target ^ is_wrong)), str(int(target))
+        bits = account.bit_text(target ^ is_wrong), account.bit_text(target)
         remark = "wrong" if is_wrong else "touches the margin" if touches else ""
         lines.append([*account.row_cells(row), *sums, *bits, remark])
     return Table(lines, len(rows) - len(chosen))
@@ -151,28 +155,43 @@ def _rows(account: Account, rows: Sequence[int]) -> Table:
 def _verdict(account: Account, is_sampled: bool) -> Iterator[str]:
     lesson = account.lesson
     unseen = lesson.data.unseen if is_sampled else None
-    yield verdict(lesson.samples, [lesson.output], lesson.data.count, len(lesson.wrong), unseen)
+    yield verdict(
+        lesson.samples, [lesson.output], lesson.data.count, len(lesson.wrong), unseen, lesson.levels
+    )
     if len(lesson.wrong):
         yield from _advice(account)
 
 
 def _advice(account: Account) -> Iterator[str]:
-    lesson = account.lesson
-    if lesson.proof and lesson.data.levels and len(lesson.proof.rows) > 2:
-        yield "It takes more than one perceptron: 'gatesim synth' builds such a circuit."
+    lesson, data = account.lesson, account.data
+    if lesson.proof and len(lesson.proof.rows) > 2:
+        if not data.levels or data.width > MAX_TABLE_INPUTS:
+            way = "--hidden trains a network of them"
+        else:
+            way = "'gatesim synth' builds such a circuit"
+        # No circuit fits rows that contradict each other, and a truth table has none.
+        if (data.unseen == 0 and data.count == 1 << data.width) or not conflicting_rows(data):
+            yield f"It takes more than one perceptron: {way}."
     if not lesson.is_separable:
         return
     yield "The target is linearly separable, so some perceptron gets every row right."
-    if not lesson.is_possible:
-        yield (
-            f"But none does with the bias fixed at {shown(lesson.weights[-1])}: "
-            "start it on the other side of 0, or leave out --fixed-bias."
-        )
-    elif lesson.ending is Ending.STUCK:
-        cure = "lower --rate" if lesson.weights[-1] else "start from a bias other than 0"
-        yield f"With the bias fixed, more epochs change nothing: {cure}, or leave out --fixed-bias."
-    elif lesson.ending is not Ending.INTERRUPTED:
-        yield account.advice()
+    bias = lesson.weights[-1]
+    if lesson.is_possible and lesson.ending is not Ending.STUCK:
+        if lesson.ending is not Ending.INTERRUPTED:
+            yield account.advice()
+        return
+    if not (lesson.is_possible and bias):
+        side = "above" if lesson.task.allows_bias(positive=True) else "below"
+        cure = f"start it {side} 0 with --init"
+    elif lesson.method is PERCEPTRON or account.overshoots:
+        cure = "lower --rate"
+    else:
+        cure = "start it further from 0 with --init"
+    if lesson.is_possible:
+        trouble = "With the bias fixed, more epochs change nothing"
+    else:
+        trouble = f"But none does with the bias fixed at {shown(bias)}"
+    yield f"{trouble}: {cure}, or leave out --fixed-bias."
 
 
 def gate_record(lesson: Lesson, steps: bool, every_row: bool) -> dict[str, Any]:

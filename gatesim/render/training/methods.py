@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any
 
+from gatesim.learn.lesson import Lesson
 from gatesim.learn.settings import Ties
 from gatesim.learn.task import MAX_RECORDED_STEPS, Ending, Epoch, Visit
-from gatesim.perceptron import BINARY, Activation
+from gatesim.perceptron import BINARY, BIPOLAR, Activation
 from gatesim.render.markup import Block, Table
 from gatesim.render.text import shown
 from gatesim.render.training.account import MOST_WORKED_ROWS, Account, inequalities
 from gatesim.render.training.phrases import bracketed, rounded, weights_record
 from gatesim.support.arrays import clipped_floats
+from gatesim.support.deadline import ignore_progress
 from gatesim.support.errors import counted
 from gatesim.support.numbers import Number
 
@@ -23,8 +26,8 @@ _MOST_WORKED_INPUTS = 5
 _LONGEST_IN_FULL = 12
 _WRONG_WHEN = {
     Ties.WRONG: "{t}·sum ≤ 0, so a sum of 0 is always wrong",
-    Ties.OFF: "the output is not the target, where a sum of 0 gives 0",
-    Ties.ON: "the output is not the target, where a sum of 0 gives 1",
+    Ties.OFF: "the output is not the target, where a sum of 0 gives {off}",
+    Ties.ON: "the output is not the target, where a sum of 0 gives {on}",
 }
 
 
@@ -56,9 +59,12 @@ class _ByRow(Account):
         if self.settings.fixed_bias:
             added = "x to the weights. The bias stays fixed"
         yield self.start()
+        meaning = f"+1 where {self.output} is 1, and −1 where it is 0"
+        if self.data.levels == BIPOLAR:
+            meaning = f"the target {self.output}, which is −1 or +1"
         yield (
-            f"Visit the rows in order. Let {self._t} be +1 where {self.output} is 1, "
-            f"and −1 where it is 0.\n{self._rule(added)}. The rate is {self._rate}."
+            f"Visit the rows in order. Let {self._t} be {meaning}.\n"
+            f"{self._rule(added)}. The rate is {self._rate}."
         )
         last = self.history[-1]
         count = last.number * self.data.count if every_row else last.updates or 0
@@ -124,7 +130,9 @@ class PerceptronAccount(_ByRow):
         return super().why_it_stopped()
 
     def _rule(self, added: str) -> str:
-        when = _WRONG_WHEN[self.settings.ties].format(t=self._t)
+        when = _WRONG_WHEN[self.settings.ties].format(
+            t=self._t, off=self.bit_text(0), on=self.bit_text(1)
+        )
         return f"A row is wrong when {when}.\nOn a wrong row, add rate·{self._t}·{added}"
 
     def _working(self, visit: Visit) -> dict[str, str]:
@@ -141,8 +149,16 @@ class HebbAccount(_ByRow):
         return super().why_it_stopped()
 
     def advice(self) -> str:
-        bipolar = "try --bipolar, or " if self.data.levels == BINARY else ""
+        bipolar = "try --bipolar, or " if self._succeeds_if_bipolar() else ""
         return f"Hebb's rule does not look at its errors: {bipolar}use --method perceptron."
+
+    def _succeeds_if_bipolar(self) -> bool:
+        lesson, settings = self.lesson, replace(self.settings, bipolar=True)
+        if self.data.levels != BINARY:
+            return False
+        return Lesson(
+            lesson.samples, lesson.output, lesson.method, settings, ignore_progress
+        ).is_right
 
     def _rule(self, added: str) -> str:
         return f"On every row, right or wrong, add rate·{self._t}·{added}"
@@ -157,9 +173,7 @@ class DeltaAccount(_ByRow):
         return f"{rule} reached a loss of {self.loss} in {self.epochs}:"
 
     def advice(self) -> str:
-        if (self.history[-1].loss or 0) > (self.history[0].loss or 0):
-            return "The loss has grown, so the steps overshoot: lower --rate."
-        if self.lesson.ending is Ending.SETTLED:
+        if self.lesson.ending is Ending.SETTLED and not self.overshoots:
             return "The delta rule seeks the least squared error instead: use --method perceptron."
         return super().advice()
 
@@ -219,7 +233,10 @@ class SigmoidAccount(Account):
 
     def _rule(self) -> Iterator[str]:
         a, y = self.letter("APQS"), self.letter("YTDU")
-        yield f"On each row, {a} = σ(sum) = 1/(1 + exp(−sum)), and {y} is the target."
+        meaning = "the target"
+        if self.data.levels == BIPOLAR:
+            meaning = "1 for a target of +1 and 0 for −1"
+        yield f"On each row, {a} = σ(sum) = 1/(1 + exp(−sum)), and {y} is {meaning}."
         yield f"The loss is the mean of −{y}·ln({a}) − (1 − {y})·ln(1 − {a})."
         error = f"{a} − {y}"
         yield f"A weight's gradient is the mean of ({error})·x, and the bias's the mean of {error}."

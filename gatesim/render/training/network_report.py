@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from gatesim.learn.network.backpropagation_run import BackpropRun
+from gatesim.learn.network.backpropagation_run import DIVERGED, BackpropRun
 from gatesim.learn.network.problem import Problem
 from gatesim.learn.network.sat_search import Impossibility, Reason
 from gatesim.learn.network.step_search import SearchResult
+from gatesim.model.netlist import DONT_CARE
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BIPOLAR
 from gatesim.render.markup import Block, Table, Title
@@ -38,7 +39,8 @@ def found_blocks(found: SearchResult, steps: bool) -> Iterator[Block]:
         yield "The search kept each network that got fewer rows wrong than any before it:"
         counts = ([f"{done:,}", f"{errors:,}"] for done, errors in found.history)
         yield Table([["steps of descent", "wrong rows"], *counts])
-        yield "For steps that can be followed by hand, give --rate and --epochs."
+        if _suits_both_methods(problem):
+            yield "For steps that can be followed by hand, give --rate and --epochs."
     if found.impossibility:
         yield from _proof(found, found.impossibility)
     gates = counted(len(problem.learned), "step gate")
@@ -50,8 +52,22 @@ def found_blocks(found: SearchResult, steps: bool) -> Iterator[Block]:
     yield "\n".join([_verdict(found), *_search_advice(found)])
 
 
-def _proof(found: SearchResult, proof: Impossibility) -> Iterator[Block]:
-    output = "" if proof.output is None else found.wiring.names[proof.output]
+def _suits_both_methods(problem: Problem) -> bool:
+    """A gate that keeps its numbers behind a blank is a step or smooth, and rules one out."""
+    has_real_targets = any(
+        not np.isnan(problem.targets(at)[labels == DONT_CARE]).all()
+        for at, labels in enumerate(problem.labels.T)
+    )
+    return problem.learned.issuperset(problem.active) and not has_real_targets
+
+
+def _claim(result: SearchResult | BackpropRun) -> str:
+    wiring = "wiring of step gates" if isinstance(result, SearchResult) else "wiring"
+    return f"no weights exist that make this {wiring} right on every row"
+
+
+def _proof(result: SearchResult | BackpropRun, proof: Impossibility) -> Iterator[Block]:
+    output = "" if proof.output is None else result.wiring.names[proof.output]
     match proof.reason:
         case Reason.FIXED_OUTPUT:
             why = f"No blank has any effect on {output}, which is wrong on this row:"
@@ -62,8 +78,8 @@ def _proof(found: SearchResult, proof: Impossibility) -> Iterator[Block]:
             why = (
                 f"Whatever the gates give on {rows}, an output is wrong or a gate is no perceptron:"
             )
-    yield f"Proved impossible: no weights exist that make this wiring right on every row.\n{why}"
-    yield _row_table(found.problem, proof.rows)
+    yield f"Proved impossible: {_claim(result)}.\n{why}"
+    yield _row_table(result.problem, proof.rows)
 
 
 def _search_advice(found: SearchResult) -> Iterator[str]:
@@ -73,14 +89,13 @@ def _search_advice(found: SearchResult) -> Iterator[str]:
         yield "It takes more gates or more connections."
     elif len(found.wrong) and not found.impossibility:
         yield "None found: weights that get every row right may still exist."
-        yield "Try more gates, another --seed, or a longer search such as --effort 10."
+        longer = f"--effort {max(10, 10 * found.effort):g}"
+        yield f"Try more gates, another --seed, or a longer search such as {longer}."
 
 
 def found_record(found: SearchResult, steps: bool) -> dict[str, Any]:
     endings = {True: "every row right", False: "proved impossible", None: "none found"}
     record = _record(found, "search", endings[found.possible])
-    if found.impossibility:
-        record["proof_rows"] = list(found.impossibility.rows)
     if steps:
         record["steps"] = [{"step": done, "errors": errors} for done, errors in found.history]
     return record
@@ -94,6 +109,8 @@ def descent_blocks(run: BackpropRun, steps: bool, every: bool) -> Iterator[Block
     yield from _result_blocks(run)
     if len(run.problem.labelled_rows):
         yield _verdict(run)
+    if run.impossibility:
+        yield from _proof(run, run.impossibility)
     if advice := _descent_advice(run):
         yield advice
 
@@ -116,15 +133,43 @@ def _how(run: BackpropRun) -> Iterator[str]:
 
 
 def _descent_advice(run: BackpropRun) -> str:
+    if not run.first_loss < DIVERGED:
+        return "The loss is too large from the start: scale the rows or the given numbers down."
     if run.diverged or run.loss > run.first_loss:
-        cure = "Lower --rate, or scale the inputs and targets down."
+        cure = "Lower --rate."
+        if not run.problem.samples.levels:
+            cure = "Lower --rate, or scale the inputs and targets down."
         return cure if run.diverged else f"The loss rose, so it may be diverging. {cure}"
-    if len(run.wrong) and not run.interrupted:
+    if not len(run.wrong) or run.interrupted or run.impossibility:
+        return ""
+    problem, names = run.problem, run.wiring.names
+    for output in problem.outputs_past_one_plane():
         return (
-            "Try more --epochs, another --rate or another --seed.\n"
-            "Without --rate and --epochs, gatesim searches until every row is right."
+            f"No training can help: this wiring makes {names[output]} a single linear boundary,\n"
+            "and its rows are not linearly separable. "
+            "It takes more hidden units that are not linear."
         )
-    return ""
+    lines = [_cure(run)]
+    if _suits_both_methods(problem):
+        lines.append(
+            "Without --rate, --epochs and the other options of backpropagation,\n"
+            "gatesim searches for step gates that get every row right."
+        )
+    return "\n".join(lines)
+
+
+def _cure(run: BackpropRun) -> str:
+    """For wrong rows. The seed draws only the numbers of blanks."""
+    has_blanks = any(gate.blank for gate in run.problem.wiring.gates)
+    start = "another --seed" if has_blanks else "other numbers in the circuit to start from"
+    if not run.epochs:
+        return "Raise --epochs."
+    if run.is_stationary:
+        return f"No weight has moved, so more epochs would change nothing. Try {start}."
+    if twins := run.twins:
+        pair = " and ".join(run.wiring.names[node] for node in twins)
+        return f"{pair} have the same numbers, so they act as one unit. Try {start}."
+    return f"Try more --epochs, another --rate or {start}."
 
 
 def descent_record(run: BackpropRun, steps: bool, every: bool) -> dict[str, Any]:
@@ -197,7 +242,7 @@ def _row_table(
 def _verdict(result: SearchResult | BackpropRun) -> str:
     problem, samples = result.problem, result.problem.samples
     rows, wrong = len(problem.labelled_rows), len(result.wrong)
-    text = verdict(samples, samples.outputs, rows, wrong, problem.unseen or None)
+    text = verdict(samples, samples.outputs, rows, wrong, problem.unseen or None, problem.levels)
     return text if problem.wiring.is_exact else f"{text} This rests on floating point."
 
 
@@ -207,7 +252,7 @@ def _record(result: SearchResult | BackpropRun, method: str, stopped: str) -> di
     for node in sorted(problem.learned):
         gate = wiring.perceptron(node)
         number = float if gate.is_smooth else json_number
-        record = {
+        entry = {
             "name": wiring.names[node],
             "inputs": [wiring.names[source] for source in wiring.fan_in(node)],
             "weights": [number(weight) for weight in gate.weights],
@@ -215,9 +260,9 @@ def _record(result: SearchResult | BackpropRun, method: str, stopped: str) -> di
             "activation": gate.activation.value,
         }
         gates.append(
-            record | ({} if gate.threshold is None else {"threshold": number(gate.threshold)})
+            entry | ({} if gate.threshold is None else {"threshold": number(gate.threshold)})
         )
-    return {
+    record: dict[str, Any] = {
         "method": method,
         "inputs": list(wiring.netlist.inputs),
         "outputs": list(wiring.netlist.outputs),
@@ -230,3 +275,6 @@ def _record(result: SearchResult | BackpropRun, method: str, stopped: str) -> di
         "stopped": "interrupted" if result.interrupted else stopped,
         "seed": result.seed,
     }
+    if result.impossibility:
+        record |= {"reason": _claim(result), "proof_rows": list(result.impossibility.rows)}
+    return record

@@ -10,6 +10,8 @@ import numpy as np
 
 from gatesim.formats.csv.samples import Samples
 from gatesim.model.buses import value_bits
+from gatesim.perceptron import Levels
+from gatesim.render.text import shown
 from gatesim.support.errors import counted, listed, printable
 from gatesim.support.numbers import Number, json_number
 
@@ -72,16 +74,21 @@ def provenance(how: str, wrong: int | None) -> str:
 
 
 def verdict(
-    samples: Samples, outputs: Sequence[str], rows: int, wrong: int, unseen: int | None
+    samples: Samples,
+    outputs: Sequence[str],
+    rows: int,
+    wrong: int,
+    unseen: int | None,
+    levels: Levels,
 ) -> str:
     """`rows` give these outputs a value. `unseen` counts the rows of bits that a sample lacks."""
     every = {1: "the only row", 2: "both rows"}.get(rows, f"all {rows:,} rows")
     count = f"Wrong on {wrong:,} of {counted(rows, 'row')}." if wrong else f"Right on {every}."
-    return " ".join([count, *_coverage(samples, outputs, rows, unseen)])
+    return " ".join([count, *_coverage(samples, outputs, rows, unseen, levels)])
 
 
 def _coverage(
-    samples: Samples, outputs: Sequence[str], rows: int, unseen: int | None
+    samples: Samples, outputs: Sequence[str], rows: int, unseen: int | None, levels: Levels
 ) -> Iterator[str]:
     for output in outputs:
         if labels := samples.classes.get(output):
@@ -93,16 +100,15 @@ def _coverage(
         yield f"Of the {possible}, {counted(unseen, 'was', 'were')} never seen."
         # A table with a few rows missing was probably meant to be whole.
         if 0 < unseen <= _MOST_NAMED:
-            yield from _slips(samples)
+            yield from _slips(samples, levels)
 
 
-def _slips(samples: Samples) -> Iterator[str]:
+def _slips(samples: Samples, levels: Levels) -> Iterator[str]:
     width = len(samples.inputs)
     numbers = samples.points @ (1 << np.arange(width)[::-1])
     counts = np.bincount(numbers, minlength=1 << width)
-    levels = samples.levels or (0, 1)
     missing = [
-        ",".join(str(levels[bit]) for bit in value_bits(number, width))
+        ",".join(shown(levels[bit]) for bit in value_bits(number, width))
         for number in np.flatnonzero(counts == 0).tolist()
     ]
     if missing:
