@@ -23,7 +23,7 @@ from gatesim.render.verdict.failure import sequence_csv
 from gatesim.render.verdict.grades import Grade
 from gatesim.render.verdict.statement import verdict_text
 from gatesim.support.deadline import Deadline, Progress, ignore_progress
-from gatesim.support.errors import GatesimError, GatesimWarning, counted, note
+from gatesim.support.errors import GatesimError, GatesimWarning
 from gatesim.support.numbers import Number, format_number
 
 __all__ = ["RuleKeywords", "Rules"]  # for the commands
@@ -146,7 +146,7 @@ def _check_each(
         for at in range(len(files))
     ]
     if specification:
-        _conclude(specification, note_gaps=not explain)
+        specification.conclude(note_gaps=not explain)
     refused = {name: _error_line(name, why) for name, why in submissions.answer_readers().items()}
     return Grades([refused.get(line.file, line) for line in lines])
 
@@ -177,16 +177,6 @@ def load_in_time(
             return load()
     except Unchecked:
         return Grades([grades.unchecked_grade(file, slow, explain) for file in files])
-
-
-def _conclude(specification: Specification, note_gaps: bool) -> None:
-    """A row that a teacher forgot to type would otherwise pass everyone unseen."""
-    wanted = specification.conclude()
-    coverage = specification.coverage(wanted) if wanted and note_gaps else None
-    if wanted and coverage and coverage.complete_rows is not None:
-        rows = 1 << wanted.input_count
-        gaps = f"{rows - coverage.complete_rows:,} of {counted(rows, 'row')}"
-        note(f"the specification has don't-cares or gaps on {gaps}")
 
 
 def _name(file: str | Netlist) -> str:

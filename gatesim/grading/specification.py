@@ -36,7 +36,7 @@ from gatesim.prove.miter import Goal
 from gatesim.prove.pairing import is_expression, match_ports, port_counts
 from gatesim.prove.sequential.recording import Recording
 from gatesim.simulate.rows import GivenRows
-from gatesim.support.errors import GatesimError, GatesimWarning, listed, note, suggest
+from gatesim.support.errors import GatesimError, GatesimWarning, counted, listed, note, suggest
 from gatesim.support.files import read_source
 
 if TYPE_CHECKING:
@@ -145,6 +145,10 @@ class Specification(ABC):
         wanted = self.for_circuit(wiring.netlist)
         return Equality(wanted, *match_ports(wiring.netlist, wanted.netlist, by_position))
 
+    def goal_for_ports(self, ports: Wiring, by_position: bool) -> Goal:
+        """One goal for every circuit with these ports, whatever its gates and delays."""
+        return self.goal_for(ports, by_position)
+
     def port_counts(self, wiring: Wiring) -> tuple[int, int]:
         """How many inputs and outputs it asks of a circuit."""
         return port_counts(self.for_circuit(wiring.netlist).netlist)
@@ -156,9 +160,14 @@ class Specification(ABC):
         """The rows that matter in what `for_circuit` gave, unless all do."""
         return coverage_of(wanted)
 
-    def conclude(self) -> Wiring | None:
-        """Its first reading, once all circuits have been examined."""
-        return next(iter(self._readings.values()), None)
+    def conclude(self, note_gaps: bool = False) -> None:
+        """Once all circuits have been examined. A row that was forgotten would pass everyone."""
+        wanted = next(iter(self._readings.values()), None)
+        coverage = self.coverage(wanted) if wanted and note_gaps else None
+        if wanted and coverage and coverage.complete_rows is not None:
+            rows = 1 << wanted.input_count
+            gaps = f"{rows - coverage.complete_rows:,} of {counted(rows, 'row')}"
+            note(f"the specification has don't-cares or gaps on {gaps}")
 
 
 class CircuitSpecification(Specification):
@@ -272,6 +281,13 @@ class TableSpecification(Specification):
                 # A run may give one row two answers. Then a circuit with no delay is just wrong.
                 if self._first_ticks(wiring.netlist) is None:
                     raise
+        return self._run(wiring, by_position)
+
+    def goal_for_ports(self, ports: Wiring, by_position: bool) -> Goal:
+        is_run = self._first_ticks(ports.netlist) is not None
+        return (self._run if is_run else self._goal_by_rows)(ports, by_position)
+
+    def _run(self, wiring: Wiring, by_position: bool) -> Goal:
         ports = outside_of(wiring.netlist)
         with self._noting_errors():
             cases = self.cases_for(ports)
@@ -319,13 +335,13 @@ class TableSpecification(Specification):
         found = coverage_of(wanted, self._row_counts[wanted])
         return found and found._replace(is_table=True)
 
-    def conclude(self) -> Wiring | None:
+    def conclude(self, note_gaps: bool = False) -> None:
         """The notes are given once. A table that fits nobody is at fault."""
         for text in self._notes:
             note(text)
         if self._errors and not (self._readings or self._has_examples):
             raise self._errors[0]
-        return super().conclude()
+        super().conclude(note_gaps)
 
 
 def _demanding(specification: Wiring) -> Wiring:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TypeVar
 
 from gatesim.grading.findings import Findings, Result
 from gatesim.grading.requirements import Requirements
+from gatesim.grading.rules import Rules
 from gatesim.loading import library
 from gatesim.loading.forms import UseRefused
 from gatesim.loading.resolver import load_netlist, params_of
@@ -28,6 +30,8 @@ NO_PROOF = "no proof within the time limit"
 _GRACE_SECONDS = 0.3  # the prover stops by itself at the deadline, and knows more than an alarm
 _MOST_GATES_OVER_THE_LIMIT = 20_000
 
+_Loaded = TypeVar("_Loaded")
+
 
 class Unchecked(BaseException):
     """A verdict that was reached without checking the circuit's function."""
@@ -38,6 +42,28 @@ class Unchecked(BaseException):
 
 def in_time(deadline: Deadline, otherwise: Unchecked) -> AbstractContextManager[None]:
     return alarm(deadline.remaining + _GRACE_SECONDS, otherwise)
+
+
+def loaded_under(rules: Rules, load: Callable[[bool], _Loaded]) -> tuple[_Loaded, list[str]]:
+    """What `load(from_scratch)` gives, and how it breaks the rule to build from scratch."""
+    try:
+        return load(rules.from_scratch), []
+    except GatesimError as error:
+        if not rules.from_scratch or isinstance(error, UseRefused):
+            raise
+        # If it loads without the rule, then the rule is all that was wrong.
+        line = error.location.line if error.location else 0
+        return load(False), [error.message + at_line(line)]
+
+
+def refuse_huge(netlist: Netlist, rules: Rules, is_in_a_class: bool) -> None:
+    size = netlist.size
+    broken = rules.broken_by_count(size.gates)
+    if broken and size.gates > _MOST_GATES_OVER_THE_LIMIT:
+        raise Unchecked(Result.FAILS, broken[0], size.gates)
+    if is_in_a_class and size.connections > MOST_CONNECTIONS_IN_A_CLASS:
+        limit = f"{MOST_CONNECTIONS_IN_A_CLASS:,} connections"
+        raise Unchecked(Result.ERROR, f"it has more than {limit}; check it on its own", size.gates)
 
 
 @dataclass(frozen=True)
@@ -58,7 +84,7 @@ class Submissions:
         with in_time(deadline, slow):
             netlist, broken = self._load(file) if isinstance(file, str) else (file, [])
             slow.gates, slow.reason = netlist.size.gates, NO_PROOF
-            self._refuse_huge(netlist)
+            refuse_huge(netlist, self.requirements.rules, len(self.files) > 1)
             wiring, specification = flatten(netlist), self.requirements.specification
             if specification and isinstance(file, str) and not self.trusted:
                 answer = specification.port_counts(wiring)
@@ -97,28 +123,11 @@ class Submissions:
             specification = self.requirements.specification
             solution = [Path(specification.file)] if specification and specification.file else []
             load = partial(load, confine=Path(file).parent, forbidden=solution)
-        from_scratch = self.requirements.rules.from_scratch
         try:
-            return load(from_scratch=from_scratch), []
+            return loaded_under(self.requirements.rules, lambda rule: load(from_scratch=rule))
         except UseRefused as error:
             error.help += "; for files of your own, pass --trusted"
             raise
-        except GatesimError as error:
-            if not from_scratch:
-                raise
-            # If it loads without the rule, then the rule is all that was wrong.
-            line = error.location.line if error.location else 0
-            return load(), [error.message + at_line(line)]
-
-    def _refuse_huge(self, netlist: Netlist) -> None:
-        size = netlist.size
-        broken = self.requirements.rules.broken_by_count(size.gates)
-        if broken and size.gates > _MOST_GATES_OVER_THE_LIMIT:
-            raise Unchecked(Result.FAILS, broken[0], size.gates)
-        if len(self.files) > 1 and size.connections > MOST_CONNECTIONS_IN_A_CLASS:
-            limit = f"{MOST_CONNECTIONS_IN_A_CLASS:,} connections"
-            reason = f"it has more than {limit}; check it on its own"
-            raise Unchecked(Result.ERROR, reason, size.gates)
 
     @cached_property
     def _lenders(self) -> Lenders:
@@ -161,14 +170,20 @@ class Lenders:
 def _circuits_by_file(top: Netlist) -> Mapping[str, list[Netlist]]:
     """Each file that was read, with its circuits that are built in or that gates learned from."""
     files: dict[str, list[Netlist]] = {os.path.realpath(name): [] for name in top.files}
+    for circuit in circuits_in(top):
+        if circuit.source and not library.is_bundled(circuit):
+            files.setdefault(os.path.realpath(circuit.source.name), []).append(circuit)
+    return files
+
+
+def circuits_in(top: Netlist) -> Iterator[Netlist]:
+    """A circuit, those that are built into it, and those that its gates learned from."""
     circuits, seen = [top, *top.trained_on], set()
     for circuit in circuits:
         if circuit not in seen:
             seen.add(circuit)
-            circuits += [part.definition for part in circuit.parts if isinstance(part, Instance)]
-            if circuit.source and not library.is_bundled(circuit):
-                files.setdefault(os.path.realpath(circuit.source.name), []).append(circuit)
-    return files
+            circuits += [p.definition for p in circuit.other_parts if isinstance(p, Instance)]
+            yield circuit
 
 
 def _sole_lender(wiring: Wiring) -> str:

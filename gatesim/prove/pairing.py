@@ -117,8 +117,7 @@ def _warn_of_crossed_names(circuit: Netlist, specification: Netlist) -> None:
 
 def _mismatch(circuit: Netlist, specification: Netlist, by_name: bool) -> GatesimError:
     sides = [
-        f"the {role} has {_described(netlist.inputs, 'input')}"
-        f" and {_described(netlist.outputs, 'output')}"
+        f"the {role} has {described_ports(netlist.inputs, netlist.outputs)}"
         for role, netlist in (("circuit", circuit), ("specification", specification))
     ]
     ours, theirs = ([*side.inputs, *side.outputs] for side in (circuit, specification))
@@ -136,6 +135,10 @@ def _mismatch(circuit: Netlist, specification: Netlist, by_name: bool) -> Gatesi
     else:
         advice = "both need the same number of inputs and of outputs"
     return GatesimError("the ports do not match:\n  " + ";\n  ".join(sides), help=advice)
+
+
+def described_ports(inputs: Sequence[str], outputs: Sequence[str]) -> str:
+    return f"{_described(inputs, 'input')} and {_described(outputs, 'output')}"
 
 
 def _described(wires: Sequence[str], noun: str) -> str:

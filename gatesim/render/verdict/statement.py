@@ -37,13 +37,13 @@ def verdict_text(
     name: str, against: str | None, findings: Findings, circuit_words: Sequence[str] = ()
 ) -> str:
     """`circuit_words` name the circuit on a command line, if it can be named there."""
-    headline, reasons = _headline(against, findings), findings.broken_rules
+    sentence, reasons = headline(against, findings), findings.broken_rules
     if findings.outcome.holds is False or not reasons:
-        reasons, headline = [headline, *reasons], ""
+        reasons, sentence = [sentence, *reasons], ""
     first = f"{name} {predicate(Result.of(findings.holds))}: {reasons[0]}."
     paragraphs = [[first, *(f"Also, {reason}." for reason in reasons[1:])]]
-    if headline:
-        paragraphs[0].append(f"Apart from that, {headline}.")
+    if sentence:
+        paragraphs[0].append(f"Apart from that, {sentence}.")
     if findings.outcome.holds and against is None:
         claims = dict.fromkeys(e.text for e in findings.whole.wiring.netlist.expectations)
         paragraphs[0] += [f"  {claim_text(text)}" for text in list(claims)[:_MOST_CLAIMS]]
@@ -81,7 +81,7 @@ def predicate(result: Result) -> str:
     return "is undecided" if result is Result.UNDECIDED else result
 
 
-def _headline(against: str | None, findings: Findings) -> str:
+def headline(against: str | None, findings: Findings) -> str:
     wiring, outcome = findings.whole.wiring, findings.outcome
     rows = counted(1 << wiring.input_count, "row")
     if outcome.holds is None:
