@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from gatesim.api.assignment import Assignment, Gradebook
     from gatesim.api.building import Builder
     from gatesim.api.checking import Verdict, check, equivalent
     from gatesim.api.circuit import Circuit, load, parse
@@ -23,12 +24,14 @@ if TYPE_CHECKING:
     from gatesim.support.errors import GatesimError, GatesimWarning
 
 __all__ = [
+    "Assignment",
     "Builder",
     "Circuit",
     "Fit",
     "Fits",
     "GatesimError",
     "GatesimWarning",
+    "Gradebook",
     "Grades",
     "NetworkFit",
     "Perceptron",
@@ -48,6 +51,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "api.assignment": ("Assignment", "Gradebook"),
     "api.building": ("Builder",),
     "api.checking": ("Verdict", "check", "equivalent"),
     "api.circuit": ("Circuit", "load", "parse"),

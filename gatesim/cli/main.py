@@ -34,6 +34,8 @@ _COMMANDS = (
     "plot",
     "train",
     "check",
+    "handout",
+    "grade",
     "synth",
     "tolerance",
     "convert",
