@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from gatesim.formats.registry import YAML_SUFFIXES, suffix_of
 from gatesim.grading.problem import Problem, Share, declared_wires
 from gatesim.grading.rules import RuleKeywords, Rules
 from gatesim.grading.specification import Specification, output_places, specification_of
@@ -325,7 +326,7 @@ def _placed(node: Node) -> Iterator[None]:
 def _with_its_keys(start: Netlist) -> str:
     """The teacher's own text and comments, if adding lines makes it stand alone."""
     source = start.source
-    if start.files or not source or not re.search(r"\.ya?ml(\.txt)?$", source.name, re.IGNORECASE):
+    if start.files or not source or suffix_of(source.name) not in YAML_SUFFIXES:
         return ""
     top = yaml_tree.read_document(source)
     assert isinstance(top, Pairs)

@@ -13,14 +13,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from gatesim.formats.csv import TABLE_SUFFIXES
-from gatesim.formats.registry import READERS
+from gatesim.formats.registry import circuit_stem, is_circuit_file, suffix_of
 from gatesim.grading.assignment import Homework
 from gatesim.grading.findings import Findings, Result
 from gatesim.grading.problem import Fitted, Problem, Share
 from gatesim.grading.specification import with_outputs
 from gatesim.grading.submissions import NO_PROOF, Unchecked, in_time, loaded_under, refuse_huge
-from gatesim.loading.forms import YAML_SUFFIXES
 from gatesim.loading.resolver import load_netlist
 from gatesim.model.flatten import flatten
 from gatesim.model.wiring import Wiring
@@ -32,7 +30,6 @@ from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike, count_as_input, read_source
 from gatesim.support.numbers import Number
 
-_CIRCUIT_SUFFIXES = {*YAML_SUFFIXES, *READERS} - {*TABLE_SUFFIXES, ".truth"}
 _COPY_NUMBER = re.compile(r" ?\([0-9]+\)(?=\.|$)")  # as a browser adds to a second download
 _LONGEST_HANDOUT = 1 << 22
 
@@ -92,10 +89,10 @@ def _circuit_files(folder: Path) -> Iterator[Path]:
 
 def _stem(name: str) -> str:
     """A circuit file's name without its extensions, or nothing for another kind of file."""
-    stem, suffix = os.path.splitext(_COPY_NUMBER.sub("", name))
-    if suffix.lower() == ".txt" and stem.lower().endswith(YAML_SUFFIXES):
-        return _stem(stem)
-    return (_stem(stem) or stem.strip()) if suffix.lower() in _CIRCUIT_SUFFIXES else ""
+    name = _COPY_NUMBER.sub("", name)
+    if not is_circuit_file(name) or suffix_of(name) == ".truth":  # which is a table
+        return ""
+    return _stem(circuit_stem(name)) or circuit_stem(name).strip()
 
 
 def _folded(name: str) -> str:
