@@ -91,6 +91,8 @@ def equivalent(
     circuit: object,
     specification: object,
     *,
+    inputs: str | None = None,
+    outputs: str | None = None,
     by_position: bool = False,
     timeout: float | None = None,
 ) -> Verdict:
@@ -103,7 +105,14 @@ def equivalent(
     """
     if specification is None:
         raise GatesimError("the specification is None", help="check(circuit) proves its expect")
-    return check(circuit, specification, by_position=by_position, timeout=timeout)
+    return check(
+        circuit,
+        specification,
+        inputs=inputs,
+        outputs=outputs,
+        by_position=by_position,
+        timeout=timeout,
+    )
 
 
 class _Keywords(TypedDict, total=False):
@@ -112,6 +121,8 @@ class _Keywords(TypedDict, total=False):
 
 
 class _ProofKeywords(_Keywords, total=False):
+    inputs: str | None
+    outputs: str | None
     by_position: bool
     max_gates: int | None
     max_depth: int | None
@@ -156,6 +167,8 @@ def check(
     circuit: object,
     against: object = None,
     *,
+    inputs: str | None = None,
+    outputs: str | None = None,
     by_position: bool = False,
     max_gates: int | None = None,
     max_depth: int | None = None,
@@ -189,11 +202,16 @@ def check(
         if near is None or distance is None:
             message = "a check near points needs both the points and a distance"
             raise GatesimError(message, help="give near and distance")
-        if against is not None or by_position or rules != Rules():
+        if against is not None or inputs or outputs or by_position or rules != Rules():
             message = "a check near points compares a circuit with itself, and takes no rules"
             raise GatesimError(message, help="check its specification and its rules separately")
         return check_near(wiring, near, distance, count, timeout, progress)
-    specification = None if against is None else specification_of(against, by_position=by_position)
+    specification = None
+    if against is not None:
+        specification = specification_of(against, inputs, outputs, by_position=by_position)
+    elif inputs or outputs:
+        message = "inputs and outputs describe a specification, but none was given"
+        raise GatesimError(message, help="give it as against")
     requirements = Requirements(specification, by_position, rules)
     findings = requirements.examine(wiring, rules.broken_by(wiring), deadline, progress)
     if specification:

@@ -147,8 +147,7 @@ def _check_each(
     ]
     if specification:
         specification.conclude(note_gaps=not explain)
-    refused = {name: _error_line(name, why) for name, why in submissions.answer_readers().items()}
-    return Grades([refused.get(line.file, line) for line in lines])
+    return Grades(lines)
 
 
 def _specification(options: CheckOptions, is_shared: bool) -> Specification | None:
@@ -156,10 +155,6 @@ def _specification(options: CheckOptions, is_shared: bool) -> Specification | No
         return None
     described = options.against, options.inputs, options.outputs, options.params
     return specification_of(*described, by_position=options.by_position, is_shared=is_shared)
-
-
-def _error_line(name: str, error: GatesimError) -> Grade:
-    return Grade(name, Result.ERROR, reason=grades.error_reason(error))
 
 
 def time_to_load(timeout: float | None) -> Deadline:
@@ -195,7 +190,7 @@ def _line(submissions: Submissions, file: str | Netlist, deadline: Deadline) -> 
         except Unchecked as early:
             line = grades.unchecked_grade(name, early)
         except GatesimError as error:
-            line = _error_line(name, error)
+            line = Grade(name, Result.ERROR, reason=grades.error_reason(error))
         except Exception as error:
             line = Grade(name, Result.ERROR, reason=f"gatesim failed on this file: {error!r}")
     line.notes += [str(remark.message) for remark in remarks]

@@ -27,7 +27,8 @@ from gatesim.language.writer import write_yaml
 from gatesim.language.yaml_tree import Node, Pairs, refuse
 from gatesim.loading import library
 from gatesim.loading.forms import Form, UseRefused, form_of
-from gatesim.loading.resolver import load_netlist
+from gatesim.loading.machines import Machine
+from gatesim.loading.resolver import as_netlist, load_netlist
 from gatesim.model.buses import descending_names, group_buses
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
@@ -35,6 +36,7 @@ from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, Conventions
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.miter import Goal
+from gatesim.simulate.ticks.states import state_graph
 from gatesim.support.errors import (
     Doubt,
     ExpressionSource,
@@ -45,6 +47,7 @@ from gatesim.support.errors import (
     suggest,
 )
 from gatesim.support.files import PathLike, read_source
+from gatesim.support.limits import MAX_DRAWN_MOVES, MAX_DRAWN_STATES
 from gatesim.support.numbers import Number, parse_number, simplest
 
 KEYS = ("title", "ties", "levels", "feedback", "problems")
@@ -179,6 +182,8 @@ class _ProblemReader:
         if form in (Form.FILE, Form.NAME) or (text in library.bundled_names() and not has_ports):
             circuit = load_netlist(given, params)
             return circuit, circuit
+        if form is Form.TABLE and inputs is not None and (machine := _machine(given, inputs)):
+            return machine, None
         return given, None
 
     def _ports(
@@ -321,6 +326,21 @@ def _placed(node: Node) -> Iterator[None]:
         if isinstance(error, Doubt):
             advice = "give the table a header that has the problem's inputs and outputs"
         refuse(node, f"{inner}: {error.message}" if is_in_a_file else error.message, advice)
+
+
+def _machine(table: object, inputs: list[str]) -> Wiring | None:
+    """A table of next states, unless the states are inputs. Answers need not code them alike."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            rows = as_netlist(table)
+    except GatesimError:
+        return None
+    if set(map(str.casefold, rows.next_states)) <= set(map(str.casefold, inputs)):
+        return None
+    machine = Machine(rows)
+    machine.to_draw(lambda each: state_graph(each, {}, {}, MAX_DRAWN_STATES, MAX_DRAWN_MOVES))
+    outputs = [wire for wire in rows.outputs if wire not in rows.next_states.values()]
+    return machine.showing([*rows.next_states, *outputs])
 
 
 def _with_its_keys(start: Netlist) -> str:

@@ -36,12 +36,21 @@ from gatesim.prove.miter import Goal
 from gatesim.prove.pairing import is_expression, match_ports, port_counts
 from gatesim.prove.sequential.recording import Recording
 from gatesim.simulate.rows import GivenRows
-from gatesim.support.errors import GatesimError, GatesimWarning, counted, listed, note, suggest
-from gatesim.support.files import read_source
+from gatesim.support.errors import (
+    Doubt,
+    GatesimError,
+    GatesimWarning,
+    amended_command,
+    counted,
+    listed,
+    note,
+    suggest,
+)
 
 if TYPE_CHECKING:
     from gatesim.formats.csv.samples import Samples
 
+_MOST_READINGS = 4
 _WIDEST_TO_LOWER = 16
 
 
@@ -237,15 +246,18 @@ class TableSpecification(Specification):
     """A file or a data frame. A circuit's ports choose its columns."""
 
     def __init__(self, table: Any, inputs: Inputs, outputs: Outputs, by_position: bool) -> None:
+        from gatesim.formats.csv.lines import read_table
+
         self._stem = table_name(table)
         super().__init__(label_of(table, self._stem), outputs, {})
         self.file = None if hasattr(table, "iloc") else os.fspath(table)
-        self._table = table if self.file is None else read_source(table)
+        self._table = table if self.file is None else read_table(table)
         self._columns, self._by_position = (inputs, outputs), by_position
         self._row_counts: dict[Wiring, int | None] = {}
         self._notes: dict[str, None] = {}
         self._errors: list[GatesimError] = []
-        self._has_examples = False
+        self._choice: Mapping[str, str] = {}  # the columns of the latest reading
+        self._splits: dict[frozenset[str], Mapping[str, str]] = {}  # in use, by their inputs
 
     def cases_for(self, circuit: Netlist) -> Samples:
         from gatesim.formats.csv.ports import read_cases
@@ -254,6 +266,7 @@ class TableSpecification(Specification):
             warnings.simplefilter("always", GatesimWarning)
             cases = read_cases(self._table, circuit, *self._columns, by_position=self._by_position)
         self._notes |= dict.fromkeys(str(note.message) for note in notes)
+        self._choice = cases.choice
         return cases
 
     def subject(self, wiring: Wiring) -> Wiring:
@@ -274,6 +287,13 @@ class TableSpecification(Specification):
             return first_ticks(self._table, circuit)
 
     def goal_for(self, wiring: Wiring, by_position: bool) -> Goal:
+        self._choice = {}  # it stays so if these ports have been read before
+        goal = self._goal(wiring, by_position)
+        if self._choice:
+            self._splits.setdefault(frozenset(self._choice["inputs"].split(",")), self._choice)
+        return goal
+
+    def _goal(self, wiring: Wiring, by_position: bool) -> Goal:
         if not wiring.netlist.cuts:
             try:
                 return self._goal_by_rows(wiring, by_position)
@@ -295,7 +315,6 @@ class TableSpecification(Specification):
                 advice = "a run needs a value for each input on each tick"
                 raise GatesimError(f"'{self.name}' leaves an input open", help=advice)
             ticks = _examples(cases, ports, by_position, keep_all=True)
-        self._has_examples = True
         return cast(Goal, Recording(ticks, self._first_ticks(wiring.netlist) or [0]))
 
     def _goal_by_rows(self, wiring: Wiring, by_position: bool) -> Goal:
@@ -307,7 +326,6 @@ class TableSpecification(Specification):
             return super().goal_for(wiring, by_position)
         with self._noting_errors():
             examples = _examples(cases, wiring.netlist, by_position)
-        self._has_examples = True
         return cast(Goal, examples)  # it lacks only what lowering needs
 
     def port_counts(self, wiring: Wiring) -> tuple[int, int]:
@@ -336,10 +354,23 @@ class TableSpecification(Specification):
         return found and found._replace(is_table=True)
 
     def conclude(self, note_gaps: bool = False) -> None:
-        """The notes are given once. A table that fits nobody is at fault."""
+        """The notes are given once. A table that fits nobody is at fault.
+
+        Only its author knows which columns are answers, so a doubt about them stops every verdict.
+        """
+        if doubts := [error for error in self._errors if isinstance(error, Doubt)]:
+            raise doubts[0]
+        if len(self._splits) > 1:
+            splits = [self._splits[inputs] for inputs in sorted(self._splits, key=len)]
+            readings = {
+                f"for {choice['outputs']} from {choice['inputs']}": amended_command(choice)
+                for choice in splits[:_MOST_READINGS]
+            }
+            message = f"the circuits differ on which columns of '{self.name}' are its inputs"
+            raise Doubt(message, None, readings)
         for text in self._notes:
             note(text)
-        if self._errors and not (self._readings or self._has_examples):
+        if self._errors and not (self._readings or self._splits):
             raise self._errors[0]
         super().conclude(note_gaps)
 

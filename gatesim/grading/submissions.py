@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
@@ -74,7 +73,6 @@ class Submissions:
     files: Sequence[str]
     params: Mapping[str, int]
     trusted: bool
-    _input_counts: dict[str, int] = field(default_factory=dict)  # of the files that were examined
 
     def examine(
         self, file: str | Netlist, deadline: Deadline, progress: Progress = ignore_progress
@@ -92,21 +90,7 @@ class Submissions:
             broken += self.requirements.rules.broken_by(wiring)
             if broken:
                 slow.verdict, slow.reason = Result.FAILS, "; ".join(broken)
-            findings = self.requirements.examine(wiring, broken, deadline, progress)
-        if specification and isinstance(file, str) and not self.trusted:
-            self._input_counts[file] = port_counts(findings.whole.wiring.netlist)[0]
-        return findings
-
-    def answer_readers(self) -> dict[str, GatesimError]:
-        """Ports choose a table's columns, so a file could take an answer as one more input.
-
-        Only the table's author knows which columns are answers, but the rest of the class tells.
-        """
-        files = Counter(self._input_counts.values())
-        usual = max(sorted(files), key=files.__getitem__, default=0)
-        message = f"it takes more of the table's columns as inputs than the usual {usual}"
-        error = GatesimError(message, help="say which columns are answers with --outputs")
-        return {file: error for file, count in self._input_counts.items() if count > usual}
+            return self.requirements.examine(wiring, broken, deadline, progress)
 
     def params_for(self, file: str) -> Mapping[str, int]:
         """A param that the specification has taken is no error in a file that lacks it."""

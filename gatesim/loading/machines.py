@@ -31,28 +31,28 @@ class Machine:
     def to_run(self, job_for: Callable[[Wiring], RunJob]) -> Wiring:
         """It shows its states. The run must reach no row that the table leaves open."""
         if self._open:
-            job, done = job_for(self._showing([*self._states, *self._open])), 0
+            job, done = job_for(self.showing([*self._states, *self._open])), 0
             for cells in job.blocks():
                 if (is_open := cells[:, -len(self._open) :].any(axis=1)).any():
                     tick = int(is_open.argmax())
                     wires = [*job.columns.inputs, *self._states]
                     self._refuse(f"on tick {done + tick}", wires, cells[tick].tolist())
                 done += len(cells)
-        return self._showing([w for w in self._states if w not in self._outputs] + self._outputs)
+        return self.showing([w for w in self._states if w not in self._outputs] + self._outputs)
 
     def to_draw(self, graph_of: Callable[[Wiring], nx.DiGraph[Any]]) -> Wiring:
         """No state that it can reach may have a row that the table leaves open."""
         if self._open:
-            graph = graph_of(self._showing(self._open))
+            graph = graph_of(self.showing(self._open))
             for state, _, moves in graph.edges(data="moves"):
                 for patterns, are_open in moves:
                     if any(are_open):
                         wires = [*graph.graph["inputs"], *graph.graph["delays"]]
                         row = [*patterns[0].replace("-", "0"), *state]
                         self._refuse("from its start", wires, row)
-        return self._showing([wire for wire in self._outputs if wire not in self._states])
+        return self.showing([wire for wire in self._outputs if wire not in self._states])
 
-    def _showing(self, outputs: list[str]) -> Wiring:
+    def showing(self, outputs: list[str]) -> Wiring:
         table = self._table
         machine = replace(
             table,

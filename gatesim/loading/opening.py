@@ -45,7 +45,9 @@ class Loading:
 
     def bundled(self, name: str) -> Definition:
         if name.lower() not in library.bundled_names():
-            raise GatesimError(f"there is no bundled circuit '{name[:40]}'", help=_advice_on(name))
+            # A submission is not told what lies in the working folder.
+            advice = _advice_on_spelling(name) if self._confine else _advice_on(name)
+            raise GatesimError(f"there is no bundled circuit '{name[:40]}'", help=advice)
         circuit = self.open(library.bundled_path(name.lower()), USUAL)
         assert isinstance(circuit, Definition)
         return circuit
@@ -129,6 +131,10 @@ def _advice_on(name: str) -> str:
         return f"""for a bit string, write -e 'TABLE("{name}", {inputs})'"""
     if re.search("[&|^~<>=( +'!→]", name):
         return "an expression follows -e, as in -e 'a & b'; in Python, use gatesim.parse"
+    return _advice_on_spelling(name)
+
+
+def _advice_on_spelling(name: str) -> str:
     otherwise = "'gatesim list' shows them; a file needs its extension, as in mine.yaml"
     return suggest(name, library.bundled_names(), otherwise)
 

@@ -161,7 +161,7 @@ def load_netlist(
         netlist = loading.catalogue.netlist(circuit, numbers)
         loading.catalogue.check_uncalled(circuit)
         circuit.forget_gates()
-        if loading.files:
+        if loading.files or loading.targets:
             return replace(netlist, files=tuple(loading.files), trained_on=tuple(loading.targets))
         return netlist
 

@@ -2,6 +2,8 @@
 
 import csv
 import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -104,15 +106,24 @@ def test_loading_what_is_shared_has_a_time_limit_too(words, lines, monkeypatch):
     assert result.stdout.count("did not load within the time limit") == lines
 
 
-def test_a_submission_cannot_take_an_answer_column_as_an_input():
-    Path("adder.csv").write_text("a,b,s,c\n0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1\n")
-    files = {
-        "peek": "inputs: [a, b, c]\noutputs: [s]\ngates:\n  s: a + b - 2*c >= 1\n",
-        "right": "inputs: [a, b]\noutputs: [s, c]\ngates:\n  s: a ^ b\n  c: a & b\n",
-    }
-    for options in ([], ["--outputs", "s,c"]):
-        assert verdicts(grade(files, *options, spec="adder.csv")[1]) == ["error", "holds"]
-    assert verdicts(grade(files, "--trusted", spec="adder.csv")[1]) == ["holds", "holds"]
+@pytest.mark.parametrize("rows", ["0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1\n", "0,1,1,0\n1,1,0,1\n"])
+@pytest.mark.parametrize("peekers", [1, 2])
+def test_files_that_split_the_columns_differently_are_a_question(rows, peekers):
+    Path("adder.csv").write_text("a,b,s,c\n" + rows)
+    peek = "inputs: [a, b, s]\noutputs: [c]\ngates:\n  c: a + b - s >= 2\n"
+    right = "inputs: [a, b]\noutputs: [s, c]\ngates:\n  s: a ^ b\n  c: a & b\n"
+    files = {"right": right, "turned": right.replace("[a, b]", "[b, a]").upper()}
+    assert verdicts(grade(files, spec="adder.csv")[1]) == ["holds", "holds"]
+    del files["turned"]
+    Path("class/turned.yaml").unlink()
+    files |= {f"z{number}": peek for number in range(peekers)}
+    lines = grade(files, "--outputs", "s,c", spec="adder.csv")[1]
+    assert verdicts(lines) == ["holds"] + ["error"] * peekers
+    result = run("check", "class/*.yaml", "--against", "adder.csv", "--format", "csv")
+    assert (result.exit_code, result.stdout) == (2, "")
+    commands = [shlex.split(text) for text in re.findall("gatesim (check.*)", result.stderr)]
+    holding = [[",holds," in line for line in run(*c).stdout.splitlines()[1:]] for c in commands]
+    assert sorted(holding) == [[False] + [True] * peekers, [True] + [False] * peekers]
 
 
 def test_a_huge_submission_is_not_expanded():

@@ -412,3 +412,19 @@ def test_off_is_shown_as_minus_one_and_can_be_pasted():
     assert "y: expected +1, got -1" in result.stdout.replace("−", "-")
     trace, _ = offered_commands(result)
     assert sorted(word[2:] for word in trace[2:]) == ["-1", "1"] and run(*trace).exit_code == 0
+
+
+def test_a_lone_circuit_that_reads_an_answer_column_is_a_question():
+    Path("half_adder.csv").write_text("a,b,sum,carry\n0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1\n")
+    text = circuit(["carry: a + b - sum >= 2"], "a, b, sum", "carry")
+    asked = check(text, "--against", "half_adder.csv")
+    assert asked.exit_code == 2 and asked.stderr.count("gatesim check") == 2
+    refused = check(text, "--against", "half_adder.csv", "--outputs", "sum,carry")
+    assert refused.exit_code == 2 and "sum" in refused.stderr and "gatesim" not in refused.stderr
+
+
+def test_outputs_chooses_a_tables_column_and_the_circuits_output():
+    Path("half_adder.csv").write_text("a,b,sum,carry\n0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1\n")
+    text = circuit(["sum: a", "carry: a & b"], outputs="sum, carry")
+    results = (check(text, "--against", "half_adder.csv", "--outputs", o) for o in ("carry", "sum"))
+    assert [result.exit_code for result in results] == [0, 1]
