@@ -32,7 +32,7 @@ def test_a_clocked_circuit_is_taken_between_its_delays():
 
 def test_it_does_not_replace_its_circuit(tmp_path):
     path = tmp_path / "and.yaml"
-    run("convert", "and", "-o", path)
+    run("convert", "and", path)
     before = path.read_text()
     assert run("tolerance", path, "--format", "text", "-o", path).exit_code == 2
     assert path.read_text() == before
