@@ -1,7 +1,4 @@
-"""The bounds that a synthesised circuit must keep, and what makes one better than another.
-
-How much work a search may do, counted in moves so that its result never depends on the clock.
-"""
+"""The bounds on synthesis: what a circuit must keep, what makes one better, and a search's work."""
 
 from __future__ import annotations
 
@@ -41,7 +38,8 @@ class Limits(NamedTuple):
         bounds = [f"fan-in up to {self.max_fan_in:,}", f"weights up to {self.max_weight:,}"]
         if self.max_depth is not None:
             bounds = [", ".join(bounds), f"depth up to {self.max_depth:,}"]
-        return f"{'layered ' * self.layered}circuits with {' and '.join(bounds)}"
+        kind = "layered circuits" if self.layered else "circuits"
+        return f"{kind} with {' and '.join(bounds)}"
 
 
 def checked_limit(name: str, value: object, least: int) -> int | None:
@@ -80,7 +78,7 @@ class _SpentError(Exception):
 
 
 class Budget:
-    """Each method prices its moves so that a unit of work takes very roughly a second.
+    """Work is counted, so that no result depends on the clock. A unit takes roughly a second.
 
     `effort` multiplies every allowance. Unless it `searches`, a circuit is only written down.
     """

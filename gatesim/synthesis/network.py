@@ -1,7 +1,4 @@
-"""A network of integer perceptrons: what every method of synthesis takes and gives.
-
-From a network to a netlist that reads well, with the ports of its specification.
-"""
+"""A network of integer perceptrons, which every method of synthesis takes, and its netlist."""
 
 from __future__ import annotations
 

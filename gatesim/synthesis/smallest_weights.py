@@ -1,4 +1,4 @@
-"""Smaller weights for a gate, with the same function on every row."""
+"""Weight minimisation: smaller weights for a gate, with the same function on every row."""
 
 from __future__ import annotations
 

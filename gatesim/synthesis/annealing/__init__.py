@@ -1,1 +1,1 @@
-"""Simulated annealing of a network, compiled: gates go as their readers are rewritten."""
+"""Simulated annealing of a network, compiled: gates go as their readers are resubstituted."""

@@ -1,8 +1,9 @@
-"""Simulated annealing of a region. Everything that `anneal` calls is compiled into it.
+"""Simulated annealing: its moves, and their rounds on two threads.
 
-Cutting a network into slices that can be searched apart, and joining them again.
-
-Rounds of annealing on two threads. Work is counted, never timed, so a result repeats.
+Every move is a resubstitution in a window, so the function never changes. The temperature only
+says how many gates and wires a move may add. Everything that `anneal` calls is compiled into it.
+A large network is cut into slices that are searched apart. Work is counted, never timed, so a
+result repeats.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ from gatesim.synthesis.annealing.region import (
     link_all,
     restore,
 )
-from gatesim.synthesis.annealing.resubstitution import Request, rewrite
+from gatesim.synthesis.annealing.resubstitution import Request, resubstitute
 from gatesim.synthesis.annealing.simplex import Program
 from gatesim.synthesis.annealing.window import (
     INNER,
@@ -69,10 +70,10 @@ _REMOVING_IN_PART = 0.2  # where some readers lie outside the window
 _RESHAPING = 0.15
 _BANNING = 0.7
 _PROPOSING_TO_RESHAPE = 0.15
-_HURRYING = 0.6  # of a late gate
+_ADVANCING = 0.6  # of a late gate
 
 _PROPOSALS = 3
-_HURRIED_PROPOSALS = 6
+_PROPOSALS_TO_ADVANCE = 6
 _LOOKS_FOR_LATE = 12
 _NO_BUDGET = 1e3
 
@@ -110,7 +111,7 @@ def _open_window(region: Region, window: Window, is_whole_due: bool) -> None:
 
 
 def _pivot(region: Region) -> int:
-    """A random gate. Where there is depth_cost, it is often a late one."""
+    """A random gate. Where depth has a cost, it is often a late one."""
     pivot, looks = 0, _LOOKS_FOR_LATE * (region.depth_cost > 0) * draw(region, 2)
     while not region.is_live[pivot] or (looks > 0 and not is_late(region, pivot)):
         pivot, looks = draw(region, region.end), looks - 1
@@ -124,8 +125,8 @@ def _move(region: Region, window: Window, program: Program, cares: Any, gate: in
     allowance = 1e-6 - region.temperature * log(1 - chance(region))
     readers = inner_fan_out(region, window, gate)
     removing = _REMOVING if readers == region.fan_out[gate] else _REMOVING_IN_PART
-    if region.depth_cost > 0 and is_late(region, gate) and chance(region) < _HURRYING:
-        hurry(region, window, program, cares, gate, allowance)
+    if region.depth_cost > 0 and is_late(region, gate) and chance(region) < _ADVANCING:
+        advance(region, window, program, cares, gate, allowance)
     elif readers > 0 and is_removable(region, gate) and chance(region) < removing:
         remove(region, window, program, cares, gate, allowance)
     elif chance(region) < _RESHAPING:
@@ -135,7 +136,7 @@ def _move(region: Region, window: Window, program: Program, cares: Any, gate: in
 def remove(
     region: Region, window: Window, program: Program, cares: Any, gate: int, allowance: float
 ) -> None:
-    """Rewrite each reader of a gate without it, and undo that if it costs too much."""
+    """Resubstitute each reader of a gate without it, and undo that if it costs too much."""
     proposals = _some_proposals(region, 1 / region.fan_out[gate] ** 2, _PROPOSALS)
     spent, steps = 0.0, min(inner_fan_out(region, window, gate), MOST_SAVED)
     for step in range(steps):
@@ -143,7 +144,7 @@ def remove(
         if not reader:
             break
         size, budget = region.gate_count, allowance - spent if step == steps - 1 else _NO_BUDGET
-        cost = rewrite(
+        cost = resubstitute(
             region, window, program, cares, Request(reader, gate, proposals, False), budget
         )
         if cost > budget:
@@ -163,10 +164,10 @@ def reshape(
     proposals, banned = _some_proposals(region, _PROPOSING_TO_RESHAPE, _PROPOSALS), 0
     if region.fan_in[gate] and (proposals or chance(region) < _BANNING):
         banned = region.reads[gate, draw(region, region.fan_in[gate])]
-    rewrite(region, window, program, cares, Request(gate, banned, proposals, False), allowance)
+    resubstitute(region, window, program, cares, Request(gate, banned, proposals, False), allowance)
 
 
-def hurry(
+def advance(
     region: Region, window: Window, program: Program, cares: Any, gate: int, allowance: float
 ) -> None:
     """Bring a gate a level forward, by doing without its latest reads."""
@@ -176,8 +177,10 @@ def hurry(
         if region.level[node] + 1 == region.level[gate] and window.role[node] == INNER:
             banned = node
     if banned:
-        proposals = _some_proposals(region, 0.7, _HURRIED_PROPOSALS)
-        rewrite(region, window, program, cares, Request(gate, banned, proposals, True), allowance)
+        proposals = _some_proposals(region, 0.7, _PROPOSALS_TO_ADVANCE)
+        resubstitute(
+            region, window, program, cares, Request(gate, banned, proposals, True), allowance
+        )
 
 
 def _some_proposals(region: Region, odds: float, count: int) -> int:

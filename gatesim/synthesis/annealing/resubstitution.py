@@ -1,6 +1,8 @@
-"""Giving one gate new reads and weights, from among the nodes of a window.
+"""Resubstitution: giving one gate new reads and weights, from among the divisors in a window.
 
-Gates that do not exist yet, offered in case one lets another gate go.
+Where ABC tries small AND trees over the divisors, a linear program here looks for one threshold
+gate that is right on the care set. Some divisors are proposals: gates that do not exist yet,
+offered in case one lets another gate go.
 """
 
 from math import inf
@@ -58,15 +60,15 @@ class Request(NamedTuple):
     target: int
     banned: int  # a node that it must do without, or 0
     proposals: int  # how many new gates it is offered
-    is_hurried: bool  # whether it must come a level earlier
+    is_earlier: bool  # whether it must come a level earlier
 
 
-def rewrite(
+def resubstitute(
     region: Region, window: Window, program: Program, cares: Any, request: Request, budget: float
 ) -> float:
-    """Grant a request, and return what that cost; `inf` if nothing changed."""
+    """Meet a request, and return what that cost; `inf` if nothing changed."""
     target, level = request.target, region.level[request.target]
-    program.latest = level - 2 if request.is_hurried else max(level, region.required[target]) - 1
+    program.latest = level - 2 if request.is_earlier else max(level, region.required[target]) - 1
     mark_dependants(region, window, target)
     find_care(region, window, cares)
     _choose_divisors(region, window, program, request)
@@ -74,7 +76,7 @@ def rewrite(
     for _ in range(request.proposals if existing > 2 else 0):
         propose(region, window, program, target, request.banned, existing)
     cost = _cost(region, window, target) if find_gate(region, window, program, target) else inf
-    if cost <= budget and _agrees(region, window, target):
+    if cost <= budget and _agrees_on_care_set(region, window, target):
         adopt_table(window, window.table[SPARE])
         size += _replace(region, window, target)
     else:
@@ -105,7 +107,7 @@ def _choose_divisors(region: Region, window: Window, program: Program, request: 
     window.visited[banned] = window.visit
     _offer_reads(region, window, program, target, _PRICE_IF_READ)
     _offer_reads(region, window, program, banned, _PRICE_IF_READ_BY_BANNED)
-    for k in range(region.fan_in[target] if request.is_hurried else 0):
+    for k in range(region.fan_in[target] if request.is_earlier else 0):
         if region.level[region.reads[target, k]] > program.latest:
             _offer_reads(region, window, program, region.reads[target, k], _PRICE_IF_READ_BY_BANNED)
     most = max(program.count - 1, region.fan_in[target] + region.fan_in[banned])
@@ -172,7 +174,7 @@ def _cost(region: Region, window: Window, target: int) -> float:
     return float(gates + region.read_cost * reads - region.depth_cost * saves_time)
 
 
-def _agrees(region: Region, window: Window, target: int) -> bool:
+def _agrees_on_care_set(region: Region, window: Window, target: int) -> bool:
     """The exact check of every change: the same value on every row that is cared about."""
     old = window.table[target]
     new = window.table[SPARE] = window.used
@@ -211,7 +213,7 @@ _MOST_DROPPING = 0.8
 _INVERTING = 0.12
 _NEW_THRESHOLD = 0.2
 _GUARDING = 0.55
-_COFACTOR = 0.6  # for a hurried gate: its model with only the late reads held
+_COFACTOR = 0.6  # for a gate that must come earlier: its model with only the late reads held
 
 _PRICE = 40.0  # so high that a new gate is used only where the existing ones will not do
 
@@ -222,13 +224,13 @@ def propose(
     """Add a divisor: a random variant of the target, the banned gate or an existing divisor."""
     pick = chance(region)
     model = banned if pick < _LIKE_BANNED else program.divisors[1 + draw(region, existing - 1)]
-    is_hurried = program.latest < region.level[target] - 1
-    if is_hurried and pick < 1 - _LIKE_TARGET:
+    is_earlier = program.latest < region.level[target] - 1
+    if is_earlier and pick < 1 - _LIKE_TARGET:
         model = banned
     if pick > 1 - _LIKE_TARGET or window.role[model] != INNER:
         model = target
     gate = take_node(region)
-    is_cofactor = is_hurried and chance(region) < _COFACTOR
+    is_cofactor = is_earlier and chance(region) < _COFACTOR
     _vary(region, gate, model, banned, program.latest, 0.0 if is_cofactor else 1.0)
     guard = program.divisors[1 + draw(region, existing - 1)]
     is_guarded = chance(region) < _GUARDING and region.level[guard] < program.latest

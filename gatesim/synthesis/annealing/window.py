@@ -1,6 +1,8 @@
-"""Windows: a few leaves and the gates that they decide, with a truth table for each.
+"""Windowing: a few leaves and the gates that they decide, with a truth table for each.
 
-The truth tables of a window, and the rows on which one gate's value matters.
+Simulating all of a window's rows gives a gate's care set. Patterns that never arise are its
+satisfiability don't-cares, and rows on which flipping it shows nowhere its observability
+don't-cares.
 """
 
 from random import Random

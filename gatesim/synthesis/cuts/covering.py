@@ -1,6 +1,7 @@
-"""A graph of ANDs that holds several structures for the same function.
+"""Cut-based mapping, on an AIG with structural choices.
 
-The two uses of cuts: to give logic shallower structures, and to cover it with perceptrons.
+Cuts serve twice: SOP balancing gives the logic shallower structures, and covering maps it onto
+perceptrons.
 """
 
 from __future__ import annotations

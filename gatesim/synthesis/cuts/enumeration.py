@@ -1,6 +1,7 @@
-"""Choosing a cut for each node, compiled: first the earliest, then the least area that is on time.
+"""Cut enumeration, compiled: a cut for each node, first the earliest, then the smallest on time.
 
-This is mapping with priority cuts (Mishchenko, Cho, Chatterjee and Brayton, ICCAD 2007).
+This is mapping with priority cuts (Mishchenko, Cho, Chatterjee and Brayton, ICCAD 2007), with
+area recovery by area flow and then by exact area.
 """
 
 from typing import Any, NamedTuple

@@ -1,10 +1,8 @@
-"""Functions of up to six leaves as one word of 64 rows, for compiled code.
+"""Boolean matching, for compiled code: how a cut's node can be built, at what area and how early.
 
-Leaf `k` is bit `k` of the row's number. A function of fewer leaves repeats to fill the word.
-
-Every perceptron of up to six inputs with its smallest weights, by the key of its function.
-
-What it takes to build a node from the leaves of a cut, for compiled code.
+A cut's function is one word of 64 rows, where leaf `k` is bit `k` of the row's number and a
+function of fewer leaves repeats to fill the word. In place of an NPN form, its Chow parameters are
+the key into a library of every perceptron of up to six inputs.
 """
 
 from __future__ import annotations

@@ -1,1 +1,1 @@
-"""Synthesis from a truth table: searches for circuits, and proofs that none is smaller."""
+"""Exact synthesis from a truth table: searches for circuits, and proofs that none is smaller."""

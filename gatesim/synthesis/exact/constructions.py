@@ -1,12 +1,13 @@
-"""One gate at a time: whether a target is a threshold function of given wires, and its weights.
+"""Circuits that need little search: prime covers, threshold identification, and folded sums.
 
-Outputs that depend on one weighted sum of the inputs, as parities, counters and adders do.
+Threshold identification asks a linear program whether an output is one gate over the inputs and
+the gates so far.
 
-Such an output is a line of ones and zeros, indexed by the sum. A gate that fires from some
-point on, and is then subtracted from the sum, folds the top of the line back over the rest.
-Once the line has only one change of value left, a last gate gives the output.
-
-Circuits that can be written down with little search: from covers, sums and other outputs.
+Parities, counters and adders depend on one weighted sum of the inputs. Such an output is a line
+of ones and zeros, indexed by the sum. A gate that fires from some point on, and is then subtracted
+from the sum, folds the top of the line back over the rest. Once the line has only one change of
+value left, a last gate gives the output. This widens the classic constructions for symmetric
+functions to any weights, which a beam search finds.
 """
 
 from __future__ import annotations

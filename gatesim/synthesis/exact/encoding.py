@@ -1,13 +1,12 @@
-"""Clauses, and whole numbers spelt in unary so that a solver can add and compare them.
+"""The SAT encoding of exact synthesis: do so many gates suffice?
 
-The question "do so many gates suffice?" as clauses.
+As in the usual encodings, each gate has a variable for its output on every pattern of all that it
+may read. Ours must also make those tables threshold functions, in one of two ways:
 
-Each gate has a variable for its output on every pattern of all that it may read. Those tables
-are made into threshold functions in one of two ways:
-
-- `require_order` states only what holds for any weights at all, so a refutation is a proof
-  for any weights at all.
-- `require_weights` spells out weights up to some size, so a model is a circuit.
+- `require_order` states complete monotonicity, which holds for any weights at all, so a
+  refutation is a proof for any weights at all.
+- `require_weights` spells out weights up to some size, in the order encoding and added by
+  totalisers, so a model is a circuit.
 """
 
 from __future__ import annotations

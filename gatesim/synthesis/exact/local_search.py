@@ -1,4 +1,4 @@
-"""Grow a circuit until it is right, then take gates and levels away and repair the damage."""
+"""Stochastic local search: grow a circuit until it is right, then take gates away and repair it."""
 
 from __future__ import annotations
 

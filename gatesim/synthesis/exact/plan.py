@@ -1,4 +1,9 @@
-"""The order in which the methods attack a table, and how much work each may do."""
+"""The strategy of exact synthesis: close the gap between the best circuit and a lower bound.
+
+Constructions and local search bring the circuit down. Counting arguments and SAT refutations bring
+the bound up. `start` tries them, the cheapest first, and stops when the two meet. The mapper then
+has its turn, and `finish` spends the long SAT calls and polishes what is left.
+"""
 
 from __future__ import annotations
 
@@ -21,34 +26,45 @@ if TYPE_CHECKING:
     from gatesim.synthesis.exact.constructions import Fitter
     from gatesim.synthesis.exact.local_search import LocalSearch
 
-_SOLVER_FIRST_WIDTH = 5  # up to here, the solver is done before numpy would have loaded
-_SOLVER_WIDTH = 10
+# The most inputs for each method.
+_SAT_FIRST_WIDTH = 5  # the solver is done before numpy would have loaded
+_EASY_SAT_WIDTH = 6
+_SAT_WIDTH = 10
 _LOCAL_WIDTH = 12
-_PART_WIDTH = 6
-_MOST_COUNTED_LEVELS = 20
-_FEW_GATES, _MANY_GATES = 5, 12
 
 # Allowances, in the units of `Budget`.
-_GLANCE, _QUESTION, _LAST_QUESTION = 0.6, 2.5, 7
+_SHORT_SAT, _USUAL_SAT, _LONG_SAT = 0.6, 2.5, 7
 _CONSTRUCTION, _GROWTH, _SHRINKING, _POLISH = 5, 4, 3, 1.5
-_QUICK_GROWTH = 60
+
+_QUICK_GROWTH = 60  # steps for each gate
+_FEW_GATES, _MANY_GATES = 5, 12
+_MOST_COUNTED_LEVELS = 20
 
 
-class TableSearch:
-    """Closes the gap between `best` and `lower_bound`, telling `found` of each better circuit."""
+class Gap:
+    """The `best` circuit and the proved `lower_bound`. It tells `found` of each better circuit."""
 
-    def __init__(
-        self, table: Table, limits: Limits, budget: Budget, found: Callable[[Network], None]
-    ) -> None:
-        self.table, self.limits, self.budget = table, limits, budget
-        self._found = found
-        self._questions = SatSearch(table, limits, budget)
+    def __init__(self, table: Table, limits: Limits, found: Callable[[Network], None]) -> None:
+        self.table, self.limits, self._found = table, limits, found
         self.best: Network | None = None
         self.most_needed_inputs = max(map(partial(needed_inputs, table), table.targets), default=0)
         # Each gate joins at most `max_fan_in` wires into one.
         joins = -(-(self.most_needed_inputs - 1) // (limits.max_fan_in - 1))
         self.lower_bound = max(distinct_outputs(table), joins)
-        self._open: dict[int, float] = {}  # gates: the allowance that left the question open
+
+    def offer(self, network: Network | None) -> None:
+        if network is None or self.limits.excess(network.depth):
+            return
+        network = spelt_out(network)
+        if self.best is None or network.rank() < self.best.rank():
+            self._found(network)
+            self.best = network
+
+    @property
+    def is_settled(self) -> bool:
+        if self.best is None:
+            return self.is_impossible
+        return len(self.best.gates) <= self.lower_bound
 
     @property
     def _most_levels(self) -> int | None:
@@ -76,19 +92,16 @@ class TableSearch:
         fitter = Fitter(self.table, self.limits, Budget())
         return all(fitter.is_separable(target, self.table.inputs) for target in self.table.targets)
 
-    @property
-    def is_settled(self) -> bool:
-        if self.best is None:
-            return self.is_impossible
-        return len(self.best.gates) <= self.lower_bound
 
-    def offer(self, network: Network | None) -> None:
-        if network is None or self.limits.excess(network.depth):
-            return
-        network = spelt_out(network)
-        if self.best is None or network.rank() < self.best.rank():
-            self._found(network)
-            self.best = network
+class TableSearch(Gap):
+    """Its first three methods are the strategy. The rest are its steps, in the order of use."""
+
+    def __init__(
+        self, table: Table, limits: Limits, budget: Budget, found: Callable[[Network], None]
+    ) -> None:
+        super().__init__(table, limits, found)
+        self.budget = budget
+        self._sat = SatSearch(table, limits, budget)
 
     def start(self) -> None:
         """All that is quick, and that settles most small or regular functions."""
@@ -97,11 +110,16 @@ class TableSearch:
         if not self.budget.searches:
             self._construct()
             return
-        if self.table.width <= _SOLVER_FIRST_WIDTH:
-            self._climb(self._questions, _GLANCE)
-        elif self.limits.max_depth == 1:
-            self._bound_one_level()
-        for step in self._construct, self._bound, self._grow, self._shrink:
+        for step in (
+            self._solve_if_tiny,
+            self._bound_one_level,
+            self._construct,
+            self._bound_by_hidden_gate,
+            self._bound_by_cofactor,
+            self._solve_if_easy,
+            self._grow,
+            self._shrink,
+        ):
             if not self.is_settled:
                 step()
 
@@ -113,66 +131,53 @@ class TableSearch:
             self._shrink()
 
     def finish(self) -> None:
-        """Try hard to close the last gap, then lower the depth, then the weights."""
-        while self.best and not self.is_settled:
-            gates = len(self.best.gates) - 1
-            allowance = _LAST_QUESTION if gates <= self.lower_bound + 1 else _GLANCE
-            if not self._settles(self._questions, gates, allowance):
-                break
+        """The gates come first, then the depth, then the weights."""
+        self._solve_from_above()
         self._lower_depth()
         self._lower_weights()
 
-    def _settles(self, questions: SatSearch, gates: int, allowance: float) -> bool:
-        """Ask whether so many gates suffice. True if the answer narrows the gap."""
-        is_whole = questions is self._questions
-        if questions.table.width > _SOLVER_WIDTH or (
-            is_whole and allowance <= self._open.get(gates, 0)
-        ):
-            return False
-        answer = questions.find(gates, allowance)
-        if answer is False:
-            self.lower_bound = gates + 1
-            return True
-        if is_whole:
-            self._open[gates] = allowance
-            self.offer(answer)
-        return is_whole and answer is not None
+    def _solve_if_tiny(self) -> None:
+        if self.table.width <= _SAT_FIRST_WIDTH:
+            self._solve_from_below(_SHORT_SAT)
 
-    def _climb(self, questions: SatSearch, allowance: float) -> None:
-        while not self.is_settled and self._settles(questions, self.lower_bound, allowance):
-            pass
+    def _bound_one_level(self) -> None:
+        table = self.table
+        if self.limits.max_depth == 1 and table.width > _SAT_FIRST_WIDTH:
+            with self.budget.allowing(_USUAL_SAT):
+                if not all(self._fitter.is_separable(each, table.inputs) for each in table.targets):
+                    self.lower_bound = len(table.targets) + 1
 
     def _construct(self) -> None:
         from gatesim.synthesis.exact.constructions import from_covers, from_sums
 
         self.offer(from_covers(self.table, self.limits))
-        with self.budget.allowing(_CONSTRUCTION):
-            for network in from_sums(self._fitter):
-                self.offer(network)
+        self._offer_all(from_sums(self._fitter), _CONSTRUCTION)
 
-    def _bound_one_level(self) -> None:
-        table = self.table
-        with self.budget.allowing(_QUESTION):
-            if not all(self._fitter.is_separable(target, table.inputs) for target in table.targets):
-                self.lower_bound = len(table.targets) + 1
+    def _bound_by_hidden_gate(self) -> None:
+        if self.lower_bound <= len(self.table.targets) == distinct_outputs(self.table):
+            with self.budget.allowing(_USUAL_SAT):
+                self.lower_bound += needs_hidden_gate(self.table, self._fitter.is_separable)
 
-    def _bound(self) -> None:
-        table = self.table
-        if self.lower_bound <= len(table.targets) == distinct_outputs(table):
-            with self.budget.allowing(_QUESTION):
-                self.lower_bound += needs_hidden_gate(table, self._fitter.is_separable)
-        if table.width > _PART_WIDTH and not self.is_settled:
-            part = hard_part(table, _PART_WIDTH)
-            if part.targets:
-                self._climb(SatSearch(part, self.limits, self.budget), _GLANCE)
-        if table.width <= _PART_WIDTH:
+    def _bound_by_cofactor(self) -> None:
+        """What is refuted with some inputs held fixed is refuted for the whole."""
+        if self.table.width <= _EASY_SAT_WIDTH:
+            return
+        part = SatSearch(hard_part(self.table, _EASY_SAT_WIDTH), self.limits, self.budget)
+        while part.table.targets and not self.is_settled:
+            if part.find(self.lower_bound, _SHORT_SAT) is not False:
+                break
+            self.lower_bound += 1
+
+    def _solve_if_easy(self) -> None:
+        """Where a good circuit is still to be found, the solver's turn comes after that."""
+        if self.table.width <= _EASY_SAT_WIDTH:
+            self._solve_from_below(_SHORT_SAT)
             # One gate more than the bound is found sooner than the bound is refuted.
-            self._climb(self._questions, _GLANCE)
             if self.best is None or len(self.best.gates) > self.lower_bound + 1:
-                self._settles(self._questions, self.lower_bound + 1, _QUESTION)
-        # Where a good circuit is still to be found, the solver's turn comes after that.
-        if table.width <= _PART_WIDTH or (self.best and len(self.best.gates) <= _FEW_GATES):
-            self._climb(self._questions, _QUESTION)
+                self._solve(self.lower_bound + 1, _USUAL_SAT)
+            self._solve_from_below(_USUAL_SAT)
+        elif self.best and len(self.best.gates) <= _FEW_GATES:
+            self._solve_from_below(_USUAL_SAT)
 
     def _grow(self) -> None:
         if self.table.width > _LOCAL_WIDTH or self.limits.max_depth == 1:
@@ -192,27 +197,48 @@ class TableSearch:
                     self.offer(network)
                     if self.is_settled:
                         break
-        self._climb(self._questions, _QUESTION)
+        self._solve_from_below(_USUAL_SAT)
+
+    def _solve_from_above(self) -> None:
+        """Ask for one gate fewer, and ask hard where the answer could settle it."""
+        while self.best and not self.is_settled:
+            gates = len(self.best.gates) - 1
+            if not self._solve(gates, _LONG_SAT if gates <= self.lower_bound + 1 else _SHORT_SAT):
+                break
 
     def _lower_depth(self) -> None:
         if self.best and self._is_searched_locally(self.best):
-            self._take(self._local.shallower(self.best), _POLISH)
-        while self.best and self.best.depth > 1 and self.table.width <= _SOLVER_WIDTH:
-            answer = self._questions.find(len(self.best.gates), _POLISH, self.best.depth - 1)
-            if not answer or spelt_out(answer).rank() >= self.best.rank():
+            self._offer_all(self._local.shallower(self.best), _POLISH)
+        while (best := self.best) and best.depth > 1 and self.table.width <= _SAT_WIDTH:
+            self.offer(self._sat.find(len(best.gates), _POLISH, best.depth - 1) or None)
+            if self.best is best:
                 break
-            self.offer(answer)
 
     def _lower_weights(self) -> None:
         if self.best and self._is_searched_locally(self.best):
-            self._take(self._local.lighter(self.best), _POLISH)
+            self._offer_all(self._local.lighter(self.best), _POLISH)
         if self.best and "_fitter" in vars(self):
-            self._take(self._fitter.lighter(self.best), _POLISH)
-        if self.best and self.table.width <= _SOLVER_WIDTH:
-            is_small = self.table.width <= _PART_WIDTH
-            self.offer(self._questions.lighten(self.best, _POLISH if is_small else _GLANCE))
+            self._offer_all(self._fitter.lighter(self.best), _POLISH)
+        if self.best and self.table.width <= _SAT_WIDTH:
+            is_easy = self.table.width <= _EASY_SAT_WIDTH
+            self.offer(self._sat.lighter(self.best, _POLISH if is_easy else _SHORT_SAT))
 
-    def _take(self, networks: Iterable[Network], allowance: float) -> None:
+    def _solve_from_below(self, allowance: float) -> None:
+        while not self.is_settled and self._solve(self.lower_bound, allowance):
+            pass
+
+    def _solve(self, gates: int, allowance: float) -> bool:
+        """Ask whether so many gates suffice. True if the answer narrows the gap."""
+        if self.table.width > _SAT_WIDTH:
+            return False
+        answer, before = self._sat.find(gates, allowance), self.best
+        if answer is False:
+            self.lower_bound = gates + 1
+            return True
+        self.offer(answer)
+        return self.best is not before
+
+    def _offer_all(self, networks: Iterable[Network], allowance: float) -> None:
         with self.budget.allowing(allowance):
             for network in networks:
                 self.offer(network)

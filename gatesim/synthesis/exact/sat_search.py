@@ -1,4 +1,4 @@
-"""SatSearch for the SAT solver: is there a circuit of so many gates, levels, or so much weight?"""
+"""SAT-based exact synthesis: is there a circuit of so many gates or levels, or so much weight?"""
 
 from __future__ import annotations
 
@@ -38,10 +38,17 @@ class SatSearch:
 
     def __init__(self, table: Table, limits: Limits, budget: Budget) -> None:
         self.table, self.limits, self.budget = table, limits, budget
+        self._asked: dict[tuple[int, int | None], float] = {}  # with what allowance
 
     def find(self, gates: int, allowance: float, depth: int | None = None) -> Answer:
-        """A circuit of at most `gates` gates and `depth` levels, within the limits."""
+        """A circuit of at most `gates` gates and `depth` levels, within the limits.
+
+        A question that was asked before stays open, unless it now has a larger allowance.
+        """
         depth = depth or self.limits.max_depth
+        if allowance <= self._asked.get((gates, depth), 0):
+            return None
+        self._asked[gates, depth] = allowance
         layouts = self._layouts(gates, depth)
         answer: Answer = False if layouts else None
         for layout in layouts:
@@ -79,7 +86,7 @@ class SatSearch:
         answer = inquiry.ask() if inquiry else None
         return None if answer is False and largest < enough else answer
 
-    def lighten(self, network: Network, allowance: float) -> Network:
+    def lighter(self, network: Network, allowance: float) -> Network:
         """A circuit of no more gates or levels, with the least largest weight and then sum."""
         inquiry = None
         with self.budget.allowing(allowance):

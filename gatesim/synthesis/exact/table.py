@@ -1,6 +1,7 @@
-"""The function to synthesise, as columns: integers in which bit k stands for row k.
+"""The truth table to synthesise, and the lower bounds that can be read from it.
 
-Proved lower bounds on the number of gates, for tables too large to put to the solver whole.
+A column is an integer in which bit k stands for row k. A don't-care is a row that is in neither
+the on-set nor the off-set.
 """
 
 from __future__ import annotations

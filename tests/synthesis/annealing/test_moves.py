@@ -11,10 +11,10 @@ from gatesim.support.jit import compiled
 from gatesim.synthesis.annealing.annealer import (
     Settings,
     Timing,
+    advance,
     anneal,
     cut,
     gates_of,
-    hurry,
     join,
     region_of,
     remove,
@@ -43,20 +43,20 @@ class Bench:
         return join(self.network, [part]).cleaned_up()
 
 
-def step(region, window, program, cares, gate, is_hurried):
+def step(region, window, program, cares, gate, is_earlier):
     link_all(region)
     take_whole(region, window)
     fill_tables(region, window)
-    if is_hurried:
-        hurry(region, window, program, cares, gate, 0.0)
+    if is_earlier:
+        advance(region, window, program, cares, gate, 0.0)
     else:
         remove(region, window, program, cares, gate, 0.0)
 
 
-def after(network, literal, is_hurried=False, **settings):
+def after(network, literal, is_earlier=False, **settings):
     bench = Bench(network, **settings)
     compiled(step, lean=True)(
-        bench.region, bench.window, bench.program, NO_CARES, literal // 2, is_hurried
+        bench.region, bench.window, bench.program, NO_CARES, literal // 2, is_earlier
     )
     assert outputs(bench.result()) == outputs(network)
     return bench.result()
@@ -101,7 +101,7 @@ def test_a_late_gate_comes_forward_by_reading_past_a_gate_that_stays():
     a, b, c = network.inputs
     both = network.all_of([a, b])
     network.outputs = [both, network.all_of([both, c])]
-    assert after(network, network.outputs[1], is_hurried=True, depth=1, depth_cost=1).depth == 1
+    assert after(network, network.outputs[1], is_earlier=True, depth=1, depth_cost=1).depth == 1
 
 
 def test_timing_follows_a_change_of_wiring():

@@ -84,7 +84,7 @@ def test_a_question_left_open_is_not_a_proof():
 def test_weights_come_down_to_the_least():
     table = table_of(3, parity)
     questions = SatSearch(table, Limits(), Budget())
-    network = questions.lighten(questions.find(2, 100), 100)
+    network = questions.lighter(questions.find(2, 100), 100)
     assert computes(network, table)
     assert (network.largest_weight, network.total_weight) == (2, 8)
     assert ask(table, 2, Limits(16, 1)) is False
