@@ -97,7 +97,8 @@ class Builder:
         """
         (wire,) = _bits([wire])
         held = self._draft.delay(name or self._draft.fresh("held"), wire, exact(start))
-        self._draft.real.update([held] * (wire in self._draft.real))
+        if wire in self._draft.real:
+            self._draft.real.add(held)
         return held
 
     def stock(self, kind: str, *inputs: Signal, name: str | None = None) -> str:

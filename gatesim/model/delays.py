@@ -53,7 +53,8 @@ def _cut(netlist: Netlist, done: dict[Netlist, Netlist]) -> Netlist:
         if isinstance(part, Delay):
             later = suffixed(part.output, "_next", taken)
             cuts.append(Cut(part.output, later, part.start, part.start_known, part.line))
-            real.update([later] * (part.output in real))
+            if part.output in real:
+                real.add(later)
             part = Alias(later, part.input, part.line)
         elif isinstance(part, Instance):
             copy, inner = copy_names.of(part), cut_delays(part.definition, done)
@@ -61,7 +62,8 @@ def _cut(netlist: Netlist, done: dict[Netlist, Netlist]) -> Netlist:
             for cut in inner.cuts:
                 now, later = (suffixed(f"{copy}.{w}", "", taken) for w in (cut.present, cut.next))
                 cuts.append(Cut(now, later, cut.start, cut.start_known, part.line, inherited=True))
-                real.update([now, later] * (cut.present in inner.real))
+                if cut.present in inner.real:
+                    real.update((now, later))
                 inputs.append(now)
                 outputs.append(later)
             part = Instance(inner, tuple(inputs), tuple(outputs), part.line)

@@ -78,7 +78,8 @@ def _of_outputs(wiring: Wiring, words: Sequence[str]) -> Iterator[Formula]:
         for node, table in zip(nodes, _tables(wiring, nodes, support), strict=True)
     }
     for name, node in wanted.items():
-        yield Formula(name, *written.get(node, (None, _TOO_WIDE)), over_inputs=True)
+        expression, comment = written.get(node, (None, _TOO_WIDE))
+        yield Formula(name, expression, comment, over_inputs=True)
 
 
 def _supports(wiring: Wiring) -> dict[int, tuple[int, ...]]:

@@ -23,7 +23,7 @@ _TIES: dict[bool | None, str] = {True: "on", False: "off"}
 
 def summary_json(wiring: Wiring, formulas: Sequence[Formula] | None = None) -> str:
     top, ports = wiring.netlist, wiring.netlist.ports
-    summary = {
+    summary: dict[str, object] = {
         "name": top.name,
         "description": top.description,
         "inputs": top.inputs[ports],

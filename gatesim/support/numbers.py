@@ -152,7 +152,8 @@ def format_number(value: Number | float) -> str:
     if remainder:
         return f"{format_number(top)}/{format_number(bottom)}"
     digits = format_number(scaled).rjust(places + 1, "0")
-    return f"{'-' * (top < 0)}{digits[:-places]}.{digits[-places:].rstrip('0')}"
+    sign = "-" if top < 0 else ""
+    return f"{sign}{digits[:-places]}.{digits[-places:].rstrip('0')}"
 
 
 def number_literal(value: Number) -> str:
