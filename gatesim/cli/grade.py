@@ -64,5 +64,5 @@ def command(
         for name, mark in row.problems.items():
             if mark.points is None:
                 gist = " ".join(mark.feedback.partition("\n\n")[0].split())
-                note(f"note: {name} of {row.student} is left for you: {gist}")
+                note(f"{name} of {row.student} is left for you, and its feedback says: {gist}")
     ctx.exit(gradebook.status)

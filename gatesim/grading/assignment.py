@@ -36,7 +36,6 @@ from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, Conventions
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.miter import Goal
-from gatesim.simulate.ticks.states import state_graph
 from gatesim.support.errors import (
     Doubt,
     ExpressionSource,
@@ -337,6 +336,8 @@ def _machine(table: object, inputs: list[str]) -> Wiring | None:
         return None
     if set(map(str.casefold, rows.next_states)) <= set(map(str.casefold, inputs)):
         return None
+    from gatesim.simulate.ticks.states import state_graph
+
     machine = Machine(rows)
     machine.to_draw(lambda each: state_graph(each, {}, {}, MAX_DRAWN_STATES, MAX_DRAWN_MOVES))
     outputs = [wire for wire in rows.outputs if wire not in rows.next_states.values()]

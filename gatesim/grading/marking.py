@@ -8,8 +8,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ from gatesim.grading.submissions import NO_PROOF, Unchecked, in_time, loaded_und
 from gatesim.loading.resolver import load_netlist
 from gatesim.model.flatten import flatten
 from gatesim.model.wiring import Wiring
+from gatesim.prove.coverage import coverage_of
+from gatesim.prove.equivalence import Equality
 from gatesim.prove.examples import Examples
 from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
@@ -87,6 +89,7 @@ def _circuit_files(folder: Path) -> Iterator[Path]:
         yield from (file for file in files if _stem(file.name) and file.is_file())
 
 
+@lru_cache(maxsize=256)
 def _stem(name: str) -> str:
     """A circuit file's name without its extensions, or nothing for another kind of file."""
     name = _COPY_NUMBER.sub("", name)
@@ -202,7 +205,9 @@ def _decide_shares(
         found.right[share] = (
             outcome if is_settled else decide(question(share.places), deadline)
         ).holds
-    found.findings = Findings(whole, whole, outcome, found.broken_rules, deadline.remaining)
+    found.findings = Findings(whole, whole, outcome, [], deadline.remaining)
+    if isinstance(goal := whole.goal, Equality):
+        found.findings = replace(found.findings, coverage=partial(coverage_of, goal.specification))
 
 
 def _rests_on_a_blank(wiring: Wiring, output: int) -> bool:

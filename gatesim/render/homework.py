@@ -17,11 +17,12 @@ from gatesim.grading.target import Target
 from gatesim.model.buses import number_ports
 from gatesim.model.netlist import DONT_CARE, Netlist
 from gatesim.perceptron import BINARY
+from gatesim.prove.outcome import floating_point, read_as_bits
 from gatesim.render.table.layout import csv_line
 from gatesim.render.text import aligned, shortened
 from gatesim.render.trace import level_text
 from gatesim.render.verdict.failure import failure_paragraphs
-from gatesim.render.verdict.statement import headline, verdict_text
+from gatesim.render.verdict.statement import explanation, headline
 from gatesim.support.errors import GatesimError, listed, printable
 from gatesim.support.numbers import Number, format_number
 
@@ -134,8 +135,16 @@ def _points(number: Number | float) -> str:
 def feedback_on(examined: Examined, file: str, level: Feedback) -> str:
     paragraphs = [list(_summary(examined, file))]
     findings = examined.findings
-    if findings and level is not Feedback.VERDICT:
-        paragraphs += _details(replace(findings, broken_rules=[]), file, level)
+    if findings and findings.outcome.holds is not None and level is not Feedback.VERDICT:
+        findings = _without_secrets(findings)
+        subject = "It" if len(examined.right) == len(examined.problem.shares) else "The rest"
+        paragraphs[0].append(f"{subject}{headline(_SPECIFICATION, findings).removeprefix('it')}.")
+        if level is Feedback.REPAIRS:
+            paragraphs += explanation(findings)
+        else:
+            if breach := findings.breach:
+                paragraphs += failure_paragraphs(findings, Diagnosis(breach, None, None, None))
+            paragraphs.append([f"note: {caveat}" for caveat in findings.outcome.caveats])
     paragraphs.append([f"note: {remark}" for remark in examined.remarks])
     return as_text(paragraphs)
 
@@ -164,21 +173,12 @@ def _summary(examined: Examined, file: str) -> Iterator[str]:
         yield f"Your teacher will mark it: {cause}."
 
 
-def _details(findings: Findings, file: str, level: Feedback) -> list[list[str]]:
-    """Caveats and the names of the specification's delays would tell how that is built."""
-    outcome, own = findings.outcome, findings.whole.wiring.netlist.cuts
-    if outcome.holds is None:
-        return []
-    assumed = [cut for cut in outcome.assumed if any(cut is mine for mine in own)]
-    findings = replace(findings, outcome=outcome._replace(caveats=(), assumed=assumed))
-    if level is Feedback.REPAIRS:
-        text = verdict_text(file, _SPECIFICATION, findings).partition(": it ")[2]
-        return [f"It {text}".split("\n")]
-    sentence = headline(_SPECIFICATION, findings)
-    paragraphs = [[f"I{sentence[1:]}."]]
-    if breach := findings.breach:
-        paragraphs += failure_paragraphs(findings, Diagnosis(breach, None, None, None))
-    return paragraphs
+def _without_secrets(findings: Findings) -> Findings:
+    """What a verdict assumed of the specification would name its units and its delays."""
+    outcome, wiring = findings.outcome, findings.whole.wiring
+    assumed = [cut for cut in outcome.assumed if cut in wiring.netlist.cuts]
+    caveats = [*read_as_bits([wiring]), *floating_point(wiring.perceptrons)]
+    return replace(findings, outcome=outcome._replace(caveats=caveats, assumed=assumed))
 
 
 def feedback_file(title: str, marks: StudentMarks) -> str:

@@ -106,7 +106,7 @@ def test_loading_what_is_shared_has_a_time_limit_too(words, lines, monkeypatch):
     assert result.stdout.count("did not load within the time limit") == lines
 
 
-@pytest.mark.parametrize("rows", ["0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1\n", "0,1,1,0\n1,1,0,1\n"])
+@pytest.mark.parametrize("rows", ["0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1\n", "0,0,0,0\n0,1,1,0\n"])
 @pytest.mark.parametrize("peekers", [1, 2])
 def test_files_that_split_the_columns_differently_are_a_question(rows, peekers):
     Path("adder.csv").write_text("a,b,s,c\n" + rows)

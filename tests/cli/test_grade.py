@@ -5,6 +5,9 @@ import json
 import os
 import random
 import re
+import shutil
+import subprocess
+import sys
 from fractions import Fraction
 from importlib import resources
 from pathlib import Path
@@ -443,3 +446,23 @@ def test_a_table_of_next_states_is_a_machine_whose_states_may_be_coded_otherwise
     for start, points in ((1, 1), (0, 0)):
         answer = circuit("t", "y", f"off: DELAY(off ^ t, start={start})", "y: ~off")
         assert mark(answer, problem)["points"] == points
+
+
+def test_feedback_says_which_rows_count():
+    feedback = mark(RIGHT, "inputs: [a, b], outputs: [y], against: 011-")["feedback"]
+    assert "the 3 rows that the specification cares about" in feedback
+
+
+@needs_posix
+@pytest.mark.parametrize(("student", "score"), [("ben", 7), ("eli", 6)])
+def test_the_autograder_of_the_example_writes_its_results(student, score, tmp_path):
+    example = ROOT / "examples" / "homework"
+    shutil.copytree(example, "source", ignore=shutil.ignore_patterns("class"))
+    shutil.copytree(example / "class" / student, "submission")
+    os.mkdir("results")
+    write({"bin/gatesim": f'#!/bin/sh\nexec "{sys.executable}" -m gatesim "$@"\n'})
+    os.chmod("bin/gatesim", 0o755)
+    path = os.pathsep.join([str(tmp_path / "bin"), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "PYTHONPATH": str(ROOT)}
+    subprocess.run(["source/run_autograder"], env=environment, check=True)
+    assert json.loads(Path("results/results.json").read_text())["score"] == score

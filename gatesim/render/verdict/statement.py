@@ -59,22 +59,23 @@ def verdict_text(
             else "No wrong row was found"
         )
         paragraphs[0].append(f"{found}, which proves nothing. Try a longer timeout.")
-    paragraphs += [wrong_points_lines(findings), *_failure(findings, circuit_words)]
-    has_repair = findings.diagnosis and findings.diagnosis.repair
-    paragraphs.append([f"note: {note}" for note in notes(findings, may_advise=not has_repair)])
+    paragraphs += explanation(findings, circuit_words)
     return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs if lines)
 
 
-def _failure(findings: Findings, circuit_words: Sequence[str]) -> Iterator[list[str]]:
+def explanation(findings: Findings, circuit_words: Sequence[str] = ()) -> Iterator[list[str]]:
+    """The paragraphs that follow a verdict. Some may be empty."""
     diagnosis, tick = findings.diagnosis, findings.tick
-    if diagnosis is None:
-        return
-    yield from failure_paragraphs(findings, diagnosis)
-    yield from advice_paragraphs(findings, diagnosis.repair)
-    if circuit_words and findings.decided is findings.whole:
+    if diagnosis:
+        yield wrong_points_lines(findings)
+        yield from failure_paragraphs(findings, diagnosis)
+        yield from advice_paragraphs(findings, diagnosis.repair)
+    if diagnosis and circuit_words and findings.decided is findings.whole:
         if tick is not None:
             yield run_lines(findings, circuit_words)
         yield trace_commands(diagnosis.whole, circuit_words, tick)
+    has_repair = diagnosis and diagnosis.repair
+    yield [f"note: {note}" for note in notes(findings, may_advise=not has_repair)]
 
 
 def predicate(result: Result) -> str:

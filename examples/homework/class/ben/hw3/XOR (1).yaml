@@ -1,0 +1,4 @@
+inputs: [A, B]
+outputs: [out]
+gates:
+  out: A ^ B

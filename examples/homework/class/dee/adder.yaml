@@ -1,0 +1,5 @@
+inputs: [a, b]
+outputs: [carry, sum]
+gates:
+  sum: a ^ b
+  carry: a + b >= 1

@@ -1,0 +1,3 @@
+module adder(input a, b, output sum, carry);
+  assign {carry, sum} = a + b;
+endmodule

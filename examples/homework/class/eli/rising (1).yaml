@@ -1,0 +1,4 @@
+inputs: [x]
+outputs: [y]
+gates:
+  y: x & ~DELAY(x)
