@@ -7,7 +7,6 @@ import math
 import signal
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -80,7 +79,7 @@ def alarm(seconds: float, interruption: BaseException) -> Iterator[None]:
 
     def ring(number: int, frame: FrameType | None) -> None:
         nonlocal is_armed
-        if is_armed and not any(_is_delicate(f) for f, _ in traceback.walk_stack(frame)):
+        if is_armed and not any(map(_is_delicate, _stack(frame))):
             is_armed = False
             raise interruption
 
@@ -95,6 +94,12 @@ def alarm(seconds: float, interruption: BaseException) -> Iterator[None]:
                 is_armed = False
     finally:
         signal.signal(number, signal.SIG_DFL if previous is None else previous)
+
+
+def _stack(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame:
+        yield frame
+        frame = frame.f_back
 
 
 def _is_delicate(frame: FrameType) -> bool:
