@@ -21,6 +21,7 @@ from gatesim.model.netlist import Gate, Netlist
 from gatesim.model.stock import stock_kind
 from gatesim.model.wiring import Scope, Wiring
 from gatesim.perceptron import Perceptron
+from gatesim.prove.examples import Examples
 from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
 from gatesim.simulate.bit_parallel import columns
@@ -64,7 +65,7 @@ class Repair(NamedTuple):
 def find_repair(question: Question, row: Sequence[int], deadline: Deadline) -> Repair | None:
     """A proved repair of a circuit that is wrong on `row`, changing one number if that will do."""
     wiring = question.wiring
-    if question.has_reals or not is_small(question):
+    if question.has_reals or isinstance(question.goal, Examples) or not is_small(question):
         return None
     with suppress(OutOfTime):
         suspects: list[tuple[Repair, Demands]] = []

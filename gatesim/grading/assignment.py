@@ -67,7 +67,7 @@ _PROBLEM_HINTS = {
     **dict.fromkeys(RULE_KEYS, "it goes under rules:, as in rules: {max_gates: 3}"),
     **dict.fromkeys(KEYS, "it goes at the top of the file, and holds for every problem"),
 }
-_RULE_HINTS = {"": "the rules are those of gatesim check"}
+_RULE_HINTS = {"": "a list goes in brackets, as in only: [AND, OR]"}
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -232,6 +232,7 @@ class _ProblemReader:
             try:
                 specification, goal = read(None)
             except GatesimError:
+                first.message = first.message.replace("the circuit", "the problem")
                 raise first from None
         specification.conclude(note_gaps=True)
         return specification, goal

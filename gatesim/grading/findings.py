@@ -96,7 +96,7 @@ class Findings:
         whole = self.whole
         if self.outcome.holds is None or self.decided is not whole:
             return None
-        if not whole.is_plain:
+        if not whole.is_plain or isinstance(whole.goal, Examples):
             return self.outcome.rows_wrong
         if (
             enumeration_seconds(whole.wiring.input_count, whole.wiring.input_count)

@@ -18,7 +18,15 @@ from gatesim.grading.assignment import Homework
 from gatesim.grading.findings import Findings, Result
 from gatesim.grading.problem import Fitted, Problem, Share
 from gatesim.grading.specification import with_outputs
-from gatesim.grading.submissions import NO_PROOF, Unchecked, in_time, loaded_under, refuse_huge
+from gatesim.grading.submissions import (
+    NO_PROOF,
+    Unchecked,
+    in_time,
+    is_link_to,
+    loaded_under,
+    refuse_huge,
+)
+from gatesim.loading.forms import UseRefused
 from gatesim.loading.resolver import load_netlist
 from gatesim.model.flatten import flatten
 from gatesim.model.wiring import Wiring
@@ -50,7 +58,7 @@ def find_students(paths: Sequence[PathLike], homework: Homework) -> list[Student
             advice = "give a folder for each student, as in class/*"
             raise GatesimError(f"there is no file or folder '{word}'", help=advice)
         if len(homework.problems) > 1 and not os.path.isdir(word):
-            advice = "with several problems, each student needs a folder; unpack any archive"
+            advice = "with several problems each student needs one; class/*/ names only folders"
             raise GatesimError(f"'{word}' is not a folder", help=advice)
     others = [*given, *(Path(os.path.abspath(secret)) for secret in homework.secrets)]
     holders = Counter(folder for path in others for folder in path.parents)
@@ -155,6 +163,8 @@ def examine(
     file: Path, student: Student, problem: Problem, homework: Homework, deadline: Deadline
 ) -> Examined:
     """A broken answer raises its error."""
+    if any(is_link_to(str(file), secret) for secret in homework.secrets):
+        raise UseRefused("it is a link to the solution")
     found = Examined(problem, right=dict.fromkeys(problem.shares))
     slow = Unchecked(Result.UNDECIDED, "it did not load within the time limit")
     load = partial(load_netlist, file, confine=student.confine, forbidden=homework.secrets)

@@ -50,6 +50,8 @@ from gatesim.support.errors import (
 if TYPE_CHECKING:
     from gatesim.formats.csv.samples import Samples
 
+MOST_INPUTS_IN_FULL = 12  # of a table that is shown to people
+
 _MOST_READINGS = 4
 _WIDEST_TO_LOWER = 16
 
@@ -304,8 +306,14 @@ class TableSpecification(Specification):
         return self._run(wiring, by_position)
 
     def goal_for_ports(self, ports: Wiring, by_position: bool) -> Goal:
-        is_run = self._first_ticks(ports.netlist) is not None
-        return (self._run if is_run else self._goal_by_rows)(ports, by_position)
+        """A wide table is taken as its own few rows, which a handout can list."""
+        if self._first_ticks(ports.netlist) is not None:
+            return self._run(ports, by_position)
+        if ports.input_count > MOST_INPUTS_IN_FULL:
+            cases = self.cases_for(ports.netlist)
+            if _rows_given(cases) is not None:
+                return cast(Goal, _examples(cases, ports.netlist, by_position))
+        return self._goal_by_rows(ports, by_position)
 
     def _run(self, wiring: Wiring, by_position: bool) -> Goal:
         ports = outside_of(wiring.netlist)

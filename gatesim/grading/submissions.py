@@ -22,6 +22,7 @@ from gatesim.model.wiring import Wiring
 from gatesim.prove.pairing import port_counts
 from gatesim.support.deadline import Deadline, Progress, alarm, ignore_progress
 from gatesim.support.errors import GatesimError, at_line, note
+from gatesim.support.files import PathLike
 
 MOST_CONNECTIONS_IN_A_CLASS = 1_000_000
 NO_PROOF = "no proof within the time limit"
@@ -136,10 +137,10 @@ class Lenders:
 
     def refuse_borrowed(self, file: str, wiring: Wiring, answer: tuple[int, int]) -> None:
         """`answer` is how many inputs and outputs a circuit has that does the whole job."""
-        if self._solution and os.path.isfile(file) and os.path.samefile(file, self._solution):
-            if _place(file) == os.path.realpath(self._solution):
-                return
+        if self._solution and is_link_to(file, self._solution):
             raise GatesimError(f"'{file}' is a link to the solution", help="hand in a circuit")
+        if self._solution and _identity(file) == _identity(self._solution):
+            return
         for name, parts in _circuits_by_file(wiring.netlist).items():
             if _identity(name) in self._answers - {_identity(file, follow=False), None}:
                 lender = f"'{Path(name).name}'"
@@ -191,7 +192,8 @@ def _identity(file: str, follow: bool = True) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def _place(file: str) -> str:
-    """A file's real path, except that a link stays itself."""
+def is_link_to(file: str, solution: PathLike) -> bool:
+    """Whether a file is the solution under another name. Its author may check it under its own."""
     folder, name = os.path.split(file)
-    return os.path.join(os.path.realpath(folder), name)
+    is_same = os.path.isfile(file) and os.path.samefile(file, solution)
+    return is_same and os.path.join(os.path.realpath(folder), name) != os.path.realpath(solution)

@@ -11,7 +11,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, cast
 
 from gatesim.evaluate import node_values
-from gatesim.grading.specification import with_outputs
+from gatesim.grading.specification import MOST_INPUTS_IN_FULL, with_outputs
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import DONT_CARE, Netlist
@@ -29,8 +29,6 @@ from gatesim.support.numbers import Number, exact, simplest
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-MOST_INPUTS_IN_FULL = 12
 
 _SAMPLES = 256
 _LINES_OF_A_GRID = 12
@@ -97,7 +95,7 @@ def target_of(goal: Goal, ports: Wiring, most_inputs: int = MOST_INPUTS_IN_FULL)
     points = list(map(list, product(*axes) if fits else sorted(set(drawn))))
     is_sample = has_reals or not fits
     labels = _labels(goal, ports, points)[0]
-    if is_sample and (missed := list(_points_of_missing_labels(goal, ports.netlist, labels))):
+    for missed in list(_runs_to_missing_labels(goal, ports.netlist, labels)) if is_sample else ():
         points += missed
         labels += _labels(goal, ports, missed)[0]
     return Target(points, labels, is_sample)
@@ -160,25 +158,37 @@ def _labels(
     return labels.tolist(), [nodes[node] for node in wiring.outputs[len(goal.outputs) :]]
 
 
-def _points_of_missing_labels(
+def _runs_to_missing_labels(
     goal: Equality, ports: Netlist, labels: list[list[int]]
-) -> Iterator[list[Number]]:
-    """A sample can miss a narrow region. A counterexample to "it is constant" lies in it."""
+) -> Iterator[list[list[Number]]]:
+    """A sample can miss a rare label. A counterexample to "that output is constant" has it."""
     deadline = Deadline(_SEARCH_SECONDS)
     for (at, wire), bit in product(enumerate(ports.outputs), (0, 1)):
         if all(row[at] != bit for row in labels):
             constant = bare_ports("", ports.inputs, [wire], ports.real, bit=1 - bit)
-            if row := decide(Question(constant, goal_for_outputs(goal, [at])), deadline).row:
-                yield list(map(exact, row))
+            found = decide(Question(constant, goal_for_outputs(goal, [at])), deadline)
+            if found.row is not None and len(found.lead_in) < _SAMPLES:
+                rows = [*found.lead_in, found.row]
+                yield [list(map(exact, row[: len(ports.inputs)])) for row in rows]
 
 
 def _sample_runs(
     goal: Equality, ports: Wiring, axes: Sequence[Sequence[Number]], random: Random
 ) -> Target:
-    runs = _RUNS if axes else 1
-    held: Sequence[Any] = [cut.start for cut in goal.specification.netlist.cuts]
-    points = [list(map(random.choice, axes)) for _ in range(runs * _TICKS)]
-    labels: list[list[int]] = [[]] * len(points)
-    for tick in range(_TICKS):
-        labels[tick::_TICKS], held = _labels(goal, ports, points[tick::_TICKS], held)
-    return Target(points, labels, True, range(0, len(points), _TICKS))
+    points: list[list[Number]] = []
+    labels: list[list[int]] = []
+    firsts = []
+
+    def add(run: list[list[Number]]) -> None:
+        held: Sequence[Any] = [cut.start for cut in goal.specification.netlist.cuts]
+        firsts.append(len(points))
+        for point in run:
+            (label,), held = _labels(goal, ports, [point], held)
+            points.append(point)
+            labels.append(label)
+
+    for _ in range(_RUNS if axes else 1):
+        add([list(map(random.choice, axes)) for _ in range(_TICKS)])
+    for run in _runs_to_missing_labels(goal, ports.netlist, labels):
+        add(run)
+    return Target(points, labels, True, firsts)

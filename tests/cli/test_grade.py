@@ -270,6 +270,7 @@ def test_an_answer_reads_only_its_own_files_and_its_feedback_names_no_others(tmp
     )
     os.makedirs("class/link")
     os.symlink("../../course/model.yaml", "class/link/xor.yaml")
+    os.link("course/model.yaml", "flat/hard.yaml")
     os.symlink("zed.yaml", "flat/link.yaml")
     for students in ("class/*", "flat/*"):
         *cheats, honest = (row["problems"]["xor"] for row in graded(students))
@@ -412,6 +413,23 @@ def test_a_wide_table_is_sampled():
     rows = [[int(word, 2) for word in left + right] for left, right in table_in(text)]
     assert len(rows) > 100 and "grade checks every row" in text
     assert all(a + b + cin == s + (cout << 16) for a, b, cin, s, cout in rows)
+
+
+@pytest.mark.parametrize("width", [7, 16])
+def test_a_wide_table_of_a_few_rows_is_listed(width):
+    write({"course/cases.csv": "a,b,y\n1,2,0\n127,1,1\n"})
+    inputs = f"a[{width}], b[{width}]"
+    problem = f'inputs: "{inputs}", outputs: [y], against: cases.csv'
+    for gate, points in (("y: a > b", 1), ("y: a[0] + b[1] >= 2", 0)):
+        assert mark(circuit(inputs, "y", gate), problem, "feedback: repairs")["points"] == points
+    rows = [[int(word, 2) for word in left + right] for left, right in table_in(handout())]
+    assert rows == [[1, 2, 0], [127, 1, 1]]
+
+
+def test_sample_runs_show_a_rare_output():
+    homework(p='inputs: "x[8]", outputs: [y], against: (x == 77) & DELAY(x == 200)')
+    rows = [(int(x, 2), y) for (_, x), (y,) in table_in(handout())]
+    assert rows[-2:] == [(200, "0"), (77, "1")]
 
 
 def test_from_python():
