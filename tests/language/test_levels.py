@@ -87,3 +87,22 @@ def test_quotients_and_remainders_are_pythons(tmp_path, total, divisor, operator
     claims = "".join(f"\n- {text} == {value}" for value in wanted)
     netlist = load(tmp_path, f"inputs: a[3], b[2]\noutputs: b[2]\nexpect:{claims}")
     assert claim_results(netlist) == ["".join(str(int(v == w)) for v in values) for w in wanted]
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("table", "-1 +1 | -1"),
+        ("table --format markdown", "| -1 | +1 | -1 |"),
+        ("table --format latex", "-1 & +1 & -1"),
+        ("trace a=0 b=1", "outputs: y=-1"),
+        ("run a=-1,1 b=1", "0 | -1 +1 | -1"),
+        ("draw a=0 b=1", "y = −1"),
+        ("table --format csv", "0,1,0"),
+        ("table --format json", "[0,1,0]"),
+    ],
+)
+def test_people_see_off_as_minus_one_and_programs_as_zero(tmp_path, words, shown):
+    command, *options = words.split()
+    path = write(tmp_path, "levels: [-1, 1]\ninputs: a, b\noutputs: y\ngates: {y: a + b > 1}")
+    assert shown in run(command, path, *options).stdout
