@@ -484,3 +484,34 @@ def test_the_autograder_of_the_example_writes_its_results(student, score, tmp_pa
     environment = os.environ | {"PATH": path, "PYTHONPATH": str(ROOT)}
     subprocess.run(["source/run_autograder"], env=environment, check=True)
     assert json.loads(Path("results/results.json").read_text())["score"] == score
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_classes_get_the_marks_of_an_oracle(seed):
+    rng = random.Random(seed)
+    ties, levels, rows = rng.choice(["on", "off"]), rng.choice([[0, 1], [-1, 1]]), all_rows(2)
+
+    def gate():
+        return [rng.randint(-3, 3), rng.randint(-2, 2)], rng.randint(-2, 2)
+
+    def column(weights, bias):
+        sums = [sum(w * levels[x] for w, x in zip(weights, row, strict=True)) for row in rows]
+        return [int(total + bias > 0 or (total + bias == 0 and ties == "on")) for total in sums]
+
+    model = {"p": gate(), "q": gate()}
+    table = zip(*zip(*rows, strict=True), *(column(*each) for each in model.values()), strict=True)
+    write({"course/t.csv": "a,b,p,q\n" + "".join(f"{a},{b},{p},{q}\n" for a, b, p, q in table)})
+    keys = "against: t.csv, points: {p: 3, q: 1}, rules: {max_weight: 2}, if_rule_broken: 50%"
+    homework(f"ties: {ties}\nlevels: {levels}", z=f"inputs: [a, b], outputs: [p, q], {keys}")
+    totals = []
+    for student in range(8):
+        names = rng.sample("pq", rng.choice([1, 2, 2]))
+        gates = {name: rng.choice([model[name], gate()]) for name in names}
+        lines = (
+            f"{name}: {{inputs: [A, b], weights: {w}, bias: {b}}}" for name, (w, b) in gates.items()
+        )
+        write({f"class/{student}/z.yaml": circuit(rng.choice(["A, b", "b, A"]), "q, p", *lines)})
+        right = [name for name in gates if column(*gates[name]) == column(*model[name])]
+        is_heavy = any(abs(weights[0]) > 2 for weights, _ in gates.values())
+        totals.append(sum({"p": 3, "q": 1}[name] for name in right) / (2 if is_heavy else 1))
+    assert [row["total"] for row in graded("class/*")] == totals
