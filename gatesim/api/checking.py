@@ -217,4 +217,4 @@ def check(
     if specification:
         specification.conclude()
     name = label_of(circuit, wiring.netlist.name)
-    return Verdict(findings, name, specification.name if specification else None)
+    return Verdict(findings, name, specification.title if specification else None)

@@ -218,6 +218,6 @@ def _explained(
     for param, value in params.items() if words else ():
         words += ["--param", f"{param}={format_number(value)}"]
     line = grades.grade_of(name, findings)
-    against = specification.name if specification else None
+    against = specification.title if specification else None
     line.explanation = verdict_text(name, against, findings, words)
     return line

@@ -116,6 +116,7 @@ class Specification(ABC):
 
     def __init__(self, name: str, outputs: Outputs, params: Mapping[str, int]) -> None:
         self.name, self.params = name, params
+        self.title = name  # for a verdict, which must say if it covers only some outputs
         names = outputs.split(",") if isinstance(outputs, str) else outputs or ()
         self._outputs = [name.strip() for name in names if name.strip()]
         self._readings: dict[object, Wiring] = {}
@@ -145,6 +146,9 @@ class Specification(ABC):
         top, names = written.netlist, self._outputs
         offered = [name for name, _ in group_buses(top.outputs[top.ports])]
         if places := output_places(top, names):
+            if len(places) < port_counts(top)[1]:
+                noun = "outputs" if names[1:] else "output"
+                self.title = f"the {noun} {listed(names)} of {self.name}"
             written = with_outputs(written, places)
         elif names and not (is_expression(top) and len(names) == len(offered) == 1):
             wrong = next(name for name in names if not output_places(top, [name]))

@@ -387,6 +387,7 @@ def test_outputs_chooses_among_those_of_any_specification(against, outputs):
         text = circuit(["sum: a", f"{carry}: a + b >= {threshold}"], outputs=outputs)
         result = check(text, *options)
         assert result.exit_code == status
+        assert ("the output carry of" in result.stdout) == ("half_adder" in against)
         assert ("leaves out sum" in result.stderr) == ("sum" in outputs)
 
 
