@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gatesim.api.building import Builder
     from gatesim.api.checking import Verdict, check, equivalent
     from gatesim.api.circuit import Circuit, load, parse
+    from gatesim.api.drawing import draw
     from gatesim.api.fit import Fit, Fits
     from gatesim.api.from_graph import from_graph
     from gatesim.api.from_layers import from_layers
@@ -40,6 +41,7 @@ __all__ = [
     "TruthTable",
     "Verdict",
     "check",
+    "draw",
     "equivalent",
     "from_graph",
     "from_layers",
@@ -55,6 +57,7 @@ _MODULES = {
     "api.building": ("Builder",),
     "api.checking": ("Verdict", "check", "equivalent"),
     "api.circuit": ("Circuit", "load", "parse"),
+    "api.drawing": ("draw",),
     "api.fit": ("Fit", "Fits"),
     "api.from_graph": ("from_graph",),
     "api.from_layers": ("from_layers",),

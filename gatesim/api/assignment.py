@@ -92,10 +92,14 @@ class Assignment:
 
     def handout(self, folder: PathLike) -> list[Path]:
         """Write what students get, and return the files."""
+        from gatesim.api.workbench import handout_page
+
         files = {}
         for problem in self._homework.problems:
             target = target_of(problem.goal, problem.ports)
             files[f"{problem.name}.yaml"] = text.handout_text(self.title, problem, target)
+            if page := handout_page(self.title, problem, target):
+                files[f"{problem.name}.html"] = page
         with sparing_inputs():
             for file in (*self._homework.secrets, *self._homework.starts):
                 count_as_input(file)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
     from gatesim.api.tolerance import Share, Tolerance
     from gatesim.api.truth_table import TruthTable
+    from gatesim.grading.rules import RuleKeywords
     from gatesim.render.formulas import Formula
     from gatesim.simulate.simulator import Simulator
 
@@ -243,13 +244,28 @@ class Circuit:
         cone: str | None = None,
         weights: bool = True,
         activation: str | None = None,
+        against: object = None,
+        by_position: bool = False,
+        **rules: Unpack[RuleKeywords],
     ) -> str | None:
-        """Write a diagram, lit up by `values` if given. Without a path, return its DOT."""
+        """Write a diagram, lit up by `values` if given. Without a path, return its DOT.
+
+        A path that ends in `.html` gets the workbench, where `against` and the rules set a problem.
+        """
         from gatesim.api.drawing import draw
 
-        wiring = self.wiring_with_blanks.activated(activation)
-        row = None if values is None else given_row(wiring.netlist, (values,), {})
-        return draw(wiring, path, row=row, depth=depth, cone=cone, weights=weights)
+        return draw(
+            self,
+            path,
+            values,
+            depth=depth,
+            cone=cone,
+            weights=weights,
+            activation=activation,
+            against=against,
+            by_position=by_position,
+            **rules,
+        )
 
     def plot(
         self,

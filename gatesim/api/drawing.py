@@ -1,27 +1,100 @@
-"""Diagrams of a circuit: DOT, SVG, PNG, PDF and the interactive page."""
+"""Diagrams of a circuit, as DOT, SVG, PNG or PDF, and the workbench."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from gatesim.api.given import given_row
 from gatesim.evaluate import node_values
+from gatesim.loading.resolver import Inputs, Outputs, as_netlist, params_of
+from gatesim.model.flatten import flatten
 from gatesim.model.wiring import Wiring
 from gatesim.render.diagram.dot import Look, dot_source
 from gatesim.render.diagram.pictures import picture
 from gatesim.render.diagram.view import Selection
 from gatesim.render.diagram.viewer import Viewer, drawable_view
+from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike, checked_suffix, write_file
 from gatesim.support.limits import MAX_DRAWN_MOVES, MAX_DRAWN_STATES
+
+if TYPE_CHECKING:
+    from gatesim.grading.rules import RuleKeywords
 
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
 
 
-def draw(wiring: Wiring, path: PathLike | None = None, **options: Any) -> str | None:
-    """Write a `diagram` in the format of `path`'s extension or, with no path, return its DOT."""
+def draw(
+    circuit: object = None,
+    path: PathLike | None = None,
+    values: Mapping[str, object] | None = None,
+    *,
+    depth: int | None = None,
+    cone: str | None = None,
+    weights: bool = True,
+    activation: str | None = None,
+    against: object = None,
+    inputs: Inputs = None,
+    outputs: Outputs = None,
+    params: Mapping[str, int] | None = None,
+    by_position: bool = False,
+    bipolar: bool = False,
+    **rules: Unpack[RuleKeywords],
+) -> str | None:
+    """Write a diagram in the format of `path`'s extension or, with no path, return its DOT.
+
+    A path that ends in `.html` gets the workbench. There `against` and the rules of `check` set a
+    problem, which starts from its bare ports if there is no circuit.
+    """
     suffix = ".dot" if path is None else checked_suffix(path, SUFFIXES, "diagram")
-    return _delivered(diagram(wiring, suffix, **options), path)
+    has_rules = any(value is not None and value is not False for value in rules.values())
+    if suffix != ".html" and (against is not None or has_rules):
+        message = "--against and the rules set a problem for the workbench, which is a page"
+        raise GatesimError(message, help="write one, as in -o problem.html")
+    if against is None and (inputs or outputs or by_position or circuit is None):
+        message = "there is no circuit to draw"
+        if circuit is not None:
+            message = "--inputs, --outputs and --by-position describe a target, but none was given"
+        raise GatesimError(message, help="name a target with --against SPEC")
+    if against is not None and cone is not None:
+        raise GatesimError("a target is for a whole circuit", help="leave out --cone or --against")
+    if bipolar and circuit is not None:
+        advice = "put levels: [-1, 1] in the circuit's file"
+        raise GatesimError("--bipolar is for a page that starts from bare ports", help=advice)
+    selection, params = Selection(depth, cone, weights), params or {}
+    if suffix != ".html":
+        wiring = _wiring_of(circuit, params).activated(activation)
+        return _delivered(diagram(wiring, suffix, _row(wiring, values), selection), path)
+
+    from gatesim.api.workbench import Against
+    from gatesim.grading.rules import Rules
+    from gatesim.render.page.document import page_html
+    from gatesim.render.page.payload import Exercise
+
+    target = Against(against, inputs, outputs, params, by_position)
+    wiring = target.ports(bipolar) if circuit is None else _wiring_of(circuit, params, against)
+    wiring, exercise = wiring.activated(activation), Exercise(rules=Rules.given(**rules))
+    if against is not None:
+        exercise = target.exercise(wiring, exercise.rules, is_bare=circuit is None)
+    return _delivered(page_html(wiring, selection, exercise, _row(wiring, values)), path)
+
+
+def _wiring_of(circuit: object, params: Mapping[str, int], against: object = None) -> Wiring:
+    """A param goes to whichever of the circuit and the target has it."""
+    if isinstance(wiring := getattr(circuit, "wiring_with_blanks", circuit), Wiring):
+        return wiring
+    ours, theirs = (
+        params_of(os.fspath(side)) if params and isinstance(side, str | os.PathLike) else ()
+        for side in (circuit, against)
+    )
+    taken = {name: value for name, value in params.items() if name in ours or name not in theirs}
+    return flatten(as_netlist(circuit, params=taken), keep_blanks=True)
+
+
+def _row(wiring: Wiring, values: Mapping[str, object] | None) -> Sequence[Any] | None:
+    return None if values is None else given_row(wiring.netlist, (values,), {})
 
 
 def draw_states(
@@ -42,22 +115,19 @@ def draw_states(
 
 
 def diagram(
-    wiring: Wiring, suffix: str, row: Sequence[Any] | None = None, **choices: Any
+    wiring: Wiring,
+    suffix: str,
+    row: Sequence[Any] | None = None,
+    selection: Selection | None = None,
 ) -> str | bytes:
-    """`row` has a value for each input, and lights up the wires. `choices` make a `Selection`."""
-    selection, top = Selection(**choices), wiring.netlist
-    if suffix == ".html" or row is not None:
+    """`row` has a value for each input, and lights up the wires."""
+    if row is not None:
         wiring.refuse_blanks()
-    if suffix == ".html":
-        from gatesim.render.page.document import page_html, page_view
-
-        at_rest = [0] * len(top.inputs[top.ports]) + [cut.start for cut in top.cuts]
-        return page_html(page_view(wiring, selection), node_values(wiring, row or at_rest))
-    viewer = Viewer(wiring)
+    viewer, selection = Viewer(wiring), selection or Selection()
     view = viewer.view(selection) if suffix == ".dot" else drawable_view(viewer, selection)
     assert view is not None
     look = Look(view, None if row is None else node_values(wiring, row))
-    return picture(partial(dot_source, look), suffix, top.name)
+    return picture(partial(dot_source, look), suffix, wiring.netlist.name)
 
 
 def _delivered(contents: str | bytes, path: PathLike | None) -> str | None:

@@ -299,8 +299,8 @@ class _ProblemReader:
                 raise GatesimError("this start would give an answer away", help=advice) from None
             flatten(start, keep_blanks=True)  # it finds loops
         driven = dict(zip(places, start.outputs, strict=True))
-        outputs = (driven.get(at, wire) for at, wire in enumerate(problem.ports.netlist.outputs))
-        problem.start = start
+        outputs = [driven.get(at, wire) for at, wire in enumerate(problem.ports.netlist.outputs)]
+        problem.start, problem.start_outputs = start, outputs
         problem.start_text = _with_its_keys(start) or write_yaml(
             replace(start, outputs=tuple(outputs)), self._conventions
         )

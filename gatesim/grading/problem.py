@@ -50,6 +50,7 @@ class Problem:
     solution: Path | None  # the specification's file
     bundled: Collection[str]  # the sources of the bundled circuits that are the specification
     start: Netlist | None = None
+    start_outputs: Sequence[str] = ()  # its name for each output, even one that it leaves undriven
     start_text: str = ""  # the file to fill in, without the comments that pose the problem
     _goals: dict[tuple[int, ...], Goal] = field(default_factory=dict)
 

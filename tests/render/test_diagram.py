@@ -18,12 +18,13 @@ from gatesim.model.flatten import flatten
 from gatesim.model.stock import add_constant, add_stock, stock_netlist
 from gatesim.perceptron import Perceptron
 from gatesim.render.diagram.lettering import COLORS
+from gatesim.render.diagram.view import Selection
 from gatesim.support.errors import GatesimError, GatesimWarning
 from tests.support import all_rows, oracle, random_netlist, run
 
 
-def diagram_svg(wiring, **options):
-    return diagram(wiring, ".svg", **options)
+def diagram_svg(wiring, row=None, **options):
+    return diagram(wiring, ".svg", row, Selection(**options))
 
 
 def read_back(dot):
@@ -180,7 +181,7 @@ def test_a_delay_closes_its_loop_inside_its_own_frame(tmp_path, cone):
 
 
 def test_a_row_shows_sums_and_makes_the_live_wires_thick():
-    graph = read_back(draw(flatten(stock_netlist("XOR", 2)), row=[1, 0]))
+    graph = read_back(diagram(flatten(stock_netlist("XOR", 2)), ".dot", [1, 0]))
     texts = dict(graph.nodes(data="text"))
     assert ["NAND", "not_both", "Σ + 1.5 > 0", "Σ = −1 → 1"] in texts.values()
     assert texts["o0"] == ["y = 1"]

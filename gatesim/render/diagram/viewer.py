@@ -285,7 +285,8 @@ class _Walk:
         name, head = names[symbol.nodes[0]], End(symbol.id)
         nodes = [(wiring.node(wire, scope), wire) for wire in reversed(written.inputs)]
         read = {names[node]: (node, wire) for node, wire in nodes}
-        weights = () if written.blank else stated(self._graph, name).weights
+        is_blank = wiring.gates[symbol.nodes[0] - wiring.input_count].blank
+        weights = () if is_blank else stated(self._graph, name).weights
         for position, source in enumerate(self._graph.predecessors(name)):
             (node, wire), weight = read[source], weights[position : position + 1]
             yield Link(self._tail(scope, wire), head, (node,), weight, (position,))

@@ -1,1 +1,1 @@
-"""The interactive page."""
+"""The workbench, a page on which to build, edit and train a circuit."""

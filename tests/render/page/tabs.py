@@ -1,14 +1,14 @@
 """One browser tab as a student uses it: real taps and keys, in Chromium or in Firefox."""
 
+import re
 import shutil
 import time
 from contextlib import contextmanager
 
 import pytest
 
-from gatesim.api.drawing import draw
+import gatesim
 from gatesim.loading.resolver import load_netlist
-from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 
 PHONE, LAPTOP = (390, 750), (1280, 720)
@@ -30,16 +30,27 @@ class Tab:
     def __init__(self, folder):
         self.folder, self.path, self.faults = folder, folder / "page.html", []
 
-    def open(self, circuit, size=LAPTOP, activation=None, **options):
-        netlist = circuit if isinstance(circuit, Netlist) else load_netlist(circuit)
-        draw(flatten(netlist).activated(activation), self.path, **options)
+    def open(self, circuit, size=LAPTOP, row=None, **options):
+        if circuit is not None:
+            netlist = circuit if isinstance(circuit, Netlist) else load_netlist(circuit)
+            circuit = gatesim.Circuit(netlist)
+        values = row and dict(zip(circuit.inputs, row, strict=True))
+        gatesim.draw(circuit, self.path, values, **options)
+        return self.visit(self.path, size)
+
+    def visit(self, path, size=LAPTOP):
         self.resize(*size)
-        self.go(self.path)
+        self.go(path)
+        self.settle()
         return self
 
     def each(self, selector, expression):
         """The value of an expression in `e` for each element."""
         return self.js(f"[...document.querySelectorAll({selector!r})].map((e) => {expression})")
+
+    def settle(self):
+        """Wait until the page has followed a change of size or of scrolling."""
+        self.js("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def texts(self, selector):
         return self.each(selector, "e.textContent")
@@ -54,8 +65,8 @@ class Tab:
         return self.each(selector, "e.getBoundingClientRect().toJSON()")[0]
 
     def centre(self, selector):
-        self.each(selector, "e.scrollIntoView({block: 'nearest', inline: 'nearest'})")
-        box = self.rect(selector)
+        reveal = "e.scrollIntoView({block: 'nearest', inline: 'nearest'})"
+        box = self.each(selector, f"({reveal}, e.getBoundingClientRect().toJSON())")[0]
         return round(box["x"] + box["width"] / 2), round(box["y"] + box["height"] / 2)
 
     def is_in_view(self, selector):
@@ -77,8 +88,7 @@ class Tab:
         return "#" + next(key for key, lines in nodes if text in lines)
 
     def pick(self, gate):
-        at = self.texts("#gate option").index(gate)
-        self.each("#gate", f"(e.selectedIndex = {at}, e.dispatchEvent(new Event('change')))")
+        self.choose("#gate", gate)
 
     def retype(self, selector, text):
         """Select what is in a box, and type over it key by key."""
@@ -91,8 +101,62 @@ class Tab:
             self.retype(f"#number{position}", text)
 
     def column(self, cells=".result"):
-        script = f"[...e.querySelectorAll('{cells}')].map((cell) => cell.textContent)"
-        return self.each("#rows tbody tr", script)
+        """A long table draws only the rows in view, so this scrolls through it."""
+        return self.js(f"""(() => {{
+            const frame = document.getElementById("rows"), rows = [], start = frame.scrollTop;
+            const text = (cell) => cell.textContent;
+            const scroll = (top) => {{
+                frame.scrollTop = top;
+                frame.dispatchEvent(new Event("scroll"));
+            }};
+            for (let top = 0; top < frame.scrollHeight; top += 1000) {{
+                scroll(top);
+                for (const row of frame.querySelectorAll("[data-row]"))
+                    rows[row.dataset.row] = [...row.querySelectorAll({cells!r})].map(text);
+            }}
+            scroll(start);
+            return rows;
+        }})()""")
+
+    def click_row(self, row):
+        self.each("#rows", f"e.scrollTop = {row} * 32")
+        self.settle()
+        self.click(f"[data-row='{row}'] .given")
+
+    def part(self, name, kind="node"):
+        """The selector of an input's or a gate's `node` on the board, its `dot`, or an `output`."""
+        labels = self.each(f"[data-{kind}]", f"[e.dataset.{kind}, e.getAttribute('aria-label')]")
+        pattern = rf"(Input|Output|Gate|Draw a wire from) {re.escape(name)}( =.*|:.*)?"
+        at = next(at for at, label in labels if re.fullmatch(pattern, label))
+        return f"[data-{kind}='{at}']"
+
+    def end(self, name):
+        """Where a wire can end: at a gate or, as `->y`, at an output."""
+        return self.part(name[2:], "output") if name[:2] == "->" else self.part(name)
+
+    def wire(self, *paths):
+        """Drag wires such as `a g1` and `g1 ->y`."""
+        for source, end in map(str.split, paths):
+            self.centre("#diagram")
+            self.drag(self.centre(self.part(source, "dot")), self.centre(self.end(end)))
+
+    def wire_by_taps(self, *paths):
+        for source, end in map(str.split, paths):
+            self.click(self.part(source, "dot"))
+            self.click(self.end(end))
+
+    def choose(self, selector, text):
+        at = self.texts(f"{selector} option").index(text)
+        self.each(selector, f"(e.selectedIndex = {at}, e.dispatchEvent(new Event('change')))")
+
+    def rename(self, gate, name):
+        self.pick(gate)
+        self.click("#rename")
+        self.type(name)
+        self.press("Enter")
+
+    def verdict(self):
+        return self.each("#outcome", "e.dataset.verdict")[0]
 
     def table(self):
         """The results as bits, with None for a don't-care."""
@@ -101,7 +165,7 @@ class Tab:
         return [[bits[letter] for letter in row] for row in rows]
 
     def marks(self):
-        return {row: mark for row, (mark,) in enumerate(self.column(":first-child")) if mark}
+        return {row: mark for row, (mark,) in enumerate(self.column("td:first-child")) if mark}
 
     def waves(self):
         rows = self.each("#timing tr", "[...e.cells].map((cell) => cell.textContent)")
@@ -138,10 +202,25 @@ class ChromiumTab(Tab):
         (self.page.touchscreen.tap if is_phone else self.page.mouse.click)(x, y)
 
     def drag(self, start, end):
+        is_phone = self.page.viewport_size["width"] <= PHONE[0]
+        (self.swipe if is_phone else self.drag_by_mouse)(start, end)
+
+    def drag_by_mouse(self, start, end):
         self.page.mouse.move(*start)
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=4)
         self.page.mouse.up()
+
+    def swipe(self, start, end):
+        touch = self.page.context.new_cdp_session(self.page)
+        for step in range(5):
+            x, y = (a + (b - a) * step / 4 for a, b in zip(start, end, strict=True))
+            kind = "touchMove" if step else "touchStart"
+            touch.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        touch.detach()
 
     def save(self):
         with self.page.expect_download() as download:
@@ -201,6 +280,8 @@ class FirefoxTab(Tab):
         pointer = actions.pointer_action.move_to_location(*start).pointer_down()
         pointer.move_to_location(*end).pointer_up()
         actions.perform()
+
+    drag_by_mouse = drag
 
     def type(self, text):
         actions = self._actions()

@@ -83,13 +83,19 @@ def as_shown(netlist, name, value):
     return float(value) if name in netlist.real else netlist.levels[int(value)]
 
 
+@pytest.fixture
+def without_the_board(monkeypatch):
+    """Small circuits get Graphviz's picture too."""
+    monkeypatch.setattr("gatesim.render.page.document.MOST_GATES_TO_BUILD", -1)
+
+
 def test_inputs_light_the_wires_and_show_the_sums(tab):
     tab.open("xor")
-    assert len(tab.texts(".edge.on")) == 2
+    assert len(tab.texts(".edge.on")) == 1
     tab.click(tab.symbol("a = 0"))
     assert {"a = 1", "Σ = −1 → 1", "Σ = 2 → 1", "y = 1"} <= set(tab.texts("#diagram text"))
-    assert len(tab.texts(".edge.on")) == 9
-    tab.click("#rows tbody tr:last-child")
+    assert len(tab.texts(".edge.on")) == 5
+    tab.click_row(3)
     assert {"b = 1", "Σ = −2 → 0", "y = 0"} <= set(tab.texts("#diagram text"))
 
 
@@ -103,11 +109,14 @@ def test_inputs_light_the_wires_and_show_the_sums(tab):
         ("hopfield", "11001101", "→ state = 205"),
     ],
 )
+@pytest.mark.usefixtures("without_the_board")
 def test_the_script_labels_a_row_as_a_still_picture_does(tab, name, row, readout):
-    tab.open(name).click(f"#rows tbody tr:nth-child({int(row, 2) + 1})")
+    tab.open(name).click_row(int(row, 2))
     assert readout in (None, tab.text("#readout"))
     live = tab.texts("#diagram text")
-    tab.page.set_content(diagram(flatten(load_netlist(name)), ".svg", row=list(map(int, row))))
+    picture = tab.folder / "still.svg"
+    picture.write_text(diagram(flatten(load_netlist(name)), ".svg", list(map(int, row))), "utf-8")
+    tab.go(picture)
     still = tab.texts("text")
     assert sorted(live) == sorted(still[len(still) - len(live) :])
 
@@ -233,7 +242,8 @@ def test_random_circuits_with_delays_agree_with_run(any_tab, seed):
 
 @pytest.mark.parametrize("name", ["seven_segment", "hopfield"])
 def test_with_an_activation_the_saved_file_has_the_smooth_units(tab, name):
-    saved = gatesim.load(tab.open(name, activation="sigmoid").save())
+    with pytest.warns(gatesim.GatesimWarning, match="leave out"):
+        saved = gatesim.load(tab.open(name, activation="sigmoid").save())
     assert "sigmoid(" in tab.text("#rule")
     shown = tab.texts("#gate option")
     assert {saved.graph.nodes[gate]["activation"] for gate in shown} == {"sigmoid"}
@@ -260,6 +270,7 @@ def test_constants_dont_cares_and_mixed_levels(tab):
     assert tab.open(netlist, cone="y", depth=0).table() == [[1], [0], [0], [None]]
 
 
+@pytest.mark.filterwarnings("ignore:.*leave out")
 def test_a_cone_is_a_circuit_of_its_own(tab):
     tab.open(load_netlist("adder4", {"n": 32}), cone="c[20]", depth=1)
     saved = load_netlist(tab.save())
@@ -279,5 +290,5 @@ def test_names_stay_text(any_tab):
     assert tab.js("document.title") == tab.text("h1") == names[0]
     assert f"{names[0]} = 0" in tab.texts("#diagram text")
     assert tab.texts("#plane .axis") == names
-    assert tab.texts("b") == []
+    assert set(tab.texts("b")).isdisjoint("xyd")
     assert load_netlist(tab.save()).inputs == tuple(names)

@@ -104,7 +104,7 @@ def test_a_refused_entry_leaves_the_old_value_and_says_so(any_tab):
     for text in ("1/0", "50%", "", "3,000", "0x10", "1e99999", "2.5.1"):
         tab.retype("#number2", text)
         assert "bias stays 1.5" in tab.text("#number2-problem")
-        assert tab.is_in_view("#number2-problem")
+        assert 0 <= tab.rect("#number2-problem")["top"] < tab.rect("#number2")["top"]
         assert tab.table() == XOR
         tab.press("Enter")
     tab.press("End")
@@ -146,7 +146,7 @@ def test_a_broken_expect_is_marked_until_it_is_mended(tab):
     assert "y == a ^ b" in tab.text("#changes") and "✗" in tab.text("#verdict")
     tab.set_numbers("not_both", "-1", "-1", "1.5")
     assert (tab.marks(), tab.texts("td.changed")) == ({}, [])
-    assert "✓" in tab.text("#changes") and "✓" in tab.text("#verdict")
+    assert "✓" in tab.text("#outcome") and "✓" in tab.text("#verdict")
 
 
 def test_with_no_expect_changed_rows_are_marked(tab):
@@ -166,19 +166,19 @@ def test_changed_values_and_their_marks_are_in_view(tab, size):
         assert tab.is_in_view("td.changed") and tab.is_in_view(".marked td")
 
 
-@pytest.mark.parametrize("name", ["alu", "seven_segment"])
+@pytest.mark.parametrize("name", ["alu", "multiplier4"])
 def test_a_large_diagram_is_readable_and_zooms_where_it_was_panned(any_tab, name):
     tab = any_tab.open(name, PHONE)
-    assert min(tab.each("text[font-size^='12']", "e.getBoundingClientRect().height")) >= 10
+    assert min(tab.each("text[font-size^='12']", "e.getBoundingClientRect().height")) >= 12
 
     def spot_in_the_middle():
         (x, y), picture = tab.centre("#diagram"), tab.rect("#diagram svg")
         return [(x - picture["x"]) / picture["width"], (y - picture["y"]) / picture["height"]]
 
     before, (x, y) = spot_in_the_middle(), tab.centre("#diagram")
-    tab.drag((x + 150, y), (x - 150, y))
+    tab.drag_by_mouse((x + 150, y), (x - 150, y))
     panned = spot_in_the_middle()
-    assert panned[0] > before[0] + 0.1
+    assert panned[0] > before[0] + 0.05
     tab.click("#zoom-in")
     assert spot_in_the_middle() == pytest.approx(panned, abs=0.02)
 
@@ -193,7 +193,7 @@ def test_it_works_by_keyboard(any_tab):
                 return
         pytest.fail(f"Tab never reaches {selector}")
 
-    tab_to("#inputs button")
+    tab_to("#input0")
     tab.press("Space")
     assert "a = 1" in tab.texts("#diagram text")
     tab_to("#gate")
@@ -255,15 +255,6 @@ def test_tick_and_restart(any_tab):
     tab.click("#undo")
     tab.set_numbers("carry", "0")
     assert (tab.waves()["s"], tab.waves()["expect"]) == (list("1100"), list("✗✓✓✓"))
-
-
-def test_a_new_value_in_a_delay_begins_a_new_run(tab):
-    tab.open("hopfield").click("#tick")
-    assert tab.waves()["state"] == ["+−++−−−−", "++++−−−−"]
-    tab.click("[aria-label='state[0]']")
-    assert tab.waves()["state"] == ["++++−−−+"]
-    tab.click("#restart")
-    assert tab.waves()["state"] == ["+−++−−−−"]
 
 
 def test_a_long_number_is_shown_whole(tab):

@@ -1,52 +1,66 @@
 // Setting the inputs by moving their point in the plane.
 
-const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
+/** @import { Axis } from "./axes.js" */
+/** @import { Plot } from "./plot.js" */
+import { roundStep } from "./axes.js";
+import { $, ARROWS } from "./dom.js";
+import { clamp, exact, formatNumber, plus, range, times, toExact } from "./numbers.js";
+import { isRealGiven, target } from "./payload.js";
+import { rowCount, rowTexts, sheet } from "./sheet.js";
+import { now, setValues } from "./state.js";
 
-// A dragged point lands on short decimals, so that its sums are easy to follow.
+const SNAP = 0.025; // of the plot's side
+
+/** @param {number} step @param {number} count */
+const stepsOfSize = (step, count) => times(exact(step.toPrecision(1)), [BigInt(count), 1n]);
+
+/** A dragged point lands on short decimals, so that its sums are easy to follow. @param {Axis} axis @param {number} value */
 function nearestText({ node, low, high }, value) {
-  if (!isReal(node)) return `${Number(value > 0.5)}`;
+  if (!isRealGiven(node)) return `${Number(value > 0.5)}`;
   const step = roundStep((high - low) / 150);
-  const steps = Math.round(clamp(value, low + step, high - step) / step);
-  return formatNumber(times(parseNumber(step.toPrecision(1)), [BigInt(steps), 1n]));
+  return formatNumber(stepsOfSize(step, Math.round(clamp(value, low + step, high - step) / step)));
 }
 
-function moveTo(axes, point) {
-  setValues(Object.fromEntries(axes.map((axis, k) => [axis.node, nearestText(axis, point[k])])));
-}
-
+/** @param {Axis[]} axes @param {KeyboardEvent} event */
 function moveByKey(axes, event) {
-  if (!MOVES[event.key]) return;
+  const move = ARROWS[event.key];
+  if (!move) return;
   event.preventDefault();
-  const point = axes.map(({ node, low, high }, k) => {
-    const step = isReal(node) ? roundStep((high - low) / 60) : 1;
-    return toDouble(now.values[node]) + MOVES[event.key][k] * step;
-  });
-  moveTo(axes, point);
+  const [{ node, low, high }, sign] = [axes[move[0] ? 0 : 1], move[0] + move[1]];
+  const moved = plus(toExact(now.values[node]), stepsOfSize(roundStep((high - low) / 60), sign));
+  setValues({ [node]: isRealGiven(node) ? formatNumber(moved) : `${Number(sign > 0)}` });
 }
 
+/** Near one of the target's points, it lands on that point. @param {Plot} plot @param {MouseEvent} event */
 function moveToPointer(plot, event) {
   const { left, top, width, height } = plot.area.getBoundingClientRect();
-  moveTo(plot.axes, plot.pointAt((event.clientX - left) / width, (event.clientY - top) / height));
+  const shares = [(event.clientX - left) / width, (event.clientY - top) / height];
+  const gaps = range(target?.points ? rowCount : 0).map((row) => {
+    const [across, down] = plot.shares(
+      plot.axes.map(({ node }) => sheet().given[node].numbers[row]),
+    );
+    return Math.hypot(across - shares[0], down - shares[1]);
+  });
+  const nearest = Math.min(...gaps);
+  if (nearest < SNAP) return setValues(rowTexts(gaps.indexOf(nearest)));
+  const point = plot.pointAt(shares);
+  setValues(
+    Object.fromEntries(plot.axes.map((axis, k) => [axis.node, nearestText(axis, point[k])])),
+  );
 }
 
-// A finger drags only the point itself, so that a swipe across the plane still scrolls the page.
-function addDragging(plot) {
+/** A finger drags only the point itself, so that a swipe across the plane still scrolls the page. @param {Plot} plot */
+export function addDragging(plot) {
+  const { area } = plot;
   let isDragged = false;
-  plot.area.onclick = (event) => isDragged || moveToPointer(plot, event);
-  plot.area.onpointerdown = (event) => {
+  area.onclick = (event) => isDragged || moveToPointer(plot, event);
+  area.onpointerdown = (event) => {
     isDragged = event.pointerType === "mouse" || event.target === $("handle");
     if (!isDragged) return;
-    plot.area.setPointerCapture(event.pointerId);
+    area.setPointerCapture(event.pointerId);
     if (event.target !== $("handle")) moveToPointer(plot, event);
   };
-  // The editor stands above the plane, and its sums change their length.
-  plot.area.ongotpointercapture = () =>
-    Object.assign($("editor").style, {
-      height: `${$("editor").offsetHeight}px`,
-      overflow: "hidden",
-    });
-  plot.area.onlostpointercapture = () => $("editor").removeAttribute("style");
-  plot.area.onpointermove = (event) =>
-    plot.area.hasPointerCapture(event.pointerId) && moveToPointer(plot, event);
+  area.onpointermove = (event) =>
+    area.hasPointerCapture(event.pointerId) && moveToPointer(plot, event);
   $("handle").onkeydown = (event) => moveByKey(plot.axes, event);
 }

@@ -1,130 +1,232 @@
 // A square of the plane: shaded regions on a canvas, under lines, points and axes in SVG.
 
-const MARGIN = { left: 40, top: 6, right: 6, bottom: 32 };
-const CORNERS = [0, 1].flatMap((x) => [0, 1].map((y) => [x, y]));
-const REGION_COLORS = ["#FFCC33", "#56B4E9", "#009E73", "#CC79A7", "#D55E00"];
+/** @import { Axis } from "./axes.js" */
+/** @import { Column } from "./columns.js" */
+/** @import { Sketch } from "./dom.js" */
+/** @import { Unit } from "./network.js" */
+/** @import { Value } from "./numbers.js" */
+import { marginTerms, NO_BIT } from "./columns.js";
+import { paint, sketch } from "./dom.js";
+import { presentTraining, trainedGate } from "./lessons.js";
+import { unitOf } from "./network.js";
+import { clamp, toDouble } from "./numbers.js";
+import { design } from "./state.js";
+import { shortened } from "./text.js";
 
-// Where a gate's sum is 0, as [a, b, c] for a·x + b·y + c, with the other nodes held at `values`.
-function gateLine(gate, [x, y], values) {
-  const slope = (node) => {
-    const k = gate.reads.indexOf(node);
-    return k < 0 ? 0 : gate.doubles[k] * (gate.off && !gate.readsReal[k] ? 2 : 1);
-  };
-  return [slope(x), slope(y), roughMargin(gate, Object.assign([...values], { [x]: 0, [y]: 0 }))];
+/** @typedef {{at: number[], bit: number, isWrong?: boolean}} Dot */
+
+const MARGIN = { left: 40, top: 6, right: 6, bottom: 32 };
+const MOST_LARGE_DOTS = 16;
+export const CORNERS = [0, 1].flatMap((x) => [0, 1].map((y) => [x, y]));
+export const REGION_COLORS = ["#FFCC33", "#56B4E9", "#009E73", "#CC79A7", "#D55E00"];
+
+/**
+ * Where a gate's sum meets its limit, as [a, b, c] for a·x + b·y + c = 0.
+ * @param {Unit} gate @param {number[]} free The nodes x and y. @param {Value[]} values Of the others.
+ */
+export function gateLine(gate, free, values) {
+  const { factors, constant } = marginTerms(gate);
+  const held = gate.reads.map((node, k) =>
+    free.includes(node) ? 0 : factors[k] * toDouble(values[node]),
+  );
+  return [
+    ...free.map((node) => factors[gate.reads.indexOf(node)] ?? 0),
+    held.reduce((a, b) => a + b, constant),
+  ];
 }
 
-class Plot {
-  // `size` is the side in the SVG's own units, which sets how large the text looks.
+export class Plot {
+  /** @param {Element} host @param {number} size In the SVG's own units, which sets how large the text looks. */
   constructor(host, size) {
     this.side = size - MARGIN.left - MARGIN.right;
-    this.svg = host.querySelector("svg");
+    this.svg = /** @type {Element} */ (host.querySelector("svg"));
     this.svg.setAttribute("viewBox", `0 0 ${size} ${size}`);
-    this.area = host.querySelector(".area");
-    this.canvas = host.querySelector("canvas");
-    const share = (length) => `${(100 * length) / size}%`;
-    const side = share(this.side);
-    Object.assign(this.area.style, {
-      left: share(MARGIN.left),
-      top: share(MARGIN.top),
-      width: side,
-      height: side,
-    });
+    this.area = /** @type {HTMLElement} */ (host.querySelector(".area"));
+    this.canvas = /** @type {HTMLCanvasElement} */ (host.querySelector("canvas"));
+    const [left, top, side] = [MARGIN.left, MARGIN.top, this.side].map(
+      (length) => `${(100 * length) / size}%`,
+    );
+    Object.assign(this.area.style, { left, top, width: side, height: side });
+    /** @type {Axis[]} */
+    this.axes = [];
+    /** @type {Sketch[]} */
+    this.shapes = [];
   }
 
-  // From a point to its share of the way across and down, and back.
+  /** A point's share of the way across and down. @param {number[]} point */
   shares(point) {
     const [across, up] = this.axes.map(({ low, high }, k) => (point[k] - low) / (high - low));
     return [across, 1 - up];
   }
 
-  pointAt(across, down) {
+  /** @param {number[]} shares */
+  pointAt([across, down]) {
     return this.axes.map(({ low, high }, k) => low + (high - low) * (k ? 1 - down : across));
   }
 
+  /** @param {number[]} shares */
   place([across, down]) {
     return [MARGIN.left + across * this.side, MARGIN.top + down * this.side];
   }
 
+  /** Begin a picture, which `finish` shows. @param {Axis[]} axes */
   clear(axes) {
     this.axes = axes;
-    this.svg.replaceChildren();
     const { left, top } = MARGIN;
     const [bottom, middle] = [top + this.side, this.side / 2];
-    for (const [at, text] of axes[0].marks) {
-      const [x] = this.place(this.shares([at, 0]));
-      addShape(this.svg, "path", { class: "grid", d: `M${x},${top}V${bottom}` });
-      addShape(this.svg, "text", { x, y: bottom + 14 }, text);
-    }
-    for (const [at, text] of axes[1].marks) {
-      const [, y] = this.place(this.shares([0, at]));
-      addShape(this.svg, "path", { class: "grid", d: `M${left},${y}h${this.side}` });
-      addShape(this.svg, "text", { x: left - 4, y: y + 4, "text-anchor": "end" }, text);
-    }
     const turns = [
       `translate(${left + middle} ${bottom + 29})`,
       `translate(10 ${top + middle}) rotate(-90)`,
     ];
-    turns.forEach((transform, k) =>
-      addShape(this.svg, "text", { class: "axis", transform }, shortened(names[axes[k].node])),
-    );
+    this.shapes = [
+      ...axes[0].marks.flatMap(([at, text]) => {
+        const [x] = this.place(this.shares([at, 0]));
+        return [
+          sketch("path", { class: "grid", d: `M${x},${top}V${bottom}` }),
+          sketch("text", { x, y: bottom + 14 }, text),
+        ];
+      }),
+      ...axes[1].marks.flatMap(([at, text]) => {
+        const [, y] = this.place(this.shares([0, at]));
+        const number = sketch("text", { x: left - 4, y: y + 4, "text-anchor": "end" }, text);
+        return [sketch("path", { class: "grid", d: `M${left},${y}h${this.side}` }), number];
+      }),
+      ...turns.map((transform, k) =>
+        sketch("text", { class: "axis", transform }, shortened(design.network.names[axes[k].node])),
+      ),
+    ];
   }
 
-  // `strengths(x, y, column, row)` gives how much of each of the `colors` is there, from 0 to 1.
+  finish() {
+    paint(this.svg, this.shapes);
+  }
+
+  /**
+   * @param {number} pixels On each side.
+   * @param {string[]} colors
+   * @param {(given: Column[], count: number) => ArrayLike<number>[]} strengths How much of each
+   *   colour is on each pixel, from 0 to 1, given the columns of the axes' nodes.
+   */
   shade(pixels, colors, strengths) {
+    const count = pixels * pixels;
+    /** @type {Column[]} */
+    const given = [];
+    this.axes.forEach(({ node, low, high }, k) => {
+      const numbers = new Float64Array(count);
+      for (let at = 0; at < count; at++) {
+        const step = k ? pixels - 1 - Math.floor(at / pixels) : at % pixels;
+        numbers[at] = low + ((high - low) * (step + 0.5)) / pixels;
+      }
+      given[node] = { numbers };
+    });
     const image = new ImageData(pixels, pixels);
-    image.data.fill(255);
-    const bands = colors.map((color) => color.match(/\w\w/g).map((pair) => parseInt(pair, 16)));
-    for (let at = 0; at < pixels * pixels; at++) {
-      const [column, row] = [at % pixels, Math.floor(at / pixels)];
-      const point = this.pointAt((column + 0.5) / pixels, (row + 0.5) / pixels);
-      strengths(...point, column, row).forEach((strength, k) => {
-        const share = (0.5 * clamp(strength || 0, 0, 1)) / 255;
-        for (let band = 0; share && band < 3; band++) {
-          image.data[4 * at + band] *= 1 - share * (255 - bands[k][band]);
-        }
-      });
-    }
+    const { data } = image;
+    data.fill(255);
+    strengths(given, count).forEach((column, k) => {
+      const inks = [1, 3, 5].map(
+        (at) => 1 - Number.parseInt(colors[k].slice(at, at + 2), 16) / 255,
+      );
+      for (let at = 0; at < column.length; at++) {
+        const share = 0.5 * clamp(column[at] || 0, 0, 1);
+        for (let band = 0; share && band < 3; band++) data[4 * at + band] *= 1 - share * inks[band];
+      }
+    });
     Object.assign(this.canvas, { width: pixels, height: pixels })
       .getContext("2d")
-      .putImageData(image, 0, 0);
+      ?.putImageData(image, 0, 0);
   }
 
-  // A named or chosen line has an arrow towards the side that fires, a share `along` the way.
-  addLine([a, b, c], { name = "", along = 0.5, isChosen = true } = {}) {
-    const margins = (corner) =>
-      this.pointAt(...corner).reduce((sum, at, k) => sum + at * [a, b][k], c);
-    const corners = [
-      [0, 0],
-      [1, 0],
-      [1, 1],
-      [0, 1],
-    ];
+  /** Where a line meets the frame, and the direction of its side that fires. @param {number[]} line */
+  crossing([a, b, c]) {
+    /** @param {number[]} corner */
+    const margin = (corner) => this.pointAt(corner).reduce((sum, at, k) => sum + at * [a, b][k], c);
+    const corners = [0, 2, 3, 1].map((k) => CORNERS[k]);
     const ends = corners.flatMap((from, k) => {
       const to = corners[(k + 1) % 4];
-      if (margins(from) > 0 === margins(to) > 0) return [];
-      const share = margins(from) / (margins(from) - margins(to));
+      if (margin(from) > 0 === margin(to) > 0) return [];
+      const share = margin(from) / (margin(from) - margin(to));
       return [this.place(from.map((at, axis) => at + share * (to[axis] - at)))];
     });
-    if (ends.length !== 2 || !ends.flat().every(Number.isFinite)) return;
-    const angle = Math.atan2(margins([0, 1]) - margins([0, 0]), margins([1, 0]) - margins([0, 0]));
+    if (ends.length !== 2 || !ends.flat().every(Number.isFinite)) return null;
+    return {
+      ends,
+      angle: Math.atan2(margin([0, 1]) - margin([0, 0]), margin([1, 0]) - margin([0, 0])),
+    };
+  }
+
+  /**
+   * A named or chosen line has an arrow towards the side that fires, a share `along` the way. A
+   * gate that is learning also shows where its line was before the last update.
+   * @param {Unit} gate @param {Value[]} values
+   */
+  addGateLine(gate, values, { name = "", along = 0.36, isChosen = false }) {
+    const free = this.axes.map(({ node }) => node);
+    const training = presentTraining();
+    if (training?.node === gate.node && training.updates) {
+      const before = unitOf(trainedGate(training, training.updates - 1), design.network.midpoints);
+      const ends = this.crossing(gateLine(before, free, values))?.ends;
+      if (ends) this.shapes.push(sketch("path", { class: "before", d: `M${ends[0]}L${ends[1]}` }));
+    }
+    const crossing = this.crossing(gateLine(gate, free, values));
+    if (!crossing) return;
+    const { ends, angle } = crossing;
     const foot = ends[0].map((at, k) => at + along * (ends[1][k] - at));
-    const line = addShape(this.svg, "g", { class: isChosen ? "line chosen" : "line" });
-    addShape(line, "path", { d: `M${ends[0]}L${ends[1]}` });
-    if (!name && !isChosen) return;
     const transform = `translate(${foot}) rotate(${(angle * 180) / Math.PI})`;
-    addShape(line, "polygon", { points: "0,-4.5 8,0 0,4.5", transform });
     const text = shortened(name);
     const [dx, dy, half] = [Math.cos(angle), Math.sin(angle), 3.2 * text.length];
     const x = clamp(foot[0] + dx * (11 + half), MARGIN.left + half, MARGIN.left + this.side - half);
     const y = clamp(foot[1] + dy * 17 + 4, MARGIN.top + 11, MARGIN.top + this.side - 3);
-    addShape(line, "text", { x, y }, text);
+    this.shapes.push(
+      sketch("g", { class: isChosen ? "line chosen" : "line" }, [
+        sketch("path", { d: `M${ends[0]}L${ends[1]}` }),
+        (isChosen || name !== "") && sketch("polygon", { points: "0,-4.5 8,0 0,4.5", transform }),
+        sketch("text", { x, y }, text),
+      ]),
+    );
   }
 
-  addPoint(point, { isOn, isHere, isWrong = false }) {
+  /** A few are circles of their own. Many are drawn as one path for each kind. @param {Dot[]} dots */
+  addPoints(dots) {
+    const distinct = new Map(dots.map((dot) => [`${dot.at} ${dot.bit} ${dot.isWrong}`, dot]));
+    const placed = [...distinct.values()]
+      .filter(({ at }) => this.shares(at).every((share) => share >= 0 && share <= 1))
+      .map((dot) => ({ ...dot, at: this.place(this.shares(dot.at)) }));
+    /** @param {number} bit */
+    const kind = (bit) => `point ${["off", "on", "free"][bit]}`;
+    const wrong = placed.filter(({ isWrong }) => isWrong);
+    if (placed.length <= MOST_LARGE_DOTS) {
+      this.shapes.push(
+        ...placed.map(({ at: [cx, cy], bit }) =>
+          sketch("circle", { class: kind(bit), cx, cy, r: 5.5 }),
+        ),
+        ...wrong.map(({ at: [x, y] }) =>
+          sketch("text", { class: "wrong", x: x + 14, y: y - 7 }, "✗"),
+        ),
+      );
+      return;
+    }
+    const radius = clamp(this.side / Math.sqrt(placed.length) / 5, 1.2, 3.5);
+    /** @param {Dot[]} some @param {number} r */
+    const circles = (some, r) =>
+      some.map(({ at: [x, y] }) => `M${x - r},${y}a${r},${r} 0 1 0 0,-0.01z`).join("");
+    this.shapes.push(
+      sketch("path", { class: "missed", d: circles(wrong, 1.9 * radius) }),
+      ...[0, 1, NO_BIT].map((bit) =>
+        sketch("path", {
+          class: `${kind(bit)} small`,
+          d: circles(
+            placed.filter((dot) => dot.bit === bit),
+            radius,
+          ),
+        }),
+      ),
+    );
+  }
+
+  /** Marks the present row. @param {number[]} point */
+  addRing(point) {
     const [cx, cy] = this.place(this.shares(point));
-    if (!Number.isFinite(cx + cy)) return;
-    if (isHere) addShape(this.svg, "circle", { class: "here", cx, cy, r: 9.5 });
-    addShape(this.svg, "circle", { class: isOn ? "point on" : "point", cx, cy, r: 5.5 });
-    if (isWrong) addShape(this.svg, "text", { class: "wrong", x: cx + 15, y: cy - 7 }, "✗");
+    if (Number.isFinite(cx + cy))
+      this.shapes.push(sketch("circle", { class: "here", cx, cy, r: 9.5 }));
   }
 }

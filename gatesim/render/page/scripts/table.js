@@ -1,123 +1,233 @@
-// The truth table, with a column for each port. Real inputs stay at the values that they have now.
+// The truth table, or the target's points. Only the rows near the scroll position are elements.
 
-const bits = range(firstGate).filter((node) => !isReal(node));
-const given = [...ports.inputs, ...ports.delays].filter(isBits);
-const isDelay = (port) => ports.delays.some(({ name }) => name === port.name);
-const results = [...ports.outputs.filter((port) => !isDelay(port)), ...ports.next];
+/** @import { Sketch } from "./dom.js" */
+/** @import { Value } from "./numbers.js" */
+/** @import { Port } from "./payload.js" */
+import { NO_BIT } from "./columns.js";
+import { $, $input, classes, paint, setText, sketch } from "./dom.js";
+import { cycleOwnCell, hasOwnColumn, lessonColumn } from "./lessons.js";
+import { clamp, range } from "./numbers.js";
+import { circuit, isBits, kit, target } from "./payload.js";
+import {
+  firstSheet,
+  hasChanged,
+  hasRows,
+  holdsReals,
+  misses,
+  presentRow,
+  rowCount,
+  rowMarks,
+  rowNoun,
+  rowTexts,
+  rowValues,
+  sheet,
+  wanted,
+} from "./sheet.js";
+import { design, panels, setValues, state } from "./state.js";
+import { bitsText, spelledBits, TAP } from "./text.js";
+
+/** @typedef {{title: string, kind: string, cell: (row: number, values: Value[]) => Sketch}} Heading */
+
+const ROW_HEIGHT = 32;
+const MOST_DRAWN_ROWS = 48;
+const MOST_GATE_COLUMNS = 4;
 const frame = $("rows");
-const rowBits = (row) => byNode(bits, (k) => (row >> (bits.length - 1 - k)) & 1);
-let lines = [];
-let [reals, original, lastNumbers, current, tabStop] = [null, null, null, null, null];
+let listedRows = range(rowCount);
+let [lastRow, lastDesign] = [-1, design];
 
-function compute(network) {
-  return lines.map((_, row) => {
-    const values = evaluate(givenWith(rowBits(row)), network);
-    return { texts: results.map((port) => bitsText(port, values)), broken: brokenOnRow(values) };
-  });
+/** @param {Port} port @param {string} kind @param {(row: number) => boolean} isFlagged @returns {Heading} */
+const portHeading = ({ name, wires }, kind, isFlagged = () => false) => ({
+  title: name,
+  kind,
+  cell: (row, values) =>
+    sketch(
+      "td",
+      { class: classes({ [kind]: true, changed: isFlagged(row) }) },
+      bitsText(design.network, wires, values),
+    ),
+});
+
+/** The gates between inputs and outputs, and the column that the student fills in. @returns {Heading[]} */
+function gateHeadings() {
+  const node = state.selected;
+  const inner = design.network.at
+    .flat()
+    .filter((gate) => design.outputs.every((output) => output.node !== gate.node));
+  const chosen =
+    kit && inner.length <= MOST_GATE_COLUMNS
+      ? inner
+      : inner.filter((gate) => gate.node === node && (kit || hasOwnColumn(node)));
+  const headings = chosen.map((gate) =>
+    portHeading({ name: gate.name, wires: [{ node: gate.node, excuse: null }] }, "inner"),
+  );
+  if (!hasOwnColumn(node)) return headings;
+  const [own, title] = [lessonColumn(node), `${design.network.names[node]} should be`];
+  /** @param {number} row */
+  const cell = (row) => {
+    const onclick = () => cycleOwnCell(node, row);
+    const tabindex = row === focusRow() ? 0 : -1;
+    return sketch("td", { class: "own" }, [
+      sketch("button", { onclick, tabindex, title }, spelledBits([own[row]])),
+    ]);
+  };
+  return [...headings, { title, kind: "own", cell }];
 }
 
-// ✗ is a row that breaks an `expect`. ≠ is one that has changed, unless the change mended it.
-function showRow(line, { texts, broken }, before) {
-  const differs = texts.map((text, k) => text !== before.texts[k]);
-  const mark = broken.length ? "✗" : differs.includes(true) && !before.broken.length ? "≠" : "";
-  texts.forEach((text, k) => {
-    const cell = line.cells[1 + given.length + k];
-    setText(cell, text);
-    cell.classList.toggle("changed", Boolean(mark) && differs[k]);
+/** @returns {Heading[]} */
+function headings() {
+  const { inputs, delays, outputs, next } = circuit.ports;
+  const [latest, first, marks] = [sheet(), firstSheet(), rowMarks()];
+  const results = design.outputPorts.flatMap((port, at) => {
+    if (delays.some(({ name }) => name === port.name)) return [];
+    const bits = outputs[at].wires.map(({ output }) => Number(output));
+    /** @param {number} row */
+    const isFlagged = (row) =>
+      bits.some((k) =>
+        wanted ? misses(latest, k, row) : marks[row] && hasChanged(latest, first, k, row),
+      );
+    const heading = portHeading(port, "result", isFlagged);
+    const columns = wanted && bits.map((k) => wanted?.[k] ?? []);
+    if (!columns) return heading;
+    /** @param {number} row */
+    const cell = (row) =>
+      sketch(
+        "td",
+        { class: "wanted" },
+        spelledBits(columns.map((column) => column[row] ?? NO_BIT)),
+      );
+    return [
+      heading,
+      { title: outputs.length > 1 ? `${port.name} target` : "target", kind: "wanted", cell },
+    ];
   });
-  setText(line.cells[0], mark);
-  line.classList.toggle("marked", Boolean(mark));
-  return mark;
-}
-
-function showSummary(rows, marks) {
-  const count = (mark) => `${marks.filter((each) => each === mark).length} of ${lines.length}`;
-  const broken = [...new Set(rows.flatMap((row) => row.broken))].map(({ text }) => text);
-  const notes = [
-    broken.length &&
-      `✗ Rows that break ${broken[0]}${broken[1] ? " or others" : ""}: ${count("✗")}.`,
-    !broken.length && rowClaims.length && "✓ Every row keeps “expect”.",
-    marks.includes("≠") && `≠ Rows that have changed: ${count("≠")}.`,
-    bits.length < firstGate && "Real values are held as they are now.",
+  /** @param {Port} port @param {number} row */
+  const hasMoved = ({ wires }, row) =>
+    wires.some(
+      ({ node }) => latest.columns[node].numbers[row] !== first.columns[node].numbers[row],
+    );
+  return [
+    ...[...inputs, ...delays]
+      .filter((port) => target?.points || isBits(port))
+      .map((port) => portHeading(port, "given")),
+    ...gateHeadings(),
+    ...results,
+    ...next.map((port) => portHeading(port, "result", (row) => hasMoved(port, row))),
   ];
-  setText($("changes"), notes.filter(Boolean).join(" ") || "Click a row to set the inputs.");
 }
 
-// Scrolls the table alone, never the page, so nothing moves from under a finger.
-function reveal(cell) {
-  const { offsetTop, offsetLeft, offsetWidth, offsetHeight } = cell;
-  const [top, left] = [offsetTop - frame.scrollTop, offsetLeft - frame.scrollLeft];
-  const head = frame.querySelector("thead").offsetHeight;
-  if (top < head || top + offsetHeight > frame.clientHeight)
-    frame.scrollTop += top - (head + frame.clientHeight) / 2;
-  if (left < 0 || left + offsetWidth > frame.clientWidth)
+/** @param {string} mark */
+const isMarked = (mark) => mark === "✗" || mark === "≠";
+
+/** The row at which the Tab key stops. */
+const focusRow = () => (listedRows.includes(presentRow()) ? presentRow() : listedRows[0]);
+
+/** @param {number} count */
+const spacer = (count) =>
+  sketch("tbody", { "aria-hidden": true }, [
+    sketch("tr", { style: `height: ${count * ROW_HEIGHT}px` }),
+  ]);
+
+function paintRows() {
+  const [columns, marks, present, tabStop] = [headings(), rowMarks(), presentRow(), focusRow()];
+  const middle = (frame.scrollTop + frame.clientHeight / 2) / ROW_HEIGHT;
+  const first = clamp(
+    8 * Math.round((middle - MOST_DRAWN_ROWS / 2) / 8),
+    0,
+    listedRows.length - MOST_DRAWN_ROWS,
+  );
+  const lines = listedRows.slice(first, first + MOST_DRAWN_ROWS).map((row) => {
+    const values = rowValues(row);
+    const attributes = {
+      class: classes({ marked: isMarked(marks[row]) }),
+      "data-row": row,
+      "aria-current": row === present || null,
+      tabindex: row === tabStop ? 0 : -1,
+      onclick: () => setValues(rowTexts(row)),
+    };
+    return sketch("tr", attributes, [
+      sketch("td", {}, marks[row]),
+      ...columns.map(({ cell }) => cell(row, values)),
+    ]);
+  });
+  const titles = columns.map(({ title, kind }) =>
+    sketch("th", { class: kind, scope: "col" }, title),
+  );
+  paint(frame, [
+    sketch("table", { "aria-rowcount": listedRows.length + 1 }, [
+      sketch("thead", {}, [sketch("tr", {}, [sketch("th"), ...titles])]),
+      spacer(first),
+      sketch("tbody", { class: "rows" }, lines),
+      spacer(listedRows.length - first - lines.length),
+    ]),
+  ]);
+}
+
+/** Scrolls the table alone, never the page, so nothing moves from under a finger. @param {number} row */
+function reveal(row) {
+  if (!listedRows.includes(row)) return;
+  const top = listedRows.indexOf(row) * ROW_HEIGHT - frame.scrollTop;
+  if (top >= 0 && top + 2 * ROW_HEIGHT <= frame.clientHeight) return;
+  frame.scrollTop += top + ROW_HEIGHT - frame.clientHeight / 2;
+  paintRows();
+}
+
+function revealChange() {
+  const marks = rowMarks();
+  const row = isMarked(marks[presentRow()]) ? presentRow() : marks.findIndex(isMarked);
+  reveal(row);
+  const cell = frame.querySelector(`[data-row="${row}"] .changed`);
+  if (!(cell instanceof HTMLElement)) return;
+  const left = cell.offsetLeft - frame.scrollLeft;
+  if (left < 0 || left + cell.offsetWidth > frame.clientWidth)
     frame.scrollLeft += left - frame.clientWidth / 2;
 }
 
-function showResults() {
-  const realsNow = givenTexts().filter((_, node) => isReal(node));
-  if (same(realsNow, reals) && state.numbers === lastNumbers) return;
-  if (!same(realsNow, reals)) {
-    const unedited = gates.map((gate) => ({ ...gate }));
-    for (const gate of unedited) setNumbers(gate, gate.original);
-    original = compute({ gates: unedited });
-  }
-  [reals, lastNumbers] = [realsNow, state.numbers];
-  const rows = Object.keys(state.numbers).length ? compute(circuit) : original;
-  const marks = rows.map((row, k) => showRow(lines[k], row, original[k]));
-  showSummary(rows, marks);
-  const line = current.matches(".marked") ? current : frame.querySelector(".marked");
-  if (line) reveal(line.querySelector(".changed") ?? line.cells[0]);
+function showSummary() {
+  const [marks, { broken }] = [rowMarks(), sheet()];
+  /** @param {string} mark */
+  const count = (mark) => `${marks.filter((each) => each === mark).length} of ${rowCount}`;
+  const notes = [
+    broken.length &&
+      `✗ Rows that break ${broken[0].text}${broken[1] ? " or others" : ""}: ${count("✗")}.`,
+    marks.includes("≠") && `≠ Rows that have changed: ${count("≠")}.`,
+    holdsReals && "Real values are held as they are now.",
+  ];
+  setText(
+    $("changes"),
+    notes.filter(Boolean).join(" ") || `To set the inputs, ${TAP} a ${rowNoun}.`,
+  );
 }
 
 function showTable() {
-  const line = lines[bits.reduce((row, node) => 2 * row + now.values[node], 0)];
-  const isVisible = (each) => !$("only-marked").checked || each.matches(".marked");
-  if (line !== current) {
-    if (current) current.ariaCurrent = null;
-    [current, line.ariaCurrent] = [line, "true"];
-    if (isVisible(line)) reveal(line.cells[0]);
-  }
-  showResults();
-  frame.classList.toggle("filtered", $("only-marked").checked);
-  tabStop?.setAttribute("tabindex", -1);
-  tabStop = isVisible(line) ? line : lines.find(isVisible);
-  tabStop?.setAttribute("tabindex", 0);
+  const marks = rowMarks();
+  listedRows = range(rowCount).filter(
+    (row) => !$input("only-marked").checked || isMarked(marks[row]),
+  );
+  paintRows();
+  showSummary();
+  if (presentRow() !== lastRow) reveal(presentRow());
+  else if (design !== lastDesign) revealChange();
+  [lastRow, lastDesign] = [presentRow(), design];
 }
 
-function build() {
-  const addCells = (line, tag, text) =>
-    [null, ...given, ...results].forEach((port, k) =>
-      add(line, tag, {
-        textContent: port ? text(port, k > given.length) : "",
-        className: k > given.length ? "result" : "",
-      }),
-    );
-  addCells(frame.querySelector("thead tr"), "th", (port) => port.name);
-  const body = frame.querySelector("tbody");
-  lines = range(2 ** bits.length).map((row) => {
-    const values = rowBits(row);
-    const texts = byNode(bits, (k) => `${values[bits[k]]}`);
-    const line = add(body, "tr", { onclick: () => setValues(texts) });
-    addCells(line, "td", (port, isResult) => (isResult ? "" : bitsText(port, values)));
-    return line;
-  });
-  frame.style.setProperty("--height", `${frame.firstElementChild.offsetHeight + 2}px`);
-  $("only-marked").onchange = show;
-  frame.onkeydown = (event) => {
-    const side = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
-    if (!side || !tabStop) return;
-    event.preventDefault();
-    let next = tabStop[side];
-    while (next && !next.offsetParent) next = next[side];
-    next?.click();
-    next?.focus();
-  };
-  frame.addEventListener("keydown", ({ key }) => key === "Enter" && tabStop?.click());
+/** @param {KeyboardEvent} event */
+function moveByKey(event) {
+  const isOnCell = event.target instanceof HTMLButtonElement;
+  const step = { ArrowDown: 1, ArrowUp: -1, Enter: isOnCell ? undefined : 0 }[event.key];
+  const row = step === undefined ? step : listedRows[listedRows.indexOf(focusRow()) + step];
+  if (row === undefined) return;
+  event.preventDefault();
+  setValues(rowTexts(row));
+  const next = frame.querySelector(`[data-row="${row}"] ${isOnCell ? "button" : ""}`);
+  if (next instanceof HTMLElement) next.focus();
 }
 
-$("truth").hidden = !circuit.hasTable || !bits.length;
-if (!$("truth").hidden) {
-  build();
+$("truth").hidden = !hasRows;
+if (hasRows) {
+  setText($("truth-title"), target?.points ? "Points" : "Truth table");
+  frame.style.setProperty("--height", `${(rowCount + 1) * ROW_HEIGHT + 1}px`);
+  $("only-marked").onchange = showTable;
+  frame.onscroll = paintRows;
+  frame.onkeydown = moveByKey;
   panels.push(showTable);
 }

@@ -1,43 +1,112 @@
-// Zooming and panning the picture. It moves only when the user moves it, or picks a hidden gate.
+// Zooming and panning the picture, be it Graphviz's or the board. It moves only when the user moves
+// it, or picks a hidden gate.
 
-const READABLE = 0.9; // pixels to a point, which makes a name 11 pixels high
-const JUST_READABLE = 0.68; // good enough if the whole picture then fits
-const [frame, picture] = [$("diagram"), $("diagram").firstElementChild];
-const { width, height } = picture.viewBox.baseVal;
+import { $ } from "./dom.js";
+import { isReal } from "./network.js";
+import { clamp, toDouble } from "./numbers.js";
+import { design, now, state } from "./state.js";
+
+// In pixels to a unit of the picture, whose smallest text is 10 units high.
+export const READABLE = 1.1;
+export const JUST_READABLE = 0.9; // good enough if the whole picture then fits
+const DRAG_DISTANCE = 6; // pixels
+
+export const pictureFrame = $("diagram");
+export const picture = /** @type {SVGSVGElement} */ (pictureFrame.firstElementChild);
 let zoom = 1;
-let frameWidth = null;
-let lastSelected = null;
+let fitted = "";
+let lastSelected = -1;
 
-const centreOf = (box) => [box.left + box.width / 2, box.top + box.height / 2];
-const fitting = () => Math.min(1.8, frame.clientWidth / width, frame.clientHeight / height);
-
-function frameCentre() {
-  const { left, top } = frame.getBoundingClientRect();
-  return centreOf({ left, top, width: frame.clientWidth, height: frame.clientHeight });
+/** The number on a wire, within −1 and 1, sets how strongly it is drawn. @param {number} node @param {number} off */
+export function strengthOf(node, off) {
+  const number = toDouble(now.values[node]);
+  return (isReal(design.network, node) ? clamp(number, -1, 1) : number || off) || 0;
 }
 
-// The spot of the picture that is at `x` and `y` on the screen stays there.
+function fitting() {
+  const { width, height } = picture.viewBox.baseVal;
+  return Math.min(1.8, pictureFrame.offsetWidth / width, pictureFrame.offsetHeight / height);
+}
+
+function frameCentre() {
+  const { left, top } = pictureFrame.getBoundingClientRect();
+  return [left + pictureFrame.clientWidth / 2, top + pictureFrame.clientHeight / 2];
+}
+
+/** The spot of the picture that is at `x` and `y` on the screen stays there. @param {number} next */
 function setZoom(next, [x, y] = frameCentre()) {
   const old = picture.getBoundingClientRect();
   zoom = clamp(next, Math.min(fitting(), READABLE), 5);
-  picture.style.width = `${Math.floor(width * zoom)}px`;
+  picture.style.width = `${Math.floor(picture.viewBox.baseVal.width * zoom)}px`;
   const box = picture.getBoundingClientRect();
   const grown = box.width / old.width;
-  frame.scrollBy(box.left + (x - old.left) * grown - x, box.top + (y - old.top) * grown - y);
+  pictureFrame.scrollBy(box.left + (x - old.left) * grown - x, box.top + (y - old.top) * grown - y);
 }
 
 function revealSelected() {
   const gate = picture.querySelector(".selected")?.getBoundingClientRect();
   if (!gate) return;
-  const [dx, dy] = centreOf(gate).map((at, k) => at - frameCentre()[k]);
-  const [across, down] = [frame.clientWidth - gate.width, frame.clientHeight - gate.height];
-  if (Math.abs(dx) > across / 2 || Math.abs(dy) > down / 2) frame.scrollBy(dx, dy);
+  const [x, y] = frameCentre();
+  const [dx, dy] = [gate.left + gate.width / 2 - x, gate.top + gate.height / 2 - y];
+  const [across, down] = [
+    pictureFrame.clientWidth - gate.width,
+    pictureFrame.clientHeight - gate.height,
+  ];
+  if (Math.abs(dx) > across / 2 || Math.abs(dy) > down / 2) pictureFrame.scrollBy(dx, dy);
+}
+
+/** On a narrow screen the frame is as high as Graphviz's picture needs. */
+export function showViewport() {
+  const { width, height } = picture.viewBox.baseVal;
+  const sizes = [width, height, pictureFrame.offsetWidth].join();
+  if (sizes !== fitted) {
+    const across = Math.min(1.8, pictureFrame.offsetWidth / width);
+    pictureFrame.style.setProperty(
+      "--height",
+      `${height * (across < JUST_READABLE ? READABLE : across) + 16}px`,
+    );
+    setZoom(fitting() < JUST_READABLE ? READABLE : fitting());
+    if (!fitted) pictureFrame.scrollLeft = 0;
+  }
+  if (sizes !== fitted || lastSelected !== state.selected) revealSelected();
+  [fitted, lastSelected] = [sizes, state.selected];
+}
+
+/** @param {PointerEvent} start @param {PointerEvent} event */
+export const hasTravelled = (start, event) =>
+  Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > DRAG_DISTANCE;
+
+/** A finger scrolls the frame by itself. A mouse drags it, and no drag is a click. */
+function addPanning() {
+  /** @type {{start: PointerEvent, last: PointerEvent, pans: boolean} | null} */
+  let grip = null;
+  let wasDrag = false;
+  picture.addEventListener("pointerdown", (event) => {
+    const isOnPart = event.target instanceof Element && event.target.closest(".grip");
+    [wasDrag, grip] = [
+      false,
+      { start: event, last: event, pans: event.pointerType === "mouse" && !isOnPart },
+    ];
+  });
+  addEventListener("pointermove", (event) => {
+    if (!event.buttons) grip = null;
+    if (!grip) return;
+    if (grip.pans)
+      pictureFrame.scrollBy(grip.last.clientX - event.clientX, grip.last.clientY - event.clientY);
+    wasDrag ||= hasTravelled(grip.start, event);
+    grip.last = event;
+  });
+  picture.addEventListener(
+    "click",
+    (event) => wasDrag && event.detail && event.stopPropagation(),
+    true,
+  );
 }
 
 $("zoom-in").onclick = () => setZoom(zoom * 1.5);
 $("zoom-out").onclick = () => setZoom(zoom / 1.5);
 $("zoom-fit").onclick = () => setZoom(fitting());
-frame.addEventListener(
+pictureFrame.addEventListener(
   "wheel",
   (event) => {
     if (!event.ctrlKey) return; // a pinch on a touchpad sets it too
@@ -46,38 +115,4 @@ frame.addEventListener(
   },
   { passive: false },
 );
-
-// A finger scrolls the frame by itself. A mouse drags it, and a drag is no click.
-let travelled = 0;
-let grip = null;
-picture.onpointerdown = (event) => {
-  [travelled, grip] = [0, event.pointerType === "mouse" ? event : null];
-};
-addEventListener("pointermove", (event) => {
-  if (!grip || !event.buttons) return (grip = null);
-  const [dx, dy] = [grip.clientX - event.clientX, grip.clientY - event.clientY];
-  frame.scrollBy(dx, dy);
-  [travelled, grip] = [travelled + Math.hypot(dx, dy), event];
-});
-picture.addEventListener("click", (event) => travelled > 6 && event.stopPropagation(), true);
-
-// On a narrow screen the frame is as high as the picture needs, and then keeps that height.
-function setUp() {
-  if (frameWidth === frame.offsetWidth) return;
-  frameWidth = frame.offsetWidth;
-  const across = Math.min(1.8, frameWidth / width);
-  frame.style.setProperty(
-    "--height",
-    `${height * (across < JUST_READABLE ? READABLE : across) + 16}px`,
-  );
-  setZoom(fitting() < JUST_READABLE ? READABLE : fitting());
-  frame.scrollLeft = 0;
-  revealSelected();
-}
-
-addEventListener("resize", setUp);
-queueMicrotask(setUp); // once the other panels have taken their room
-panels.push(() => {
-  if (frameWidth && lastSelected !== state.selected) revealSelected();
-  lastSelected = state.selected;
-});
+addPanning();
