@@ -44,8 +44,8 @@ class Machine:
         """No state that it can reach may have a row that the table leaves open."""
         if self._open:
             graph = graph_of(self.showing(self._open))
-            for state, _, moves in graph.edges(data="moves"):
-                for patterns, are_open in moves:
+            for state, following in graph.edges:
+                for patterns, are_open in graph.edges[state, following]["moves"]:
                     if any(are_open):
                         wires = [*graph.graph["inputs"], *graph.graph["delays"]]
                         row = [*patterns[0].replace("-", "0"), *state]

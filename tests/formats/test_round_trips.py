@@ -8,8 +8,7 @@ import networkx as nx
 import pytest
 
 from gatesim.api.saving import save_netlist
-from gatesim.formats.csv.circuit import read_csv_netlist
-from gatesim.loading.resolver import load_expression, load_netlist
+from gatesim.loading.resolver import as_netlist, load_expression, load_netlist
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.perceptron import Perceptron
@@ -50,7 +49,7 @@ def test_awkward_circuits_keep_their_function(suffix, tmp_path):
 def test_awkward_circuits_keep_their_function_in_csv(tmp_path):
     for seed in range(60):
         netlist = awkward_netlist(random.Random(seed), dont_cares=seed % 3 == 0)
-        back = read_csv_netlist(save_quietly(netlist, tmp_path / "c.csv"), len(netlist.inputs))
+        back = as_netlist(save_quietly(netlist, tmp_path / "c.csv"), len(netlist.inputs))
         assert oracle_table(back) == oracle_table(netlist), seed
 
 

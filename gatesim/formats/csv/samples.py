@@ -285,8 +285,8 @@ def samples_of(
         unknown = np.full(len(points), cells.EITHER)
         wires = [wire if wire.is_bits else replace(wire, values=unknown) for wire in wires]
     bits = _bits(wires[0].sheet if wires else sheet, wires)[0]
-    rows = points, bits, levels, sheet.lines, sheet.source
-    return Samples(*names, *rows, True, classes, numbers, choice_of(ins, outs))
+    samples = Samples(*names, points, bits, levels, sheet.lines, sheet.source)
+    return replace(samples, classes=classes, targets=numbers, choice=choice_of(ins, outs))
 
 
 def _is_bit_output(column: Column) -> bool:

@@ -125,7 +125,9 @@ class Column:
 
     def place(self, row: int) -> Location | None:
         source, text, line = self.sheet.source, self.texts[row][:40], int(self.sheet.lines[row])
-        return source and source.at(line, text if source.line(line).count(text) == 1 else "")
+        return (
+            source.at(line, text if source.line(line).count(text) == 1 else "") if source else None
+        )
 
     def refuse(self, row: int, wanted: str) -> NoReturn:
         text = self.texts[row][:40]
@@ -243,7 +245,7 @@ class _Body:
         """Every cell as it was written, row after row, and the line of each row."""
         width, header = self.width, self.heading.header
         copy = None if all(map(cells.is_value, header or ())) else header
-        texts, lines = list[str](), []
+        texts, lines = list[str](), list[int]()
         rows = split_rows(self.text, self.separator, self.heading.line)
         first, is_value = next(rows), cache(cells.is_value)
         sure = next((at for at, cell in enumerate(first.cells[:width]) if is_value(cell)), 0)
