@@ -24,16 +24,18 @@ def from_layers(
     real: bool | str | Sequence[str] = False,
     levels: Sequence[int] = BINARY,
     name: str = "network",
+    transposed: bool = False,
 ) -> Circuit:
     """A layered network, from one matrix of shape (outputs, inputs) and one bias vector a layer.
 
+    With `transposed`, each matrix is (inputs, outputs), as in scikit-learn and Keras.
     `activation` is that of every layer, or a list with one for each. `real` is True if all inputs
     carry any number, or else the names of those that do.
 
     >>> from_layers([[[1, 1], [-1, -1]], [[1, 1]]], [[-0.5, 1.5], [-1.5]])(x1=1, x2=0)
     {'y': 1}
     """
-    layers = _checked_layers(weights, biases)
+    layers = _checked_layers(weights, biases, transposed)
     draft = Draft(name, levels=checked_levels(levels))
     wires = _port_names(inputs, default_inputs(layers[0][0].shape[1]), "input")
     last = _port_names(outputs, default_outputs(len(layers[-1][1])), "output")
@@ -62,20 +64,38 @@ def _real_places(real: bool | str | Sequence[str], inputs: list[str]) -> set[int
     return set(find_names(inputs, real, "input"))
 
 
-def _checked_layers(weights: Sequence[Any], biases: Sequence[Any]) -> list[tuple[Any, Any]]:
+def _checked_layers(
+    weights: Sequence[Any], biases: Sequence[Any], transposed: bool
+) -> list[tuple[Any, Any]]:
+    """Each matrix as (outputs, inputs), with its biases."""
     if len(weights) != len(biases) or not len(weights):
         amounts = f"{counted(len(weights), 'matrix', 'matrices')} and {len(biases)} bias vectors"
         raise GatesimError(f"there are {amounts}", help="give a list of each, with one per layer")
-    layers: list[tuple[Any, Any]] = []
-    for depth, pair in enumerate(zip(weights, biases, strict=True), 1):
-        matrix, vector = _array(pair[0]), _array(pair[1]).reshape(-1)
-        fed = len(layers[-1][1]) if layers else matrix.shape[-1] if matrix.ndim else 0
-        if matrix.shape != (len(vector), fed) or not matrix.size:
-            message = f"layer {depth} has weights of shape {matrix.shape} and {len(vector)} biases"
-            advice = "a matrix is (outputs, inputs), with a bias per output; .T transposes one"
-            raise GatesimError(message + f", after {fed} wires" * bool(layers), help=advice)
-        layers.append((matrix, vector))
-    return layers
+    given, vectors = list(map(_array, weights)), [_array(bias).reshape(-1) for bias in biases]
+    matrices = [matrix.T if transposed else matrix for matrix in given]
+    if (at := _first_misfit(matrices, vectors)) is None:
+        return list(zip(matrices, vectors, strict=True))
+    message = f"layer {at + 1} has weights of shape {given[at].shape} and {len(vectors[at])} biases"
+    if at:
+        message += f", after {len(vectors[at - 1])} wires"
+    # A square matrix fits either way, so advice to turn one layer would leave others misread.
+    if _first_misfit([matrix.T for matrix in matrices], vectors) is not None:
+        layout = "(inputs, outputs)" if transposed else "(outputs, inputs)"
+        advice = f"each matrix is {layout}, with a bias for each output"
+    elif transposed:
+        advice = "every layer fits as (outputs, inputs), so leave out transposed=True"
+    else:
+        advice = "every layer fits as (inputs, outputs), the layout of scikit-learn and Keras"
+        advice += ", so give transposed=True"
+    raise GatesimError(message, help=advice)
+
+
+def _first_misfit(matrices: Sequence[Any], vectors: Sequence[Any]) -> int | None:
+    for at, (matrix, vector) in enumerate(zip(matrices, vectors, strict=True)):
+        fed = (len(vectors[at - 1]),) if at else matrix.shape[-1:]
+        if matrix.shape != (len(vector), *fed) or not matrix.size or matrix.ndim != 2:
+            return at
+    return None
 
 
 def _array(values: Any) -> Any:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -12,14 +14,17 @@ from gatesim.api.answers import Answer, Answers
 from gatesim.api.given import given_row, given_rows
 from gatesim.formats.csv.ports import read_vectors
 from gatesim.grading.findings import Result
-from gatesim.model.netlist import Netlist
+from gatesim.loading.resolver import SCORES_AS_CLASSES
+from gatesim.model.flatten import flatten
+from gatesim.model.netlist import Gate, Netlist
 from gatesim.model.wiring import Wiring
+from gatesim.perceptron import BINARY, BIPOLAR
 from gatesim.prove.near.turns import NearProver, Neighbourhood
 from gatesim.render.verdict.failure import numbers_of
 from gatesim.render.verdict.near import point_text, points_report
 from gatesim.simulate.rows import GivenRows
 from gatesim.support.deadline import Deadline, Progress
-from gatesim.support.errors import GatesimError
+from gatesim.support.errors import GatesimError, note
 
 
 class PointVerdict(Answer):
@@ -71,12 +76,16 @@ def check_near(
     if netlist.cuts:
         message = f"'{netlist.name}' has delays, so a point does not settle its outputs"
         raise GatesimError(message, help="check it against a specification or its expect")
-    if real := [wire for wire in netlist.inputs if wire in netlist.real]:
-        message = f"'{real[0]}' is a real input, and only a bit can flip"
-        raise GatesimError(message, help="state the region in an expect, and check that")
+    if netlist.ending == "scores" and netlist.as_classes:
+        note(f"the network ends in scores, so {SCORES_AS_CLASSES}")
+        netlist = netlist.as_classes()
     points, is_single = _points(netlist, near)
     if not points:
         raise GatesimError("there is nothing to check: no point was given", help="add a row")
+    if real := [at for at, wire in enumerate(netlist.inputs) if wire in netlist.real]:
+        netlist = _on_bits(netlist, real, {point[at] for point in points for at in real})
+        points = [[int(value > 0) for value in point] for point in points]
+    wiring = wiring if netlist is wiring.netlist else flatten(netlist)
     prover, found = NearProver(wiring), list[Neighbourhood]()
     for point in points:
         progress(len(found), len(points))
@@ -85,14 +94,41 @@ def check_near(
     return verdicts[0] if is_single else verdicts
 
 
-def _points(netlist: Netlist, near: Any) -> tuple[list[list[int]], bool]:
-    """Rows of bits, and whether one was given on its own."""
+def _points(netlist: Netlist, near: Any) -> tuple[list[list[Any]], bool]:
+    """Rows with 0 or 1 for each bit, and whether one was given on its own."""
     if isinstance(near, str | os.PathLike):
-        return read_vectors(near, netlist.inputs).tolist(), False
+        return read_vectors(near, netlist.inputs, netlist.real).tolist(), False
     if isinstance(near, Mapping):
         return [given_row(netlist, (near,), {})], True
     if isinstance(near, Sequence) and all(isinstance(point, Mapping) for point in near):
         return [given_row(netlist, (point,), {}) for point in near], False
     array = given_rows(netlist, near)
-    rows = GivenRows(array[None] if array.ndim == 1 else array, netlist.levels)
+    real = [at for at, wire in enumerate(netlist.inputs) if wire in netlist.real]
+    rows = GivenRows(array[None] if array.ndim == 1 else array, netlist.levels, real=real)
     return rows.cells(0, rows.count).tolist(), array.ndim == 1
+
+
+def _on_bits(netlist: Netlist, real: list[int], values: set[Any]) -> Netlist:
+    """The circuit with a bit for each of these real inputs, at the two values that they take."""
+    wires = {netlist.inputs[at] for at in real}
+    levels = next((pair for pair in (BINARY, BIPOLAR) if values <= set(pair)), None)
+    others = (part.inputs for part in netlist.parts if not isinstance(part, Gate))
+    if levels is None or not all(map(wires.isdisjoint, [*others, netlist.outputs])):
+        message = f"'{netlist.inputs[real[0]]}' is a real input, and only a bit can flip"
+        advice = "give points of only 0 and 1, or -1 and 1; or state the region in an expect"
+        raise GatesimError(message, help=advice)
+    note(f"took the real inputs for bits that flip between {levels[0]} and {levels[1]}")
+    # The number that such a wire stands for is `scale * level + shift`.
+    scale = Fraction(levels[1] - levels[0], netlist.levels[1] - netlist.levels[0])
+    shift = 1 - scale
+
+    def restated(gate: Gate) -> Gate:
+        pairs = list(zip(gate.inputs, gate.perceptron.weights, strict=True))
+        weights = [weight * scale if wire in wires else weight for wire, weight in pairs]
+        moved = shift * sum(weight for wire, weight in pairs if wire in wires)
+        kind, last = gate.perceptron.last
+        last += moved if kind == "bias" else -moved
+        return gate._replace(perceptron=gate.perceptron.with_numbers([*weights, last]))
+
+    parts = (restated(p) if shift and isinstance(p, Gate) else p for p in netlist.parts)
+    return replace(netlist, parts=tuple(parts), real=netlist.real - wires)

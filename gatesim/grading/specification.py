@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from gatesim.loading import library
 from gatesim.loading.resolver import (
+    SCORES_AS_CLASSES,
     Inputs,
     Outputs,
     as_netlist,
@@ -135,11 +136,31 @@ class Specification(ABC):
         """The part of a circuit that it speaks of."""
         top = wiring.netlist
         if not (places := output_places(top, self._outputs)):
-            return wiring
+            return self._as_classifier(wiring) if top.ending else wiring
         subject = with_outputs(wiring, places)
         if others := [wire for wire in top.outputs if wire not in subject.netlist.outputs]:
             note(f"--outputs leaves out {listed((name for name, _ in group_buses(others)), 6)}")
         return subject
+
+    def _as_classifier(self, wiring: Wiring) -> Wiring:
+        """A column of classes makes classes of bare scores. One output is the second of two."""
+        top = wiring.netlist
+        classifier = top.as_classes() if top.ending == "scores" and top.as_classes else top
+        count, is_column = self._outputs_asked(classifier)
+        if classifier is not top and is_column:
+            note(f"'{self.name}' has a column of classes, so {SCORES_AS_CLASSES}")
+            top, wiring = classifier, flatten(classifier)
+        if count != 1 or len(top.outputs) != 2:
+            return wiring
+        if top.ending == "scores":
+            message = f"the ports do not match: the network has two scores, and '{self.name}' a bit"
+            raise GatesimError(message, help="if they are those of classes, add --param classes=1")
+        note(f"compared the second of the two classes, {top.outputs[1]}")
+        return with_outputs(wiring, [1])
+
+    def _outputs_asked(self, circuit: Netlist) -> tuple[int, bool]:
+        """How many it has for this circuit, and whether they are one column of a table."""
+        return port_counts(self.for_circuit(circuit).netlist)[1], False
 
     def _asked(self, written: Wiring) -> Wiring:
         """The chosen outputs of a circuit. An expression's own has no name, so any will do."""
@@ -285,6 +306,11 @@ class TableSpecification(Specification):
         with self._noting_errors():
             require_state_table(self._table, top)
         return super().subject(flatten(replace(top, cuts=())))
+
+    def _outputs_asked(self, circuit: Netlist) -> tuple[int, bool]:
+        with self._noting_errors():
+            cases = self.cases_for(circuit)
+        return len(cases.outputs), len(cases.outputs) == 1 or len(cases.classes) == 1
 
     def _first_ticks(self, circuit: Netlist) -> list[int] | None:
         from gatesim.formats.csv.ports import first_ticks

@@ -30,6 +30,9 @@ Params = Mapping[str, object] | None
 Inputs = int | str | Sequence[str] | None
 Outputs = str | Sequence[str] | None
 
+SCORES_AS_CLASSES = "the class is the highest score, and a lone score is on above 0"
+_OF_NETWORKS = ("classes",)  # their params
+
 
 class Target(NamedTuple):
     """A function as rows. `is_sampled` is true of rows that someone listed."""
@@ -153,7 +156,10 @@ def load_netlist(
         if from_scratch:
             _check_from_scratch(circuit, loading.catalogue)
         if isinstance(circuit, Netlist):
-            _checked_params(params, circuit.name, ())
+            if not circuit.as_classes:
+                _checked_params(params, circuit.name, ())
+            elif _checked_params(params, circuit.name, _OF_NETWORKS).get("classes"):
+                return circuit.as_classes()
             return circuit
         if amend:
             amend(circuit)
@@ -211,6 +217,8 @@ def params_of(text: str) -> Collection[str]:
                 refs += [term for index in indices for term in walk(index) if isinstance(term, Ref)]
             return {ref.name for ref in refs if not ref.indices}
         path = Path(word) if is_path(word) else library.bundled_path(word.lower())
+        if suffix_of(path) == ".onnx":
+            return _OF_NETWORKS
         if suffix_of(path) in YAML_SUFFIXES and path.is_file():
             with building():
                 return read_definition(read_source(path), path.stem).params

@@ -126,7 +126,7 @@ def _from_arrays(
 
     own_outputs = getattr(labels, "columns", [getattr(labels, "name", None)])
     ins, outs = names(inputs, getattr(points, "columns", None)), names(outputs, own_outputs)
-    return samples_from_arrays(points, labels, ins, outs, **reading)
+    return samples_from_arrays(points, labels, ins, outs, are_confirmed=bool(outputs), **reading)
 
 
 def _every_row(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gatesim.perceptron import BINARY, Activation, Conventions, Levels, Perceptron
 from gatesim.support.errors import GatesimError, Location, Source
@@ -186,6 +186,8 @@ class Netlist:
     files: tuple[str, ...] = ()  # of a circuit that was loaded: every other file that this read
     trained_on: tuple[Netlist, ...] = ()  # likewise, the circuits that were targets of `train:`
     next_states: Mapping[str, str] = field(default_factory=dict)  # of a table; input: its output
+    ending: Literal["", "scores", "classes"] = ""  # of a network from ONNX
+    as_classes: Callable[[], Netlist] | None = None  # that network with a bit for each class
     ties: bool | None = None  # its file's rule, which the perceptrons follow already
     by_weights: frozenset[str] = frozenset()  # the gates that such a rule is for
     derived: frozenset[str] = frozenset()  # the gates that `==`, `!=` and tables expand into

@@ -3,6 +3,7 @@
 import json
 import random
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::gatesim.support.errors.GatesimW
 
 FLOAT, INT64 = onnx.TensorProto.FLOAT, onnx.TensorProto.INT64
 ML = "ai.onnx.ml"
+NETWORKS = Path(__file__).parent / "networks"
 
 
 class Graph:
@@ -88,7 +90,8 @@ def points_for(graph, count=50):
 
 def assert_classes(path, points, rows=None):
     wanted = reference(path, points)
-    found = gatesim.load(path).evaluate(points.reshape(len(points), -1) if rows is None else rows)
+    circuit = gatesim.load(path, classes=1)
+    found = circuit.evaluate(points.reshape(len(points), -1) if rows is None else rows)
     classes = wanted.argmax(axis=1) if wanted.ndim == 2 else wanted
     assert found.tolist() == np.eye(found.shape[1], dtype=int)[classes].tolist()
 
@@ -108,9 +111,8 @@ def test_random_networks_agree_with_onnxruntime(activation, seed, path):
     graph.save(path, x if ending == "single" else getattr(graph, ending)(x))
     rows = np.array(all_rows(widths[0])) if is_sign else points_for(graph)
     points = 2 * rows - 1 if is_sign else rows
-    if ending in ("Sigmoid", "single"):
+    if ending in ("Identity", "Sigmoid", "single"):
         wanted = reference(path, points)
-        wanted = wanted > 0 if is_sign and ending == "single" else wanted
         assert np.allclose(gatesim.load(path).evaluate(rows).astype(float), wanted, atol=1e-3)
     else:
         assert_classes(path, points, rows)
@@ -120,7 +122,7 @@ def test_random_networks_agree_with_onnxruntime(activation, seed, path):
 @pytest.mark.parametrize("name", ["TFC_1W1A", "npaq_1blk_100", "npaq_2blk_25_10"])
 def test_the_published_networks_give_their_classes(name):
     folder = CORPUS / "networks"
-    words = ["--vectors", folder / f"{name}.points.csv", "--format", "json"]
+    words = ["--vectors", folder / f"{name}.points.csv", "--format", "json", "--param", "classes=1"]
     rows = json.loads(run("table", folder / f"{name}.onnx", *words).stdout)["rows"]
     classes = json.loads((folder / "expected.json").read_text())[name]["classes"]
     assert [row[-10:] for row in rows] == np.eye(10, dtype=int)[classes].tolist()
@@ -210,8 +212,9 @@ def test_bipolar_quant_is_on_at_zero_and_a_negative_gain_turns_it_round(path):
 def test_a_comparison_leaves_its_input_real(path):
     graph = Graph("n", 2)
     steps = graph.Where(graph.Less("x", 0.5), 1.0, -1.0)
-    circuit = gatesim.load(graph.save(path, graph.MatMul(steps, [[1.0], [1.0]])))
-    assert circuit.evaluate([[0.4, 0], [0.5, 0]]).tolist() == [[1], [0]]
+    graph.save(path, graph.MatMul(steps, [[1.0], [1.0]]))
+    assert gatesim.load(path).evaluate([[0.4, 0], [0.5, 0]]).tolist() == [[2], [0]]
+    assert gatesim.load(path, classes=1).evaluate([[0.4, 0], [0.5, 0]]).tolist() == [[1], [0]]
 
 
 @pytest.mark.parametrize(
@@ -293,3 +296,130 @@ def test_external_weights_must_be_in_the_models_folder(path):
     moved.write_bytes(model.SerializeToString())
     with pytest.raises(GatesimError, match="no file in the model's folder"):
         gatesim.load(moved)
+
+
+# An output is what the graph computes
+
+
+@pytest.mark.parametrize(
+    "name", ["two_targets", "bare_scores", "count_of_steps", "reduce_sum", "sum_of_branches"]
+)
+def test_outputs_are_the_graphs_numbers(name):
+    points = NETWORKS / f"{name}.csv"
+    result = run("table", NETWORKS / f"{name}.onnx", "--vectors", points, "--format", "json")
+    wanted = np.loadtxt(points, delimiter=",", skiprows=1)
+    np.testing.assert_allclose(json.loads(result.stdout)["rows"], wanted, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("integer_division", "Div node 'y': it divides integers"),
+        ("cast_to_integer", "Cast node 'i': it rounds"),
+        ("max_of_three", "Max node 'y'"),
+    ],
+)
+def test_an_operator_whose_meaning_would_be_lost_is_refused(name, words):
+    result = run("table", NETWORKS / f"{name}.onnx", "--vectors", NETWORKS / f"{name}.csv")
+    assert result.exit_code == 2 and words in result.stderr
+
+
+def test_the_second_of_two_classes_is_compared_with_one_output(tmp_path):
+    network = NETWORKS / "or_classes.onnx"
+    result = run("check", network, "--against", "OR")
+    assert result.exit_code == 0 and "second of the two classes" in result.stderr
+    assert run("check", network, "--against", "NOR").exit_code == 1
+    assert gatesim.check(network, "0111").holds
+
+
+def test_bare_scores_are_classes_only_when_asked(path, tmp_path):
+    graph = Graph("n", 2)
+    graph.save(path, graph.Gemm("x", [[-1.0, 1], [-1, 1]], [0.5, -0.5]))
+    assert gatesim.load(path).netlist.outputs == ("y1", "y2")
+    assert "--param classes=1" in run("check", path, "--against", "OR").stderr
+    assert run("check", path, "--against", "OR", "--param", "classes=1").exit_code == 0
+    assert run("info", path, "--param", "class=1").exit_code == 2
+    table = tmp_path / "kinds.csv"
+    for last, status in (("pine", 0), ("oak", 1)):
+        table.write_text(f"u,v,kind\n0.1,0.2,oak\n0.4,0.3,pine\n2,-1,{last}\n")
+        result = run("check", path, "--against", table)
+        assert result.exit_code == status and "column of classes" in result.stderr
+
+
+@pytest.mark.parametrize("ending", ["Identity", "Sigmoid"])
+def test_a_lone_score_is_a_logit(ending, path):
+    graph = Graph("n", 1)
+    graph.save(path, getattr(graph, ending)(graph.Gemm("x", [[2.0]], [-1.0])))
+    found = gatesim.load(path, classes=1).evaluate([[-3], [0.5], [0.6]])
+    assert found.tolist() == [[0], [0], [1]]
+
+
+@pytest.mark.parametrize("off", [0, -1])
+@pytest.mark.parametrize("activation", ["Relu", "Identity"])
+def test_near_takes_scores_for_classes_and_real_inputs_for_bits(off, activation, path):
+    graph = Graph("n", 5, seed=1)
+    graph.save(path, graph.dense(getattr(graph, activation)(graph.dense("x", 5, 4)), 4, 3))
+    rows = np.array(all_rows(5))
+    points = np.where(rows, 1, off)
+    classes = reference(path, points).argmax(axis=1)
+    in_reach = (rows[:, None] != rows).sum(axis=2) <= 2
+    wanted = (in_reach & (classes[:, None] != classes)).sum(axis=1)
+    np.savetxt(file := path.with_suffix(".csv"), points, "%d", ",")
+    for near in (points, file):
+        with pytest.warns(gatesim.GatesimWarning, match=f"flip between {off} and 1"):
+            verdicts = gatesim.check(path, near=near, distance=2, count=True)
+        assert [verdict.changed for verdict in verdicts] == wanted.tolist() and wanted.any()
+    with pytest.raises(GatesimError, match="only a bit can flip"):
+        gatesim.check(path, near=[0, 1, -1, 0, 0], distance=1)
+
+
+def test_a_count_beside_scores_is_no_label(path):
+    graph = Graph("n", 2)
+    count = graph.ReduceSum(graph.Cast(graph.Greater("x", 0.0), to=INT64), [1])
+    circuit = gatesim.load(graph.save(path, (count, INT64), graph.Neg("x")))
+    assert circuit.evaluate([[1.5, 2]]).tolist() == [[2, -1.5, -2]]
+
+
+def test_the_second_of_two_gathers_picks_from_the_firsts_labels(path):
+    graph = Graph("n", 3)
+    label = graph.Gather([40, 50, 60], graph.Gather([2, 0, 1], graph.ArgMax("x", axis=1)))
+    circuit = gatesim.load(graph.save(path, (label, INT64)))
+    assert circuit.netlist.outputs == ("class_60", "class_40", "class_50")
+
+
+@pytest.mark.parametrize(
+    "build", [lambda g: g.ReduceSum("x", [0]), lambda g: g.Add("x", np.eye(2) * 1.0)]
+)
+def test_rows_of_a_fixed_batch_must_not_mix(build, path):
+    graph = Graph(2, 2)
+    with pytest.raises(GatesimError, match="batch"):
+        gatesim.load(graph.save(path, build(graph)))
+
+
+def test_bfloat16_weights(path):
+    graph = Graph("n", 2)
+    graph.constants.append(helper.make_tensor("w", onnx.TensorProto.BFLOAT16, [2], [1.5, -0.25]))
+    graph.save(path, graph.Mul("x", graph.Cast("w", to=FLOAT)))
+    assert gatesim.load(path).evaluate([[2, 4]]).tolist() == [[3, -1]]
+
+
+def with_functions(path, depth):
+    """Each function calls the one before it twice, and the first is a layer."""
+    header = '<domain: "own", opset_import: ["" : 17, "own" : 1]>'
+    functions = [f"{header} f0 <by> (a) => (b) {{ c = Constant <value_float: float = @by> ()"]
+    functions.append("s = Mul(a, c) b = Tanh(s) }")
+    for n in range(depth):
+        calls = f"c = own.f{n} <by = 2.0> (a) b = own.f{n} <by = -0.5> (c)"
+        functions.append(f"{header} f{n + 1} (a) => (b) {{ {calls} }}")
+    top = f"g (float[N, 2] x) => (float[N, 2] y) {{ y = own.f{depth} (x) }}"
+    text = f'<ir_version: 8, opset_import: ["" : 17, "own" : 1]> {top} {" ".join(functions)}'
+    onnx.save(onnx.parser.parse_model(text), path)
+    return path
+
+
+def test_local_functions_unfold_up_to_a_limit(path):
+    points = np.array([[0.5, -1], [2, 0.25]])
+    found = gatesim.load(with_functions(path, 2)).evaluate(points)
+    np.testing.assert_allclose(found, reference(path, points), rtol=1e-5)
+    with pytest.raises(GatesimError, match="limit"):
+        gatesim.load(with_functions(path, 40))

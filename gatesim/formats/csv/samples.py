@@ -150,7 +150,7 @@ def sheet_samples(
     are_named = inputs is not None and not str(inputs).isdecimal()
     if targets:
         refuse_missing_values(ins)
-    if targets and sheet.source and not are_named:
+    if targets and sheet.source and not are_named and width is None:
         _ask_about_odd_line(ins, outs)
     samples = samples_of(sheet, ins, outs, None if targets else (), targets)
     if outputs is None or sheet.remarks or (inputs is None and spare(sheet, [*ins, *outs])):

@@ -46,6 +46,11 @@ class Sums:
         return self.weights.ndim == 2
 
     @property
+    def is_plain(self) -> bool:
+        """Whether each element is just the value of one wire."""
+        return not self.is_mixed and bool((self.weights == 1).all()) and not self.bias.any()
+
+    @property
     def places(self) -> NDArray[np.intp]:
         """Each element's number. Move these about as an operator would, then `take` them."""
         return np.arange(self.size).reshape(self.shape)
@@ -78,8 +83,16 @@ class Sums:
     def plus(self, other: Sums) -> Sums:
         shape = np.broadcast_shapes(self.shape, other.shape)
         both = joined([each.take(np.broadcast_to(each.places, shape)) for each in (self, other)])
-        weights, bias = both.weights.reshape(2, prod(shape), -1), both.bias.reshape(2, -1)
-        return Sums(shape, both.wires, weights.sum(axis=0), bias.sum(axis=0))
+        return both.gathered(np.tile(np.arange(prod(shape)), 2), shape)
+
+    def gathered(self, targets: NDArray[np.intp], shape: tuple[int, ...]) -> Sums:
+        """A tensor of this shape, in which each element is added to the one at its target."""
+        wires, columns = np.unique(self.wires, return_inverse=True)
+        check_size(prod(shape), len(wires))
+        weights = np.zeros((prod(shape), len(wires)))
+        np.add.at(weights, (targets[:, None] if self.is_mixed else targets, columns), self.weights)
+        bias = np.bincount(targets, self.bias, prod(shape))
+        return Sums(shape, wires, weights, bias.astype(float))
 
 
 @dataclass(frozen=True)
@@ -90,6 +103,13 @@ class Ranking:
     is_decided: bool = False
     labels: Sequence[object] | None = None
     last_of_equals: bool = False
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A node's further output that gatesim cannot give. It is an error only if it is used."""
+
+    reason: str
 
 
 def joined(parts: Sequence[Sums], mixed: bool = True) -> Sums:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gatesim.formats.onnx.symbolic import Floats, Ranking, Sums, check_size, joined
 from gatesim.model.draft import Draft
-from gatesim.model.netlist import Size
+from gatesim.model.netlist import Netlist, Size
 from gatesim.perceptron import Activation, Perceptron
 from gatesim.support.numbers import Number
 
@@ -39,8 +39,9 @@ class Unit(NamedTuple):
 class Network:
     """Wires are numbered: the inputs, and then a unit for each of the rest."""
 
-    def __init__(self, draft: Draft, input_count: int) -> None:
-        self.draft, self.input_count = draft, input_count
+    def __init__(self, draft: Draft, input_count: int, bits: Collection[int]) -> None:
+        """`draft` is only for errors. `bits` are the inputs of the type bool."""
+        self.draft, self.input_count, self._bits = draft, input_count, bits
         self.units: dict[int, Unit] = {}
         self._connections = self._layers = 0
 
@@ -60,9 +61,27 @@ class Network:
             self.units[first + at] = Unit(wires[row != 0], row[row != 0], bias, *kind)
         return Sums.of_wires(range(first, first + sums.size), sums.shape)
 
-    def are_steps(self, wires: NDArray[np.intp]) -> bool:
-        units = map(self.units.get, wires.tolist())
-        return all(unit and unit.activation is Activation.STEP for unit in units)
+    def levels(self, sums: Sums) -> Floats | None:
+        """Each element's value when its wire is off and when it is on, if each is just one bit."""
+        units = (self.units.get(wire) for wire in sums.wires.tolist() if wire not in self._bits)
+        if sums.is_mixed or not all(unit and unit.activation is Activation.STEP for unit in units):
+            return None
+        return np.stack([sums.bias, sums.bias + sums.weights], axis=1)
+
+    def are_bits(self, sums: Sums) -> bool:
+        """Steps of 0 and 1 are bits, and so are signs. Anything else is the number that it is."""
+        if (levels := self.levels(sums)) is None:
+            return False
+        are_signs = all(
+            wire in self.units and self.units[wire].sign for wire in sums.wires.tolist()
+        )
+        return bool((np.sort(levels) == (0, 1)).all() or (are_signs and (levels == (-1, 1)).all()))
+
+    def output_wires(self, sums: Sums) -> list[int]:
+        are_bits = self.are_bits(sums)
+        if not ((sums.weights > 0).all() if are_bits else sums.is_plain):
+            sums = self.add(sums, Activation.STEP if are_bits else Activation.LINEAR)
+        return [int(wire) for wire in sums.wires]
 
     def add_classes(self, ranking: Ranking) -> Sums:
         """A gate for each pair of scores, and one for each class that it has won all its pairs."""
@@ -76,13 +95,14 @@ class Network:
         wins = beats.times(signs).scaled(offset=np.arange(count) + 1 - count)
         return self.add(wins, Activation.STEP, fires_at_zero=True)
 
-    def emit(self, inputs: Sequence[str], outputs: Sequence[tuple[str, int]]) -> None:
-        """Put the ports, and the units that the outputs depend on, into the draft."""
-        draft, units = self.draft, self._cone([wire for _, wire in outputs])
+    def netlist(self, inputs: Sequence[str], outputs: Sequence[tuple[str, int]]) -> Netlist:
+        """The ports, and the units that the outputs depend on."""
+        draft = Draft(self.draft.name, self.draft.source)
+        units = self._cone([wire for _, wire in outputs])
         signs = self._input_signs(units)
         names = dict(enumerate(inputs)) | {wire: inputs[at] for at, wire in signs.items()}
         for at, name in enumerate(inputs):
-            draft.input(name, real=at not in signs)
+            draft.input(name, real=at not in signs and at not in self._bits)
         ports = {wire: name for name, wire in reversed(outputs)}
         for wire, unit in units.items():
             if wire not in names:
@@ -92,6 +112,7 @@ class Network:
                 draft.gate(names[wire], sources, gate)
         for name, wire in outputs:
             draft.output(name if names[wire] == name else draft.alias(name, names[wire]))
+        return draft.finish(named_ports=False)
 
     def _cone(self, wires: Sequence[int]) -> dict[int, Unit]:
         needed = np.zeros(self.input_count + len(self.units), bool)
@@ -108,7 +129,8 @@ class Network:
             if unit.sign and unit.is_alone and len(unit.wires) and unit.wires[0] < self.input_count:
                 signs[int(unit.wires[0])] = wire
             readers[unit.wires] += wire in units
-        return {at: wire for at, wire in signs.items() if readers[at] == (wire in units)}
+        only = (at for at, wire in signs.items() if readers[at] == (wire in units))
+        return {at: signs[at] for at in only if at not in self._bits}
 
     def _perceptron(self, unit: Unit, reads_bits: bool) -> Perceptron:
         row, bias = unit.weights, unit.bias
