@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, BinaryIO, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Unpack, overload
 
 from gatesim.api.given import given_row, given_rows
 from gatesim.api.running import Run, RunOptions
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike, NDArray
 
+    from gatesim.api.fit import Points
+    from gatesim.api.plotting import PlotOptions
     from gatesim.api.tolerance import Share, Tolerance
     from gatesim.api.truth_table import TruthTable
     from gatesim.grading.rules import RuleKeywords
@@ -267,15 +269,21 @@ class Circuit:
             **rules,
         )
 
+    @overload
+    def plot(self, path: PathLike, **options: Unpack[PlotOptions]) -> None: ...
+    @overload
+    def plot(self, path: None = None, **options: Unpack[PlotOptions]) -> Figure: ...
     def plot(
         self,
         path: PathLike | None = None,
         *,
         set: Mapping[str, object] | None = None,
-        points: Any = None,
-        labels: Any = None,
+        points: PathLike | Points | None = None,
+        labels: Points | None = None,
         activation: str | None = None,
         range: Mapping[str, Sequence[object]] | None = None,
+        show: str | Sequence[str] | None = None,
+        title: str | None = None,
     ) -> Figure | None:
         """Write a picture of the plane of two inputs. Without a path, return its figure.
 
@@ -283,7 +291,8 @@ class Circuit:
         """
         from gatesim.api.plotting import plot
 
-        return plot(self.wiring.activated(activation), path, set or {}, points, labels, range or {})
+        wiring = self.wiring.activated(activation)
+        return plot(wiring, path, set or {}, points, labels, range or {}, show, title)
 
     def tolerance(
         self,

@@ -34,7 +34,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from gatesim.api.circuit import Circuit
+    from gatesim.render.plots.layout import Show
 
+
+Points = ArrayLike | Sequence[object]
+"""Rows of numbers: an array, a DataFrame, or lists, which may mix kinds of number."""
 
 _Job = TypeVar("_Job")
 
@@ -49,6 +53,7 @@ class Request(NamedTuple):
     params: Mapping[str, int]
     destination: PathLike | None
     progress: Progress
+    show: str | Sequence[str] | None
 
     def prepared(
         self,
@@ -84,6 +89,9 @@ class Trained(ABC):
 
     interrupted = False
     """Whether Ctrl-C ended the training, so that this is the best so far."""
+    show: Show | None = None
+    title: str | None = None
+    """The plot's panels and its title, unless a call gives others."""
 
     @property
     @abstractmethod
@@ -104,13 +112,12 @@ class Trained(ABC):
         """What `gatesim train --format json` prints."""
 
     @abstractmethod
-    def figure(self) -> Figure:
-        """The plot as a matplotlib figure."""
+    def _figure(self, show: Show | None, title: str | None) -> Figure: ...
 
     @abstractmethod
     def _blocks(self, steps: bool, every_row: bool) -> Iterable[Block]: ...
 
-    def _film(self) -> bytes:
+    def _film(self, show: Show | None, title: str | None) -> bytes:
         _refuse_film()
 
     def report(self, steps: bool = False, *, all: bool = False, format: str = "text") -> str:
@@ -130,15 +137,26 @@ class Trained(ABC):
         """Write what was trained as a circuit, in the format that the extension names."""
         self.circuit.save(path)
 
-    def picture(self, kind: str = "png") -> bytes:
+    def figure(self, *, show: Show | None = None, title: str | None = None) -> Figure:
+        """The plot as a matplotlib figure. `show` names its panels."""
+        return self._figure(*self._looks(show, title))
+
+    def picture(
+        self, kind: str = "png", *, show: Show | None = None, title: str | None = None
+    ) -> bytes:
         """The bytes of the plot as a `png`, `svg`, `pdf` or `gif`."""
         from gatesim.render.plots.theme import figure_bytes
 
-        return self._film() if kind == "gif" else figure_bytes(self.figure(), kind)
+        if kind == "gif":
+            return self._film(*self._looks(show, title))
+        return figure_bytes(self.figure(show=show, title=title), kind)
 
-    def plot(self, path: PathLike) -> None:
+    def plot(self, path: PathLike, *, show: Show | None = None, title: str | None = None) -> None:
         """Write the plot as `.png`, `.svg` or `.pdf`, or the boundary's moves as a `.gif`."""
-        write_file(path, self.picture(plot_format(path)))
+        write_file(path, self.picture(plot_format(path), show=show, title=title))
+
+    def _looks(self, show: Show | None, title: str | None) -> tuple[Show | None, str | None]:
+        return self.show if show is None else show, self.title if title is None else title
 
     def __str__(self) -> str:
         return self.report()
@@ -215,15 +233,15 @@ class _Gates(Trained):
         description = provenance(f"by the {self.method} method", self.errors)
         return draft.finish(description, named_ports=first.samples.named_ports)
 
-    def figure(self) -> Figure:
+    def _figure(self, show: Show | None, title: str | None) -> Figure:
         from gatesim.render.plots.training import fit_figure
 
-        return fit_figure(self.lessons)
+        return fit_figure(self.lessons, show, title)
 
-    def _film(self) -> bytes:
+    def _film(self, show: Show | None, title: str | None) -> bytes:
         from gatesim.render.plots.training import fit_film
 
-        return fit_film(self.lessons)
+        return fit_film(self.lessons, show, title)
 
     @property
     def output(self) -> str:
@@ -304,7 +322,7 @@ class Fit(_Gates):
     def to_dict(self, steps: bool = False, *, all: bool = False) -> dict[str, Any]:
         return gate_record(self._lesson, steps or all, all)
 
-    def predict(self, points: ArrayLike) -> NDArray[np.uint8]:
+    def predict(self, points: Points) -> NDArray[np.uint8]:
         """The gate's output, 0 or 1, for each row of `points`, or for one point."""
         data, shape = self._as_data(points)
         outputs = np.ones(data.count, np.uint8)
@@ -312,7 +330,7 @@ class Fit(_Gates):
             outputs[data.missed_by(self.perceptron)] = 0
         return outputs.reshape(shape)[()]
 
-    def probability(self, points: ArrayLike) -> NDArray[np.float64]:
+    def probability(self, points: Points) -> NDArray[np.float64]:
         """A sigmoid fit's activation for each row of `points`, or for one point."""
         if self._lesson.method != SIGMOID:
             message = f"the {self.method} method gives no probabilities"
@@ -377,11 +395,11 @@ class Fits(_Gates, Mapping[str, Fit]):
             "gates": [fit.to_dict(steps, all=all) for fit in self.values()],
         }
 
-    def predict(self, points: ArrayLike) -> NDArray[np.uint8]:
+    def predict(self, points: Points) -> NDArray[np.uint8]:
         """A column for each output."""
         return np.stack([fit.predict(points) for fit in self.values()], axis=-1)
 
-    def probability(self, points: ArrayLike) -> NDArray[np.float64]:
+    def probability(self, points: Points) -> NDArray[np.float64]:
         return np.stack([fit.probability(points) for fit in self.values()], axis=-1)
 
     def __repr__(self) -> str:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gatesim.api.fit import Request, Trained
+from gatesim.api.fit import Points, Request, Trained
 from gatesim.api.saving import check_destination
 from gatesim.learn.network.backpropagation_run import BackpropRun
 from gatesim.learn.network.problem import Problem, filled, in_port_order, layered, pose
@@ -63,6 +63,10 @@ def fit_network(
         problem = run.problem if run else with_steps(problem)
         if request.destination is not None:
             check_destination(request.destination, problem.wiring)
+        if request.show is not None:
+            from gatesim.render.plots.training import network_panels
+
+            network_panels(request.show, problem.wiring, is_textbook)
         return run or problem
 
     job = request.prepared(prepare, is_textbook, wiring)
@@ -104,8 +108,9 @@ class NetworkFit(Trained):
         self.errors, self.possible = len(result.wrong), result.possible
         self.interrupted = result.interrupted
         self._run = run = result if isinstance(result, BackpropRun) else None
-        self.loss: float | None = run.loss if run else None
-        self.epochs: int | None = run.kept if run else None
+        # None after a search. `Any` spares a caller who gave a rate from testing for that.
+        self.loss: float | Any = run.loss if run else None
+        self.epochs: int | Any = run.kept if run else None
         self.diverged = bool(run and run.diverged)
 
     @property
@@ -131,9 +136,12 @@ class NetworkFit(Trained):
         wrong = self.errors if len(problem.labelled_rows) else None
         return filled(self._result.wiring, problem.learned, provenance(how, wrong))
 
-    def predict(self, points: ArrayLike) -> NDArray[np.uint8]:
+    def predict(self, points: Points) -> NDArray[np.uint8]:
         """Each output as 0 or 1, for each row of `points` or for one point. One output is flat."""
-        wiring, values = self._result.wiring, np.asarray(self.circuit.evaluate(points))
+        wiring, values = (
+            self._result.wiring,
+            np.asarray(self.circuit.evaluate(cast(ArrayLike, points))),
+        )
         bits = [wiring.is_on(node, values[..., at]) for at, node in enumerate(wiring.outputs)]
         return np.asarray(np.stack(bits, axis=-1) if len(bits) > 1 else bits[0], np.uint8)[()]
 
@@ -147,10 +155,10 @@ class NetworkFit(Trained):
             return descent_blocks(self._result, steps, every_row)
         return found_blocks(self._result, steps)
 
-    def figure(self) -> Figure:
+    def _figure(self, show: str | Sequence[str] | None, title: str | None) -> Figure:
         from gatesim.render.plots.training import network_figure
 
-        return network_figure(self._result)
+        return network_figure(self._result, show, title)
 
     def __repr__(self) -> str:
         problem = self._result.problem

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,11 +29,23 @@ from gatesim.support.numbers import as_doubles, exact
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from gatesim.api.fit import Points
+
 _Given = tuple[list[int], Array, NDArray[np.uint8]]
 """Some input nodes, a column of values for each, and any columns of labels."""
 
 _DOTS_PER_INCH = 180
 _FURTHEST = 1e150
+
+
+class PlotOptions(TypedDict, total=False):
+    set: Mapping[str, object] | None
+    points: PathLike | Points | None
+    labels: Points | None
+    activation: str | None
+    range: Mapping[str, Sequence[object]] | None
+    show: str | Sequence[str] | None
+    title: str | None
 
 
 def plot(
@@ -43,16 +55,22 @@ def plot(
     points: Any,
     labels: Any,
     ranges: Mapping[str, Sequence[object]],
+    show: str | Sequence[str] | None,
+    title: str | None,
 ) -> Figure | None:
     kind = None if path is None else checked_suffix(path, (".png", ".svg", ".pdf"), "plot")[1:]
     section = Section(wiring, assigned_bits(wiring.netlist, held))
     view = dict(_range(section, name, ends) for name, ends in ranges.items())
     rows, wanted = (None, None) if points is None else _points(section, points, labels)
 
-    from gatesim.render.plots.plane import section_figure
+    from gatesim.render.plots.layout import chosen_panels
+    from gatesim.render.plots.plane import section_figure, section_panels
     from gatesim.render.plots.theme import figure_bytes
 
-    figure = section_figure(section, rows, wanted, view)
+    panels = section_panels(section)
+    usual = [name for name, objection in panels.items() if not objection]
+    chosen = usual if show is None else chosen_panels(show, panels)
+    figure = section_figure(section, rows, wanted, view, chosen, title)
     if path is None or kind is None:
         return figure
     write_file(path, figure_bytes(figure, kind, _DOTS_PER_INCH))

@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
-from gatesim.api.fit import Fit, Fits, Request
+from gatesim.api.fit import Fit, Fits, Points, Request
 from gatesim.learn.lesson import Lesson, method_for
 from gatesim.learn.settings import (
     METHOD_NAMES,
@@ -24,13 +24,10 @@ from gatesim.support.errors import ExpressionSource, GatesimError, listed, note
 from gatesim.support.files import PathLike
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
     from gatesim.api.circuit import Circuit
     from gatesim.api.network_fit import NetworkFit
     from gatesim.api.truth_table import TruthTable
 
-    Points = ArrayLike | Sequence[object]  # lists may hold exact numbers
     Learnable = PathLike | ExpressionSource | Circuit | TruthTable | Perceptron | Points
 
 __all__ = ["METHOD_NAMES", "TIES", "train"]
@@ -52,6 +49,8 @@ class _Options(TypedDict, total=False):
     bipolar: bool
     params: Mapping[str, int] | None
     destination: PathLike | None
+    show: str | Sequence[str] | None
+    title: str | None
     progress: Progress
 
 
@@ -111,6 +110,8 @@ def train(
     effort: float | None = None,
     params: Mapping[str, int] | None = None,
     destination: PathLike | None = None,
+    show: str | Sequence[str] | None = None,
+    title: str | None = None,
     progress: Progress = ignore_progress,
 ) -> Fit | Fits | NetworkFit:
     """Learn one perceptron for each output: a `Fit` for one output, and `Fits` for several.
@@ -120,7 +121,7 @@ def train(
     The target is text as on the command line, a path, a `Circuit`, a `TruthTable`, a DataFrame,
     or points with their labels. The other arguments are the options of `gatesim train`.
     Nothing is written to `destination`, but if the result could not be saved there, it is refused
-    before the training.
+    before the training. So are panels in `show` that its plot would not have.
 
     >>> fit = train("0001", method="exact")
     >>> fit.separable, fit.perceptron
@@ -133,7 +134,7 @@ def train(
     if isinstance(labels, str):
         raise GatesimError("labels cannot be text", help=f"did you mean method={labels!r}?")
     given = target if labels is None else (target, labels)
-    request = Request(given, inputs, outputs, positive, params or {}, destination, progress)
+    request = Request(given, inputs, outputs, positive, params or {}, destination, progress, show)
     settings = read_settings(
         {"method": method, "rate": rate, "epochs": epochs, "init": init, "seed": seed}
         | {"ties": ties, "fixed_bias": fixed_bias, "bipolar": bipolar}
@@ -141,19 +142,23 @@ def train(
     if hidden is not None and circuit is not None:
         advice = "give --hidden for plain layers, or --circuit for a wiring of your own"
         raise GatesimError("--hidden and --circuit both say how the gates are wired", help=advice)
+    for_networks = {"activation": activation, "loss": loss, "batch": batch, "effort": effort}
+    fit: Fit | Fits | NetworkFit
     if hidden is not None or circuit is not None:
         from gatesim.api.network_fit import fit_network
 
         options = read_network_settings(settings, hidden, effort, activation, loss, batch)
-        return fit_network(request, circuit, settings, options)
-    for_networks = {"activation": activation, "loss": loss, "batch": batch, "effort": effort}
-    if name := next((name for name, value in for_networks.items() if value is not None), None):
+        fit = fit_network(request, circuit, settings, options)
+    elif name := next((name for name, value in for_networks.items() if value is not None), None):
         advice = "add --hidden or --circuit; one gate learns by its --method"
         raise GatesimError(f"--{name} is for a network", help=advice)
-    return fit_gates(request, settings)
+    else:
+        fit = _fit_gates(request, settings)
+    fit.show, fit.title = show, title
+    return fit
 
 
-def fit_gates(request: Request, settings: Settings) -> Fit | Fits:
+def _fit_gates(request: Request, settings: Settings) -> Fit | Fits:
     """Train a gate for each output."""
     method = method_for(settings)
 
@@ -167,6 +172,10 @@ def fit_gates(request: Request, settings: Settings) -> Fit | Fits:
 
             like = None if samples.levels else trainable(layered("", samples, (), BINARY), ())
             check_destination(request.destination, like)
+        if request.show is not None:
+            from gatesim.render.plots.training import gate_panels
+
+            gate_panels(request.show, samples, method, settings)
         return target
 
     target = request.prepared(checked)

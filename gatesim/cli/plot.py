@@ -18,6 +18,8 @@ from gatesim.support.errors import GatesimError
 @click.option(
     "--range", "ranges", multiple=True, metavar="NAME=A:B", help="The view along an axis."
 )
+@click.option("--show", multiple=True, metavar="PANELS", help="The panels: plane, hidden or both.")
+@click.option("--title", metavar="TEXT", help="The title.  [default: the circuit's name]")
 @click.option(
     "-o", "--output", metavar="FILE", type=click.Path(), required=True, help="A .png, .svg or .pdf."
 )
@@ -29,6 +31,8 @@ def command(
     points: str | None,
     activation: str | None,
     ranges: tuple[str, ...],
+    show: tuple[str, ...],
+    title: str | None,
     output: str,
 ) -> None:
     """Draw a circuit on the plane of two inputs.
@@ -39,6 +43,7 @@ def command(
     \b
     Examples:
       gatesim plot xor -o xor.png
+      gatesim plot xor --show hidden --title 'One line is enough' -o slide.png
       gatesim plot full_adder --set cin=1 -o adder.svg
       gatesim plot exam.yaml --points exam.csv -o exam.pdf
       gatesim plot triangle --activation sigmoid --range x1=-2:6 -o soft.png
@@ -49,6 +54,8 @@ def command(
         points=points,
         activation=activation,
         range=dict(_range(piece) for word in ranges for piece in word.split(",")),
+        show=show or None,
+        title=title,
     )
 
 

@@ -62,6 +62,14 @@ from gatesim.support.files import replacing
 @click.option("--steps", is_flag=True, help="Show the table, the start and every step.")
 @click.option("--all", "every_row", is_flag=True, help="Show the steps with every row visited.")
 @click.option("--plot", metavar="FILE", type=click.Path(), help="Draw a .png, .svg, .pdf or .gif.")
+@click.option(
+    "--show",
+    "panels",
+    multiple=True,
+    metavar="PANELS",
+    help="The plot's panels: plane, bars, curve, sums, updates, weights or hidden.",
+)
+@click.option("--title", metavar="TEXT", help="The plot's title.")
 @options.format_option("text", "json", "markdown", "latex")
 @click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Save the trained circuit.")
 @click.option("--force", is_flag=True, help="Save it even if some rows are wrong.")
@@ -71,6 +79,7 @@ def command(
     steps: bool,
     every_row: bool,
     plot: str | None,
+    panels: tuple[str, ...],
     style: str,
     output: str | None,
     force: bool,
@@ -87,6 +96,7 @@ def command(
     \b
     Examples:
       gatesim train AND --steps
+      gatesim train AND --plot and.png --show updates
       gatesim train XOR
       gatesim train XOR --hidden 2 -o xor.yaml
       gatesim train 0010 --method sigmoid --rate 1.2 --epochs 50 --plot fit.png
@@ -96,6 +106,9 @@ def command(
     kind = None if plot is None else plot_format(plot, is_network)
     if plot:
         check_writable(plot)
+    elif panels or choices["title"] is not None:
+        raise GatesimError("--show and --title are for a plot", help="add --plot plot.png")
+    choices["show"] = panels or None
     with progress_bar("Training") as progress:
         fit = train(_target(target, expression), destination=output, progress=progress, **choices)
         if style == "json":

@@ -167,10 +167,16 @@ class Lesson:
         """The gate's weights and bias."""
         return [*self.gate.weights, -self.gate.boundary]
 
-    def wrong_on_the_way(self, weights: Sequence[Any]) -> Rows:
-        """The rows that the method took for wrong when it had these weights."""
-        tie = self.settings.ties.output if self.method.has_tie_rule else -1
-        return self.data.wrong_rows(self.task.exactly(weights), tie)
+    def faults(self, weights: Sequence[Any]) -> tuple[Rows, Rows]:
+        """The rows that these weights get wrong, and the right ones that the rule would correct.
+
+        Those have a sum of 0, which the perceptron rule does not accept unless `ties` says so.
+        """
+        exactly, ties = self.task.exactly(weights), self.settings.ties
+        wrong = self.data.wrong_rows(exactly, ties.output or -1)
+        if self.method.has_tie_rule and ties is Ties.WRONG:
+            return wrong, np.setdiff1d(self.data.wrong_rows(exactly, 0), wrong, assume_unique=True)
+        return wrong, wrong[:0]
 
     def visits(self, every_row: bool) -> Iterator[Visit]:
         """A rule that learns row by row, run again slowly so that each visit can be shown."""

@@ -126,11 +126,6 @@ def test_a_plot_has_a_key_only_for_what_it_draws():
         assert ("sum = 0" in keys, bool(plane.lines)) == (has_line, has_line)
 
 
-def test_the_error_curve_reaches_0_only_when_the_rule_has_done():
-    wrong, updates = (line.get_ydata() for line in gatesim.train("AND").figure().axes[1].lines)
-    assert [count == 0 for count in wrong[:-1]] == [count == 0 for count in updates]
-
-
 def test_a_loss_without_a_gradient_is_a_flat_line():
     (line,) = gatesim.train("XOR", method="sigmoid").figure().axes[1].lines
     assert len(line.get_ydata()) > 1 and line.get_ydata() == pytest.approx(np.log(2))

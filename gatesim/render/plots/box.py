@@ -6,28 +6,25 @@ from itertools import combinations, product
 
 import numpy as np
 
-from gatesim.support.arrays import (
-    Floats,
-)
+from gatesim.support.arrays import Floats
 
 _MOST_LINES_CROSSED = 200
 _MOST_CORNERS_KEPT = 15
 _LEAST_SINE = 1e-6
 
 
-def padded(low: Floats, high: Floats, share: float) -> tuple[Floats, Floats, bool]:
-    """A box with room around this one, and whether it could be made a square."""
+def padded(low: Floats, high: Floats, share: float) -> tuple[Floats, Floats]:
+    """A box with room around this one, and a square unless its sides differ much."""
     span = np.where(high > low, high - low, np.abs(high) + 1)
     pad = span * share
-    is_square = len(span) == 2 and bool(1 / 3 < span[0] / span[1] < 3)
-    if is_square:
+    if len(span) == 2 and 1 / 3 < span[0] / span[1] < 3:
         pad = pad.max() + (span.max() - (high - low)) / 2
-    return low - pad, high + pad, is_square
+    return low - pad, high + pad
 
 
 def edges(low: Floats, high: Floats) -> list[tuple[Floats, Floats]]:
-    corners = np.array(list(product((False, True), repeat=len(low))))
-    pairs = (pair for pair in combinations(corners, 2) if np.sum(pair[0] != pair[1]) == 1)
+    ends = np.array(list(product((False, True), repeat=len(low))))
+    pairs = (pair for pair in combinations(ends, 2) if np.sum(pair[0] != pair[1]) == 1)
     return [(np.where(a, high, low), np.where(b, high, low)) for a, b in pairs]
 
 
@@ -39,6 +36,31 @@ def crossings(plane: Floats, level: float, low: Floats, high: Floats) -> Floats:
         if (at_a > 0) != (at_b > 0):
             points.append(a + (b - a) * at_a / (at_a - at_b))
     return np.array(points)
+
+
+def corners(low: Floats, high: Floats) -> Floats:
+    """A rectangle as a polygon."""
+    return np.array([low, [high[0], low[1]], high, [low[0], high[1]]])
+
+
+def clipped(polygon: Floats, planes: Floats) -> Floats:
+    """The part of a convex polygon where no plane's sum is below 0, by Sutherland and Hodgman.
+
+    The plane that cuts deepest goes first, and those that no longer cut are dropped.
+    """
+    while len(polygon) and len(planes):
+        sums = planes[:, :2] @ polygon.T + planes[:, 2:]
+        least = sums.min(axis=1)
+        at, kept = least.argmin(), []
+        ends = zip(polygon, np.roll(polygon, -1, 0), sums[at], np.roll(sums[at], -1), strict=True)
+        for a, b, at_a, at_b in ends:
+            if at_a >= 0:
+                kept.append(a)
+            if min(at_a, at_b) < 0 < max(at_a, at_b):
+                kept.append(a + (b - a) * at_a / (at_a - at_b))
+        least[at] = 0
+        polygon, planes = np.reshape(kept, (-1, 2)), planes[least < 0]
+    return polygon
 
 
 def around_lines(lines: Floats) -> Floats:
@@ -59,13 +81,13 @@ def _around_lines_to_scale(lines: Floats) -> Floats:
     first, second = np.triu_indices(len(lines), 1)
     meetings = np.cross(lines[first], lines[second])
     meetings = meetings[np.abs(meetings[:, 2]) > _LEAST_SINE]
-    corners = meetings[:, :2] / meetings[:, 2:]
-    if len(corners) > _MOST_CORNERS_KEPT:
+    crosses = meetings[:, :2] / meetings[:, 2:]
+    if len(crosses) > _MOST_CORNERS_KEPT:
         # Among many lines some are nearly parallel, and cross far from anything of interest.
-        corners = np.percentile(corners, [15, 85], axis=0)
-    centre = corners.mean(axis=0) if len(corners) else np.zeros(2)
+        crosses = np.percentile(crosses, [15, 85], axis=0)
+    centre = crosses.mean(axis=0) if len(crosses) else np.zeros(2)
     nearest = centre - (lines[:, :2] @ centre + lines[:, 2])[:, None] * lines[:, :2]
-    places = np.vstack((corners, nearest))
+    places = np.vstack((crosses, nearest))
     if np.ptp(places, axis=0).min() > _LEAST_SINE * np.abs(places).max():
         return places
     reach = np.abs(places).max() or 1

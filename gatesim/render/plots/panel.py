@@ -1,4 +1,4 @@
-"""One square of the plane: where an output is on, the gates' lines, and the points."""
+"""One square of a plane: its shades, lines and points, and labels that keep clear of them."""
 
 from __future__ import annotations
 
@@ -6,24 +6,45 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
+from matplotlib.textpath import text_to_path
 from numpy.typing import NDArray
 
 from gatesim.model.netlist import DONT_CARE
 from gatesim.perceptron import Levels
 from gatesim.render.plots.box import crossings
-from gatesim.render.plots.theme import INK, MOST_POINTS, ON, SHADES, Pen, dot_key, ring_key, sampled
+from gatesim.render.plots.layout import SIDE
+from gatesim.render.plots.theme import (
+    INK,
+    ON,
+    SHADES,
+    STEP_SHADES,
+    Pen,
+    dot_key,
+    legend_below,
+    ring_key,
+    sampled,
+)
+from gatesim.render.text import shown
 from gatesim.support.arrays import Floats
 
 LINE_COLOURS = (INK, "#1b8a4c", "#8a3fb8", "#8c5a2b", "#0b8793", "#c2308f", "#7d7d12", "#5b6775")
 
 _UNNAMED = "#5b6775"
-_STEP_SHADES = 0.2, 0.8
 _HALO = [withStroke(linewidth=3, foreground="white")]
-_ARROW_PLACES = 25
-_CAPTION_DISTANCE = 0.1
+_AS_OFFSET = {"textcoords": "offset points", "annotation_clip": False, "in_layout": False}
+_LONGEST_KEYS_SIDE_BY_SIDE = 60
+
+# Labels are placed in points, from the panel's lower left corner.
+_SIDE = 72 * SIDE
+_ARROW, _PADDING, _LINE_HEIGHT, _SAME_PLACE = 20, 2, 12, 12
+_ARROW_PLACES, _PLACES_ON_A_LINE = 41, 120
+_DIRECTIONS = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)])
+_LEADS = (0, 14, 28, 42)  # how much further from its point a label may stand, with a line to it
+_BLOCKED = 1000  # the cost of covering a point or a label, where each place on a line costs 1
 
 
 class Axis(NamedTuple):
@@ -34,7 +55,7 @@ class Axis(NamedTuple):
 
 
 class Stroke(NamedTuple):
-    """A gate's line. One without a colour is among too many to name."""
+    """A line. One without a colour is among too many to name, and shares a rule."""
 
     plane: Floats
     name: str
@@ -42,12 +63,26 @@ class Stroke(NamedTuple):
     colour: str | None
 
 
+def grid(across: Axis, up: Axis, side: int) -> Floats:
+    """The middles of `side` × `side` cells, row by row from the bottom."""
+    steps = (np.arange(side) + 0.5) / side
+    xs, ys = (axis.low + steps * (axis.high - axis.low) for axis in (across, up))
+    return np.column_stack((np.tile(xs, side), np.repeat(ys, side)))
+
+
 class Panel:
-    """Each method paints one layer, and adds what it painted to `keys`, for the legend."""
+    """Each method paints one layer, and adds what it painted to `keys`, for the legend.
+
+    `finish` then writes the labels, when all that they must keep clear of is known.
+    """
 
     def __init__(self, axes: Any, across: Axis, up: Axis) -> None:
         self.axes, self._are_bits = axes, bool(across.levels and up.levels)
         self.keys: list[Any] = []
+        self._taken = np.empty((0, 4))  # boxes, each as its middle and half its width and height
+        self._on_lines = np.empty((0, 2))
+        self._captions: list[tuple[Floats, str, str]] = []
+        self._strokes: list[tuple[Stroke, Floats]] = []
         self._low, self._high = np.array([across.low, up.low]), np.array([across.high, up.high])
         for letter, axis in (("x", across), ("y", up)):
             axes.set(**{f"{letter}label": axis.name, f"{letter}lim": (axis.low, axis.high)})
@@ -55,17 +90,12 @@ class Panel:
                 ticks = [level for level in axis.levels if axis.low <= level <= axis.high]
                 axes.set(**{f"{letter}ticks": ticks})
 
-    def grid(self, side: int) -> Floats:
-        """The middles of `side` × `side` cells, row by row from the bottom."""
-        steps = (np.arange(side)[:, None] + 0.5) / side
-        xs, ys = (self._low + steps * (self._high - self._low)).T
-        return np.column_stack((np.tile(xs, side), np.repeat(ys, side)))
-
-    def shade_bits(self, is_on: NDArray[np.bool_], name: str) -> None:
-        self._image(np.take(_STEP_SHADES, is_on), 0, 1)
+    def shade_bits(self, is_on: NDArray[np.bool_], name: str, levels: Levels) -> None:
+        self._image(np.take(STEP_SHADES, is_on), 0, 1)
         for bit in (1, 0):
             if (is_on == bit).any():
-                self.keys.append(Patch(color=SHADES(_STEP_SHADES[bit]), label=f"{name} = {bit}"))
+                text = f"{name} = {shown(levels[bit])}"
+                self.keys.append(Patch(color=SHADES(STEP_SHADES[bit]), label=text))
 
     def shade_values(self, values: Floats, middle: float, reach: float | None, name: str) -> None:
         """White stands for `middle`, and full colour for `reach` from it, by default the most."""
@@ -87,74 +117,134 @@ class Panel:
         looks = {"cmap": SHADES, "vmin": least, "vmax": most, "aspect": "auto"}
         return self.axes.imshow(square, extent=extent, origin="lower", **looks)
 
-    def draw_lines(self, strokes: Sequence[Stroke], points: Floats) -> None:
-        """An arrow on each line, clear of the `points`, shows where the sum is above 0."""
-        cuts = [(s, crossings(s.plane, 0, self._low, self._high)) for s in strokes]
-        visible = [(s, np.linspace(at[0], at[-1], _ARROW_PLACES)) for s, at in cuts if len(at)]
-        along = [self._share(places) for _, places in visible]
-        taken = self._share(points[:MOST_POINTS])
-        for at, (stroke, places) in enumerate(visible):
-            colour, width = stroke.colour or _UNNAMED, 2 if stroke.colour else 0.7
-            self.axes.plot(
-                *places[[0, -1]].T, color=colour, linewidth=width, scalex=False, scaley=False
-            )
-            normal = stroke.plane[:2] * (self._high - self._low)
-            normal /= np.hypot(*normal)
-            place = _ARROW_PLACES // 2
-            if stroke.colour:
-                self.keys.append(Line2D([], [], color=colour, linewidth=width, label=stroke.rule))
-                captions = along[at] + _CAPTION_DISTANCE * normal
-                place = _clearest(captions, np.vstack((taken, *along[:at], *along[at + 1 :])))
-                taken = np.vstack((taken, captions[place]))
-            self._arrow(stroke, places[place], normal, colour, width)
-        if any(not stroke.colour for stroke, _ in visible):
-            text = "a gate's line, with an arrow to the side that fires"
-            self.keys.append(Line2D([], [], color=_UNNAMED, linewidth=0.7, label=text))
-
-    def _share(self, places: Floats) -> Floats:
-        """From 0 at the lower left to 1 at the upper right."""
-        shares: Floats = (places - self._low) / (self._high - self._low)
-        return shares
-
-    def _arrow(
-        self, stroke: Stroke, foot: Floats, normal: Floats, colour: str, width: float
-    ) -> None:
-        arrow = {"arrowstyle": "<|-", "color": colour, "lw": width, "shrinkA": 0, "shrinkB": 0}
-        arrow["mutation_scale"] = 13 if stroke.colour else 7
-        looks = {"textcoords": "offset points", "annotation_clip": False, "in_layout": False}
-        tip = normal * (20 if stroke.colour else 10)
-        self.axes.annotate("", foot, tip, arrowprops=arrow, **looks)
-        if stroke.colour:
-            side = "left" if normal[0] > 0.4 else "right" if normal[0] < -0.4 else "center"
-            level = "bottom" if normal[1] > 0.4 else "top" if normal[1] < -0.4 else "center"
-            words = {"ha": side, "va": level, "color": colour, "path_effects": _HALO}
-            self.axes.annotate(stroke.name, foot, 1.05 * tip, **words, **looks)
+    def draw_lines(self, strokes: Sequence[Stroke]) -> None:
+        """An arrow on each line shows where the sum is above 0."""
+        keys = {}
+        for stroke in strokes:
+            ends = crossings(stroke.plane, 0, self._low, self._high)
+            if len(ends):
+                looks: Any = {"color": stroke.colour or _UNNAMED, "linewidth": _width(stroke)}
+                self.axes.plot(*ends[[0, -1]].T, scalex=False, scaley=False, **looks)
+                keys[stroke.rule] = Line2D([], [], label=stroke.rule, **looks)
+                self._strokes.append((stroke, np.linspace(ends[0], ends[-1], _ARROW_PLACES)))
+                self.avoid(ends[[0, -1]])
+        self.keys += keys.values()
 
     def draw_points(
-        self, places: Floats, kinds: NDArray[np.uint8], wrong: NDArray[np.bool_], name: str
+        self,
+        places: Floats,
+        kinds: NDArray[np.uint8],
+        wrong: NDArray[np.bool_],
+        name: str,
+        levels: Levels,
     ) -> None:
         rows = sampled(len(places))
         is_few = len(np.unique(places[rows], axis=0)) <= 4
         pen = Pen(self.axes, len(rows), self._are_bits or is_few)
-        rest = "point" if (kinds == DONT_CARE).all() else "don't-care"  # as with real targets
-        for kind, text in ((0, f"{name} 0"), (1, f"{name} 1"), (DONT_CARE, rest)):
+        texts = {bit: f"{name} {shown(level)}" for bit, level in enumerate(levels)}
+        texts[DONT_CARE] = "point" if (kinds == DONT_CARE).all() else "don't-care"  # real targets
+        for kind, text in texts.items():
             if pen.dots(places[rows[kinds[rows] == kind]], kind):
                 self.keys.append(dot_key(text, kind))
         if pen.rings(places[rows[wrong[rows]]]):
             self.keys.append(ring_key("wrong"))
+        self.keep_clear(places[rows], pen.radius)
 
-    def name_points(self, places: Floats, names: Sequence[str]) -> None:
-        """Points that stand at the same place share a caption."""
-        cells = np.rint(self._share(places) * 12)
-        for cell in np.unique(cells, axis=0):
-            rows = np.flatnonzero((cells == cell).all(axis=1))
-            looks = {"textcoords": "offset points", "ha": "center", "va": "top", "zorder": 5}
-            text = " ".join(names[row] for row in rows.tolist())
-            self.axes.annotate(text, places[rows[0]], (0, -13), path_effects=_HALO, **looks)
+    def name_points(
+        self, places: Floats, names: Sequence[str], between: str = " ", colour: str = INK
+    ) -> None:
+        """Points that stand at about the same place share a label."""
+        spots, groups = self._in_points(places), dict[int, list[str]]()
+        for at, name in enumerate(names):
+            near = (first for first in groups if np.hypot(*spots[first] - spots[at]) < _SAME_PLACE)
+            groups.setdefault(next(near, at), []).append(name)
+        for at, shared in groups.items():
+            if ((spots[at] >= 0) & (spots[at] <= _SIDE)).all():
+                lines = (shared[k : k + 2] for k in range(0, len(shared), 2))
+                is_long = sum(map(len, shared)) > 24
+                text = "\n".join(map(between.join, lines)) if is_long else between.join(shared)
+                self._captions.append((places[at], text, colour))
+
+    def keep_clear(self, places: Floats, radius: float) -> None:
+        """No label may cover the marks at these places."""
+        boxes = np.column_stack((self._in_points(places), np.full(places.shape, radius)))
+        self._taken = np.vstack((self._taken, boxes))
+
+    def avoid(self, path: Floats) -> None:
+        """A label had better not cover the line through these places."""
+        spots = self._in_points(path)
+        along = np.linspace(spots[:-1], spots[1:], max(2, _PLACES_ON_A_LINE // (len(path) - 1)))
+        self._on_lines = np.vstack((self._on_lines, along.reshape(-1, 2)))
+
+    def finish(self) -> None:
+        for caption in self._captions:
+            self._write_caption(*caption)
+        for stroke, places in self._strokes:
+            self._write_arrow(stroke, places)
+        lengths = [len(key.get_label()) for key in self.keys]
+        half = (len(lengths) + 1) // 2
+        width = max(lengths[:half], default=0) + max(lengths[half:], default=0)
+        legend_below(self.axes, self.keys, 2 if width <= _LONGEST_KEYS_SIDE_BY_SIDE else 1)
+
+    def _write_caption(self, place: Floats, text: str, colour: str) -> None:
+        half, spot = _half_size(text), self._in_points(place)
+        gap = self._taken[np.abs(self._taken[:, :2] - spot).sum(axis=1).argmin(), 2] + 1
+        offsets = np.vstack([_DIRECTIONS * (half + gap + lead) for lead in _LEADS])
+        # A label that stands nearer is worth a place on a line.
+        at = int((self._costs(spot + offsets, half) + np.arange(len(offsets)) / 8).argmin())
+        self._write(text, place, offsets[at], colour)
+        if at >= len(_DIRECTIONS):
+            lead = {"arrowstyle": "-", "color": colour, "lw": 0.6, "shrinkA": 0, "shrinkB": gap / 2}
+            end = offsets[at] - np.sign(offsets[at]) * half
+            self.axes.annotate("", place, end, arrowprops=lead, **_AS_OFFSET)
+
+    def _write_arrow(self, stroke: Stroke, places: Floats) -> None:
+        """Where there is no room for a line's name, its colour in the legend has to do."""
+        normal = stroke.plane[:2] * (self._high - self._low)
+        normal /= np.hypot(*normal)
+        at, tip = _ARROW_PLACES // 2, normal * (_ARROW if stroke.colour else _ARROW / 2)
+        if stroke.colour:
+            spots, half, shaft = (
+                self._in_points(places),
+                _half_size(stroke.name),
+                np.abs(tip) / 2 + 2,
+            )
+            offset = tip + normal * (half / np.maximum(np.abs(normal), 1e-9)).min()
+            for_name = self._costs(spots + offset, half)
+            costs = 2 * for_name + self._costs(spots + tip / 2, shaft, line_cost=0.2)
+            at = int((costs + np.abs(np.arange(_ARROW_PLACES) - at) / 20).argmin())
+            if for_name[at] < _BLOCKED:
+                self._write(stroke.name, places[at], offset, stroke.colour)
+            self._taken = np.vstack((self._taken, [*spots[at] + tip / 2, *shaft]))
+        arrow = {"arrowstyle": "<|-", "color": stroke.colour or _UNNAMED, "lw": _width(stroke)}
+        arrow |= {"shrinkA": 0, "shrinkB": 0, "mutation_scale": 13 if stroke.colour else 7}
+        self.axes.annotate("", places[at], tip, arrowprops=arrow, **_AS_OFFSET)
+
+    def _write(self, text: str, place: Floats, offset: Floats, colour: str) -> None:
+        looks = {"ha": "center", "va": "center", "color": colour, "path_effects": _HALO}
+        self.axes.annotate(text, place, offset, zorder=5, **looks, **_AS_OFFSET)
+        box = [*self._in_points(place) + offset, *_half_size(text)]
+        self._taken = np.vstack((self._taken, box))
+
+    def _costs(self, middles: Floats, half: Floats, line_cost: float = 1) -> Floats:
+        """For a box at each of these places, the cost of what it would cover or stick out of."""
+        gaps = np.abs(middles[:, None] - self._taken[:, :2]) - self._taken[:, 2:] - half
+        covered = (gaps < 0).all(axis=2).sum(axis=1)
+        is_outside = (np.abs(middles - _SIDE / 2) + half > _SIDE / 2).any(axis=1)
+        on_lines = (np.abs(middles[:, None] - self._on_lines) < half).all(axis=2).sum(axis=1)
+        costs: Floats = _BLOCKED * (covered + is_outside) + line_cost * on_lines.clip(max=100)
+        return costs
+
+    def _in_points(self, places: Floats) -> Floats:
+        spots: Floats = (places - self._low) / (self._high - self._low) * _SIDE
+        return spots
 
 
-def _clearest(places: Floats, taken: Floats) -> int:
-    """The place that is furthest from those taken, and from the edges."""
-    room = np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1, initial=1)
-    to_edge = np.minimum(places, 1 - places).min(axis=1)
-    return int(np.minimum(room, 1.3 * to_edge).argmax())
+def _width(stroke: Stroke) -> float:
+    return 2 if stroke.colour else 0.7
+
+
+def _half_size(text: str) -> Floats:
+    lines, measure = text.split("\n"), text_to_path.get_text_width_height_descent
+    width = max(measure(line, FontProperties(), ismath=False)[0] for line in lines)
+    return np.array([width / 2 + _PADDING, _LINE_HEIGHT * len(lines) / 2 + _PADDING])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,23 +14,25 @@ from numpy.typing import NDArray
 from gatesim.model.netlist import DONT_CARE
 from gatesim.perceptron import Activation
 from gatesim.render.plots.box import around_lines, padded
-from gatesim.render.plots.panel import LINE_COLOURS, Axis, Panel, Stroke
-from gatesim.render.plots.theme import MOST_POINTS, label, legend_below, styled
-from gatesim.render.text import shown
-from gatesim.render.training.phrases import rounded, weighted_sum
+from gatesim.render.plots.layout import add_panel, arrange
+from gatesim.render.plots.panel import LINE_COLOURS, Axis, Panel, Stroke, grid
+from gatesim.render.plots.theme import MOST_POINTS, label, short, styled
+from gatesim.render.training.phrases import weighted_sum
 from gatesim.simulate.section import Line, Marks, Section
 from gatesim.support.arrays import Array, Floats, as_floats, clipped_floats
-from gatesim.support.errors import counted, listed, note
-from gatesim.support.numbers import Number, exact
+from gatesim.support.errors import GatesimError, counted, listed, note
 
 Ranges = Mapping[int, tuple[float, float]]
 
 _MOST_OUTPUTS = 12
 _LEAST_POINTS_TO_FRAME = 10
-_SIDE, _TITLE_ROOM = 3.8, 0.4
-_LONGEST_KEYS_SIDE_BY_SIDE = 60
 _FINEST_GRID, _COARSEST_GRID, _MOST_SUMS = 640, 96, 4e7
 _REACHES = {Activation.SIGMOID: 0.5, Activation.TANH: 1.0}
+
+
+def section_panels(section: Section) -> dict[str, GatesimError | None]:
+    no_pair = GatesimError("the hidden panel needs exactly two hidden gates before the outputs")
+    return {"plane": None, "hidden": None if section.hidden_axes else no_pair}
 
 
 @styled()
@@ -39,12 +41,11 @@ def section_figure(
     points: Array | None,
     labels: NDArray[np.uint8] | None,
     ranges: Ranges,
-    beside: Callable[[Any], None] | None = None,
+    panels: Sequence[str],
+    title: str | None,
+    paint_curve: Callable[[Any], None] | None = None,
 ) -> Figure:
-    """`ranges` gives the view along some inputs. `beside` paints one more panel.
-
-    Bits among the points are 0 and 1.
-    """
+    """`ranges` gives the view along some inputs. Bits among the points are 0 and 1."""
     wiring = section.wiring
     if len(wiring.outputs) > _MOST_OUTPUTS:
         note(f"the plot shows the first {_MOST_OUTPUTS} of {len(wiring.outputs):,} outputs")
@@ -53,36 +54,19 @@ def section_figure(
     if len(marks.places) > MOST_POINTS:
         note(f"the plot shows {MOST_POINTS:,} of the points, and counts the wrong ones among all")
     picture = _Picture(section, marks, count, ranges)
-    painters: list[Callable[[Any], None]] = [partial(picture.paint, at) for at in range(count)]
-    if section.hidden_axes:
-        painters += [partial(picture.paint_hidden, at) for at in range(count)]
-    painters += [beside] if beside else []
     figure = Figure()
-    panels = [figure.add_axes((0, 0, 1, 1)) for _ in painters]
-    for paint, axes in zip(painters, panels, strict=True):
-        paint(axes)
-    _arrange(figure, panels)
-    held = (f"{label(wiring.names[n])} = {_short(x)}" for n, x in section.held_numbers.items())
-    title = label(wiring.netlist.name) + (f", with {listed(held, 4)}" if section.held else "")
-    figure.suptitle(title, y=1 - 0.1 / figure.get_figheight(), fontsize="x-large")
+    for name in panels:
+        if name == "curve" and paint_curve:
+            paint_curve(add_panel(figure))
+        else:
+            paint = picture.paint if name == "plane" else picture.paint_hidden
+            for at in range(count):
+                paint(at, add_panel(figure))
+    heading = label(wiring.netlist.name)
+    if held := [f"{label(wiring.names[n])} = {short(x)}" for n, x in section.held_numbers.items()]:
+        heading += f", with {listed(held, 4)}"
+    arrange(figure, title, heading)
     return figure
-
-
-def _arrange(figure: Figure, panels: list[Any]) -> None:
-    """Equal squares in a grid, with room under each row for the longest legend. In inches."""
-    count = len(panels)
-    columns = count if count <= 3 else {4: 2, 5: 3, 6: 3, 9: 3}.get(count, 4)
-    legends = [axes.get_legend().get_window_extent() for axes in panels if axes.get_legend()]
-    legend_width, legend_height = np.max([box.size for box in legends], axis=0) / figure.dpi
-    cell_width = max(_SIDE + 1.7, legend_width + 0.3)
-    cell_height = _TITLE_ROOM + _SIDE + 0.6 + legend_height
-    width, height = columns * cell_width, math.ceil(count / columns) * cell_height + _TITLE_ROOM
-    figure.set_size_inches(width, height)
-    for at, axes in enumerate(panels):
-        row, column = divmod(at, columns)
-        left = (column + 0.5) * cell_width - _SIDE / 2
-        bottom = height - row * cell_height - 2 * _TITLE_ROOM - _SIDE
-        axes.set_position((left / width, bottom / height, _SIDE / width, _SIDE / height))
 
 
 class _Picture:
@@ -101,7 +85,13 @@ class _Picture:
             ]
             places = np.vstack((places, around_lines(np.reshape(planes, (-1, 3)))))
         self._axes = self._view(section.axes, places, ranges)
-        self._values: Floats | None = None
+
+    @cached_property
+    def _values(self) -> Floats:
+        """The outputs, and then the hidden plane's gates, over the view."""
+        section, side = self._section, math.isqrt(int(_MOST_SUMS / len(self._wiring.depths)))
+        places = grid(*self._axes, min(max(side, _COARSEST_GRID), _FINEST_GRID))
+        return section.at_places(places, [*self._outputs, *section.hidden_axes])
 
     def _level_lines(self) -> list[Floats]:
         """The lines on which an axis that is a bit has its two values."""
@@ -112,46 +102,41 @@ class _Picture:
     def paint(self, at: int, axes: Any) -> None:
         section, marks = self._section, self._marks
         panel = Panel(axes, *self._axes)
-        if self._values is None:
-            side = math.isqrt(int(_MOST_SUMS / len(section.wiring.depths)))
-            grid = panel.grid(min(max(side, _COARSEST_GRID), _FINEST_GRID))
-            self._values = section.at_places(grid, [*self._outputs, *section.hidden_axes])
         self._shade(panel, at, self._values[at])
         lines = self._lines[at]
         colours = self._colours
         if not colours and len(lines) <= len(LINE_COLOURS):
             colours = {line.node: c for line, c in zip(lines, LINE_COLOURS, strict=False)}
         strokes = [self._stroke(line, section.axes, colours.get(line.node)) for line in lines]
-        panel.draw_lines(strokes, marks.places)
+        panel.draw_lines(strokes)
         self._finish(panel, at, marks.places, self._name(at) + self._verdict(at))
 
     def paint_hidden(self, at: int, axes: Any) -> None:
         section, marks, output = self._section, self._marks, self._outputs[at]
-        assert self._values is not None
         reached = marks.hidden_places if len(marks.places) else self._values[-2:].T
-        panel = Panel(axes, *self._view(section.hidden_axes, reached, {}))
+        view = self._view(section.hidden_axes, reached, {})
+        panel = Panel(axes, *view)
         for line in section.lines(section.hidden_axes, output):
             if line.node == output:
                 gate = self._wiring.perceptron(output)
                 plane = clipped_floats(line.numbers) if gate.is_smooth else as_floats(line.numbers)
-                sums = panel.grid(_FINEST_GRID) @ plane[:2] + plane[2]
+                sums = grid(*view, _FINEST_GRID) @ plane[:2] + plane[2]
                 self._shade(panel, at, gate.activation.of(sums))
                 stroke = self._stroke(line, section.hidden_axes, LINE_COLOURS[0])
-                panel.draw_lines([stroke], marks.hidden_places)
+                panel.draw_lines([stroke])
         if 0 < len(marks.places) <= 4:
-            names = [f"({', '.join(map(_short, place))})" for place in marks.places.tolist()]
+            names = [f"({', '.join(map(short, place))})" for place in marks.places.tolist()]
             panel.name_points(marks.hidden_places, names)
         self._finish(panel, at, marks.hidden_places, f"{self._name(at)} in the hidden plane")
 
     def _finish(self, panel: Panel, at: int, places: Floats, title: str) -> None:
         marks = self._marks
         kind = "target" if marks.are_labelled else "output"
-        panel.draw_points(places, marks.kinds[:, at], marks.wrong[:, at], kind)
+        panel.draw_points(
+            places, marks.kinds[:, at], marks.wrong[:, at], kind, self._wiring.netlist.levels
+        )
         panel.axes.set_title(title)
-        lengths = [len(key.get_label()) for key in panel.keys]
-        half = (len(lengths) + 1) // 2
-        width = max(lengths[:half], default=0) + max(lengths[half:], default=0)
-        legend_below(panel.axes, panel.keys, 2 if width <= _LONGEST_KEYS_SIDE_BY_SIDE else 1)
+        panel.finish()
 
     def _verdict(self, at: int) -> str:
         marks, wrong = self._marks, int(self._marks.wrong[:, at].sum())
@@ -175,7 +160,7 @@ class _Picture:
         if node in wiring.real:
             panel.shade_values(values, middle, _REACHES.get(activation), self._name(at))
         else:
-            panel.shade_bits(values > middle, self._name(at))
+            panel.shade_bits(values > middle, self._name(at), wiring.netlist.levels)
 
     def _view(self, nodes: Sequence[int], places: Floats, ranges: Ranges) -> tuple[Axis, Axis]:
         wiring, levels = self._wiring, self._wiring.netlist.levels
@@ -184,7 +169,7 @@ class _Picture:
         are_bits = [node not in wiring.real for node in nodes]
         low[are_bits], high[are_bits] = levels
         is_sparse = any(are_bits) or len(self._marks.places) < _LEAST_POINTS_TO_FRAME
-        low, high, _ = padded(low, high, 0.4 if is_sparse else 0.08)
+        low, high = padded(low, high, 0.4 if is_sparse else 0.08)
 
         def axis(at: int) -> Axis:
             least, most = ranges.get(nodes[at], (low[at], high[at]))
@@ -196,15 +181,13 @@ class _Picture:
 
     def _stroke(self, line: Line, axes: Sequence[int], colour: str | None) -> Stroke:
         names, gate = self._wiring.names, self._wiring.perceptron(line.node)
-        texts, factors = [*map(_short, line.numbers)], [label(names[node]) for node in axes]
+        texts, factors = [*map(short, line.numbers)], [label(names[node]) for node in axes]
         if gate.threshold is None:
             rule = f"{weighted_sum(texts, [*factors, ''], is_brief=True)} > 0"
         else:
-            rule = f"{weighted_sum(texts[:2], factors, is_brief=True)} ≥ {_short(-line.numbers[2])}"
+            rule = f"{weighted_sum(texts[:2], factors, is_brief=True)} ≥ {short(-line.numbers[2])}"
         name = label(names[line.node])
-        return Stroke(as_floats(line.numbers), name, f"{name}: {rule}", colour)
-
-
-def _short(number: Number | float) -> str:
-    text = shown(exact(number))
-    return text if len(text) <= 6 else rounded(number, 3)
+        text = (
+            f"{name}: {rule}" if colour else "a gate's line, with an arrow to the side that fires"
+        )
+        return Stroke(as_floats(line.numbers), name, text, colour)

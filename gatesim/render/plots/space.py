@@ -11,11 +11,24 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from gatesim.learn.lesson import SIGMOID, Lesson
+from gatesim.learn.settings import Ties
 from gatesim.perceptron import Activation
 from gatesim.render.plots import theme
-from gatesim.render.plots.box import crossings, edges, padded
-from gatesim.render.plots.theme import INK, MOST_POINTS, OFF, ON, SHADES, label, legend_below
-from gatesim.support.arrays import Floats, as_floats, clipped_floats
+from gatesim.render.plots.box import clipped, corners, crossings, edges, padded
+from gatesim.render.plots.theme import (
+    INK,
+    MOST_POINTS,
+    OFF,
+    ON,
+    SHADES,
+    STEP_SHADES,
+    TIED,
+    WRONG,
+    label,
+    legend_below,
+)
+from gatesim.render.text import shown
+from gatesim.support.arrays import Floats, Rows, as_floats, clipped_floats
 from gatesim.support.numbers import Number
 
 Painter = Callable[[Sequence[Number], bool], list[Any]]
@@ -25,31 +38,27 @@ _ELEVATION, _AZIMUTHS = 18, (-62, -72, -28, -18, -118, -108, -152, -162)
 _MOST_NAMED_BARS = 32
 
 
-def paint_space(axes: Any, lesson: Lesson) -> Painter:
-    """Set up the axes, and return what paints on them."""
-    return _Space(axes, lesson).paint if lesson.data.width <= 3 else _bars(axes, lesson)
-
-
-class _Space:
+class Space:
     """Up to three inputs. A single input is plotted against the output."""
 
-    def __init__(self, axes: Any, lesson: Lesson) -> None:
+    def __init__(self, axes: Any, lesson: Lesson, scale: float = 1) -> None:
+        """`scale` is the size of the marks."""
         self._axes, self._lesson, data = axes, lesson, lesson.data
         self._is_sigmoid = lesson.method == SIGMOID
         self._rows = theme.sampled(data.count)
-        self._pen = theme.Pen(axes, len(self._rows), bool(data.levels))
+        self._pen = theme.Pen(axes, len(self._rows), bool(data.levels), scale)
         self._places, names = data.floats, list(lesson.samples.inputs)
         low, high = data.floats.min(axis=0) * 1.0, data.floats.max(axis=0) * 1.0
         if data.levels:
             low[:], high[:] = data.levels
         ticks = [data.levels] * data.width
         if data.width == 1:
-            names, low, high = [*names, lesson.output], np.append(low, 0), np.append(high, 1)
-            ticks.append((0, 1))
-            self._places = np.column_stack((data.floats, data.labels))
+            off = lesson.levels[0]
+            names, low, high = [*names, lesson.output], np.append(low, off), np.append(high, 1)
+            ticks.append(lesson.levels)
+            self._places = np.column_stack((data.floats, np.where(data.labels, 1, off)))
         share = 0.1 if not data.levels or data.width == 3 else 0.3
-        self._low, self._high, is_square = padded(low, high, share)
-        is_square &= data.width == 2
+        self._low, self._high = padded(low, high, share)
         for at, axis in enumerate("xyz"[: len(names)]):
             limits = self._low[at], self._high[at]
             axes.set(**{f"{axis}label": label(names[at]), f"{axis}lim": limits})
@@ -57,9 +66,6 @@ class _Space:
                 axes.set(**{f"{axis}ticks": ticks[at]})
         if data.width == 3:
             self._draw_cube(low, high)
-        elif is_square:
-            axes.set_aspect("equal")
-        self._add_legend()
 
     def _draw_cube(self, low: Floats, high: Floats) -> None:
         axes = self._axes
@@ -76,19 +82,33 @@ class _Space:
         else:
             axes.locator_params(nbins=4)
 
-    def _add_legend(self) -> None:
+    def keys(self, has_boundary: bool) -> list[Any]:
+        """For the points and the boundary."""
         lesson, output = self._lesson, label(self._lesson.output)
-        keys: list[Any] = [theme.dot_key(f"{output} = {bit}", bit) for bit in (1, 0)]
-        boundary = "σ = 0.5" if self._is_sigmoid else "sum = 0"
-        if self._shows(lesson.weights) and lesson.data.width == 3:
+        keys: list[Any] = [
+            theme.dot_key(f"{output} = {shown(lesson.levels[bit])}", bit) for bit in (1, 0)
+        ]
+        boundary = "σ = 0.5" if self._is_sigmoid else "boundary" if output == "sum" else "sum = 0"
+        if has_boundary and lesson.data.width == 3:
             keys.append(Patch(color=INK, alpha=0.25, label=boundary))
-        elif self._shows(lesson.weights):
+        elif has_boundary:
             keys.append(Line2D([], [], color=INK, label=boundary))
-        if len(lesson.wrong):
+        return keys
+
+    def add_legend(self, shown_weights: Sequence[Sequence[Number]]) -> None:
+        """It has a key for all that will be painted."""
+        lesson = self._lesson
+        keys = self.keys(any(map(self._shows, shown_weights)))
+        faults = [lesson.faults(weights) for weights in shown_weights]
+        if any(len(wrong) for wrong, _ in faults):
             keys.append(theme.ring_key("wrong"))
+        if any(len(tied) for _, tied in faults):
+            keys.append(theme.ring_key("right by a tie", TIED))
         if lesson.result.margin:
             keys.append(theme.ring_key(f"margin {lesson.result.margin:.3g}", INK))
-        legend_below(self._axes, keys, 4, 0.05 if lesson.data.width == 3 else 0.13)
+        legend_below(
+            self._axes, keys, 4 if len(keys) == 4 else 3, 0.2 if lesson.data.width == 3 else 0.5
+        )
 
     def _in_floats(self, weights: Sequence[Number]) -> Floats:
         """The weights of the axes, and the bias."""
@@ -100,34 +120,32 @@ class _Space:
         return len(crossings(self._in_floats(weights), 0, self._low, self._high)) > 0
 
     def paint(self, weights: Sequence[Number], is_final: bool) -> list[Any]:
-        lesson, plane = self._lesson, self._in_floats(weights)
-        artists = self._plane(plane) if lesson.data.width == 3 else self._line(plane)
-        pen, places, rows = self._pen, self._places, self._rows
-        for bit in (0, 1):
-            artists += pen.dots(places[rows[lesson.data.labels[rows] == bit]], bit)
+        lesson, artists = self._lesson, self.paint_gate(weights)
         if not self._shows(weights):
             why = "it is out of view" if any(weights[:-1]) else "every weight is 0"
             write = getattr(self._axes, "text2D", self._axes.text)
             place = {"transform": self._axes.transAxes, "ha": "center", "va": "top"}
-            artists.append(write(0.5, 0.97, f"No boundary is drawn: {why}", **place))
-        wrong = lesson.wrong if is_final else lesson.wrong_on_the_way(weights)
-        artists += pen.rings(places[np.intersect1d(wrong, rows)])
+            artists.append(write(0.5, 0.99, f"No boundary is drawn: {why}", **place))
+        for rows, colour in zip(lesson.faults(weights), (WRONG, TIED), strict=True):
+            artists += self.ring(np.intersect1d(rows, self._rows), colour)
         if is_final and lesson.result.support is not None:
-            artists += pen.rings(places[lesson.result.support[:MOST_POINTS]], INK)
+            artists += self.ring(lesson.result.support[:MOST_POINTS], INK)
         return artists
+
+    def paint_gate(self, weights: Sequence[Number]) -> list[Any]:
+        """The boundary among the points."""
+        data, plane, rows = self._lesson.data, self._in_floats(weights), self._rows
+        artists = self._plane(plane) if data.width == 3 else self._line(plane)
+        for bit in (0, 1):
+            artists += self._pen.dots(self._places[rows[data.labels[rows] == bit]], bit)
+        return artists
+
+    def ring(self, rows: Rows | list[int], colour: str) -> list[Any]:
+        return self._pen.rings(self._places[rows], colour)
 
     def _line(self, plane: Floats) -> list[Any]:
         axes, low, high = self._axes, self._low, self._high
-        xs, ys = np.linspace(low, high, 600).T
-        sums = plane[0] * xs + plane[1] * ys[:, None] + plane[2]
-        shade = Activation.SIGMOID.of(sums) if self._is_sigmoid else np.where(sums > 0, 0.8, 0.2)
-        extent = low[0], high[0], low[1], high[1]
-        looks = {"cmap": SHADES, "vmin": 0, "vmax": 1, "interpolation": "nearest"}
-        artists = [
-            axes.imshow(shade, extent=extent, origin="lower", aspect=axes.get_aspect(), **looks)
-        ]
-        if self._is_sigmoid and self._lesson.data.width == 1:
-            artists += axes.plot(xs, shade[0], color=ON, linewidth=1.5)
+        artists = self._shade_smoothly(plane) if self._is_sigmoid else self._shade_sides(plane)
         for level in (0, -1, 1) if self._lesson.result.margin else (0,):
             ends = crossings(plane, level, low, high)
             if len(ends):
@@ -135,15 +153,34 @@ class _Space:
                 artists += axes.plot(*ends.T, color=INK, **stroke)
         return artists
 
+    def _shade_sides(self, plane: Floats) -> list[Any]:
+        view, artists = corners(self._low, self._high), []
+        fires = plane.any() or self._lesson.settings.ties is Ties.ON
+        sides = view, clipped(view, plane[None]) if fires else view[:0]
+        for side, shade in zip(sides, STEP_SHADES, strict=True):
+            artists += self._axes.fill(*side.T, color=SHADES(shade), linewidth=0, zorder=0)
+        return artists
+
+    def _shade_smoothly(self, plane: Floats) -> list[Any]:
+        low, high, lesson = self._low, self._high, self._lesson
+        xs, ys = np.linspace(low, high, 300).T
+        shade = Activation.SIGMOID.of(plane[0] * xs + plane[1] * ys[:, None] + plane[2])
+        looks = {"cmap": SHADES, "vmin": 0, "vmax": 1, "origin": "lower", "aspect": "auto"}
+        artists = [self._axes.imshow(shade, extent=(low[0], high[0], low[1], high[1]), **looks)]
+        if lesson.data.width == 1:
+            heights = np.interp(shade[0], (0, 1), lesson.levels)
+            artists += self._axes.plot(xs, heights, color=ON, linewidth=1.5)
+        return artists
+
     def _plane(self, plane: Floats) -> list[Any]:
         from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
-        corners = crossings(plane, 0, self._low, self._high)
-        if len(corners) < 3:
+        cuts = crossings(plane, 0, self._low, self._high)
+        if len(cuts) < 3:
             return []
         # Seen along the axis that the plane faces most, its corners go round in order of angle.
-        seen = np.delete(corners - corners.mean(axis=0), np.abs(plane[:3]).argmax(), axis=1)
-        outline = corners[np.argsort(np.arctan2(*(seen / np.abs(seen).max(axis=0).clip(1e-300)).T))]
+        seen = np.delete(cuts - cuts.mean(axis=0), np.abs(plane[:3]).argmax(), axis=1)
+        outline = cuts[np.argsort(np.arctan2(*(seen / np.abs(seen).max(axis=0).clip(1e-300)).T))]
         sheet = Poly3DCollection([outline], facecolor=(INK, 0.18), edgecolor=INK, zorder=2)
         self._axes.add_collection3d(sheet)
         return [sheet]
@@ -156,15 +193,15 @@ def _facing(normal: Floats, azimuth: float) -> float:
     return float(abs(eye @ normal) / (np.linalg.norm(normal) or 1))
 
 
-def _bars(axes: Any, lesson: Lesson) -> Painter:
+def bars(axes: Any, lesson: Lesson, shown_weights: Sequence[Sequence[Number]]) -> Painter:
+    """A bar for each weight, on a scale that holds all that will be painted."""
     places = np.arange(lesson.data.width + 1)
     if len(places) <= _MOST_NAMED_BARS:
         names = [*map(label, lesson.samples.inputs), "bias"]
         axes.set_xticks(places, names, rotation=90 if sum(map(len, names)) > 36 else 0)
     else:
         axes.set_xlabel("input, from 0; the last is the bias")
-    final = clipped_floats(lesson.weights)
-    reach = 1.15 * np.abs(final).max() or 1
+    reach = 1.15 * np.abs(clipped_floats(shown_weights)).max() or 1
     axes.set(ylabel="weight", xlim=(-0.7, len(places) - 0.3), ylim=(-reach, reach))
     axes.axhline(0, color=INK, linewidth=0.8)
 
@@ -179,19 +216,30 @@ def paint_sums(axes: Any, lesson: Lesson) -> None:
     """How many rows have each sum, by target."""
     data = lesson.data
     sums = data.margins(clipped_floats(lesson.weights)) * data.signs
-    # No bar may straddle 0, and a sum of exactly 0 belongs with those below it.
     step = np.abs(sums).max() / 24 or 1
-    if data.levels and (sums == np.rint(sums)).all():
-        step = np.ceil(step)
-    slots, keys = np.ceil(sums / step), []
-    for fires, colour in ((False, OFF), (True, ON)):
-        found, counts = np.unique(slots[data.labels == fires], return_counts=True)
-        centres = found * step if step == 1 else (found - 0.5) * step
-        keys.append(Patch(color=colour, label=f"{label(lesson.output)} = {int(fires)}"))
-        axes.bar(centres, counts, 0.8 * step, color=colour)
+    if step <= 1 and (sums == np.rint(sums)).all():
+        step = 1
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    else:
+        # No bar may straddle 0, and a row stands on the side where the exact gate puts it.
+        fires = data.labels.copy()
+        fires[lesson.wrong] ^= True
+        sums = np.where(fires, step, -step) * (np.abs(sums) // step + 0.5)
+    centres, places = np.unique(sums, return_inverse=True)
+    keys, below = [], np.zeros(len(centres))
+    for bit, colour in enumerate((OFF, ON)):
+        counts = np.bincount(places[data.labels == bit], minlength=len(centres))
+        axes.bar(centres, counts, 0.8 * step, below, color=colour)
+        below = below + counts
+        keys.append(
+            Patch(color=colour, label=f"{label(lesson.output)} = {shown(lesson.levels[bit])}")
+        )
     axes.axvline(0, color=INK, linewidth=1)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set_ylim(0, 1.05 * below.max())
+    axes.set_xlim(min(centres[0], -step) - step, max(centres[-1], step) + step)
+    when = "at 0 and above" if lesson.settings.ties is Ties.ON else "above 0"
     axes.set(
-        title="The rows by their sums", xlabel="w·x + bias: the gate fires above 0", ylabel="rows"
+        title="The rows by their sums", xlabel=f"w·x + bias: the gate fires {when}", ylabel="rows"
     )
     legend_below(axes, keys, 2)

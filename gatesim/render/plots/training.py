@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
-from gatesim.learn.lesson import Lesson
+from gatesim.formats.csv.samples import Samples
+from gatesim.learn.lesson import Lesson, Method
 from gatesim.learn.network.backpropagation_run import BackpropRun
 from gatesim.learn.network.step_search import SearchResult
-from gatesim.learn.settings import Ties
-from gatesim.render.plots.plane import section_figure
-from gatesim.render.plots.space import Painter, paint_space, paint_sums
+from gatesim.learn.settings import Settings
+from gatesim.learn.task import Epoch
+from gatesim.model.wiring import Wiring
+from gatesim.perceptron import BIPOLAR
+from gatesim.render.plots.layout import Show, add_panel, arrange, chosen_panels
+from gatesim.render.plots.plane import section_figure, section_panels
+from gatesim.render.plots.space import Painter, Space, bars, paint_sums
 from gatesim.render.plots.theme import (
     INK,
     OFF,
@@ -27,61 +34,263 @@ from gatesim.render.plots.theme import (
     label,
     legend_below,
     plot_loss,
+    ring_key,
+    short,
     styled,
 )
+from gatesim.render.plots.weight_space import WeightSpace
 from gatesim.render.training.phrases import outcome
 from gatesim.simulate.section import Section
-from gatesim.support.errors import note
+from gatesim.support.errors import GatesimError, counted, note
 from gatesim.support.numbers import Number
 
 _MOST_OUTPUTS = 8
-_LONGEST_TITLE_LINE = 56
+_LONGEST_TITLE_LINE = 48
 _MOST_FRAMES = 48
 _FLAT_EPOCHS = 10
 _MOST_EPOCHS_CHECKED = 400
+_MOST_UPDATES_FOLLOWED = 1000
+_MOST_TILES, _TILES_IN_A_ROW = 30, 6
+_TILE, _TILE_GAPS = 1.25, (0.25, 0.5)  # in inches
 
 
 class _Moment(NamedTuple):
+    """The weights after so many updates, the last of which a `row` may have made."""
+
     caption: str
+    updates: int
     epoch: float
     weights: Sequence[Number]
+    row: int | None = None
 
 
-class _Scene(NamedTuple):
-    """One output's two panels, ready for the parts that move."""
+_Frame = Callable[[_Moment, bool], list[Any]]
+"""Paints what moves in a panel, at a moment that may be the last, and returns what it drew."""
 
-    lesson: Lesson
-    paint: Painter
-    curve: Any
-    is_by_epoch: bool
+
+def gate_panels(show: Show, samples: Samples, method: Method, settings: Settings) -> list[str]:
+    """The panels that are asked for, if this training will have them."""
+    width = len(samples.inputs)
+    panels: dict[str, GatesimError | None] = dict.fromkeys(
+        ("plane", "bars", "curve", "sums", "updates", "weights")
+    )
+    if width > 3:
+        panels["plane"] = GatesimError(f"the plane panel is for up to 3 inputs, not {width:,}")
+    if not method.takes_steps:
+        for name in ("curve", "updates"):
+            message = f"the {method.name} method takes no steps, so it has no {name} panel"
+            panels[name] = GatesimError(message)
+    if (free := width + (not settings.fixed_bias)) != 2:
+        message = f"the weights panel is a plane of two free numbers, but this gate has {free:,}"
+        panels["weights"] = GatesimError(
+            message, help=_way_to_two_numbers(samples, method, settings)
+        )
+    return chosen_panels(show, panels)
+
+
+def _way_to_two_numbers(samples: Samples, method: Method, settings: Settings) -> str:
+    if len(samples.inputs) == 1:
+        return "leave out --fixed-bias"
+    if len(samples.inputs) > 2 or not method.takes_steps:
+        return "it takes one input, or two with --fixed-bias and a method that takes steps"
+    if settings.init is not None:
+        return "add --fixed-bias"
+    # The bias alone decides the output where the inputs are 0, so the nearest rows give its sign.
+    points = samples.points * 1.0
+    if samples.levels:
+        points = np.take(BIPOLAR if settings.bipolar else samples.levels, samples.points)
+    distances = np.abs(points).sum(axis=1)
+    is_on = (samples.labels[distances == distances.min(), 0] == 1).mean() > 0.5
+    return f"hold the bias, as in --fixed-bias --init 0,0,{1.5 if is_on else -1.5}"
 
 
 @styled()
-def fit_figure(lessons: Sequence[Lesson]) -> Figure:
-    figure, scenes = _stage(lessons)
+def fit_figure(lessons: Sequence[Lesson], show: Show | None, title: str | None) -> Figure:
+    figure, scenes = _stage(lessons, show, title, is_film=False)
     for scene in scenes:
-        scene.paint(scene.lesson.weights, True)
+        for frame in scene.frames:
+            frame(scene.film[-1], True)
     return figure
 
 
-def _stage(lessons: Sequence[Lesson]) -> tuple[Figure, list[_Scene]]:
+def _stage(
+    lessons: Sequence[Lesson], show: Show | None, title: str | None, is_film: bool
+) -> tuple[Figure, list[_Scene]]:
     if len(lessons) > _MOST_OUTPUTS:
         note(f"the plot shows the first {_MOST_OUTPUTS} outputs; --outputs chooses others")
-    count = min(len(lessons), _MOST_OUTPUTS)
-    figure = Figure(figsize=(10, 4.9 * count), layout="constrained")
-    scenes = []
-    for at, lesson in enumerate(lessons[:count]):
-        projection = "3d" if lesson.data.width == 3 else None
-        space = figure.add_subplot(count, 2, 2 * at + 1, projection=projection)
-        curve = figure.add_subplot(count, 2, 2 * at + 2)
-        result = ("not separable, " if lesson.proof else "") + outcome(len(lesson.wrong))
-        title = f"{label(lesson.output)} by the {lesson.method.name} method: {result}"
-        space.set_title(title if len(title) <= _LONGEST_TITLE_LINE else title.replace(": ", ":\n"))
-        is_by_epoch = _paint_curve(curve, lesson)
-        if not is_by_epoch:
-            paint_sums(curve, lesson)
-        scenes.append(_Scene(lesson, paint_space(space, lesson), curve, is_by_epoch))
+    first, figure = lessons[0], Figure()
+    chosen = (
+        None if show is None else gate_panels(show, first.samples, first.method, first.settings)
+    )
+    scenes = [_Scene(figure, lesson, chosen, is_film) for lesson in lessons[:_MOST_OUTPUTS]]
+    each = len(figure.axes) // len(scenes)
+    arrange(figure, title, columns=each if each > 1 and len(scenes) > 1 else 0)
     return figure, scenes
+
+
+class _Scene:
+    """One output's panels. `frames` paint the parts that move, at each moment of the `film`."""
+
+    def __init__(
+        self, figure: Figure, lesson: Lesson, panels: Sequence[str] | None, is_film: bool
+    ) -> None:
+        self._figure, self._lesson, self._is_film = figure, lesson, is_film
+        self._projection = "3d" if lesson.data.width == 3 else None
+        self.frames: list[_Frame] = []
+        self.film = [_Moment("", 0, lesson.last_epoch.number, lesson.weights)]
+        if is_film:
+            self.film[:0] = [self._moments[at] for at in _spread(len(self._moments), _MOST_FRAMES)]
+        painters = {"plane": self._plane, "bars": self._bars, "curve": self._curve}
+        painters |= {"sums": self._sums, "updates": self._updates, "weights": self._weights}
+        has_curve = lesson.task.updating_visits or lesson.last_epoch.loss is not None
+        usual = "plane" if lesson.data.width <= 3 else "bars", "curve" if has_curve else "sums"
+        for name in panels or usual:
+            painters[name]()
+
+    @cached_property
+    def _moments(self) -> list[_Moment]:
+        """The start and each update if there are few, and otherwise each epoch."""
+        lesson, history = self._lesson, self._lesson.task.history
+        if not lesson.method.run_epoch or self._update_count > _MOST_UPDATES_FOLLOWED:
+            return [self._after(epoch) for epoch in history]
+        return [self._after(history[0]), *self._first_updates(_MOST_UPDATES_FOLLOWED)]
+
+    @property
+    def _update_count(self) -> int:
+        last = self._lesson.last_epoch
+        return last.number if last.updates is None else last.updates
+
+    def _after(self, epoch: Epoch) -> _Moment:
+        caption = f"after epoch {epoch.number:,}" if epoch.number else "at the start"
+        updates = epoch.number if epoch.updates is None else epoch.updates
+        return _Moment(caption, updates, epoch.number, self._lesson.task.exactly(epoch.weights))
+
+    def _first_updates(self, most: int) -> list[_Moment]:
+        lesson, moments = self._lesson, []
+        if not lesson.method.run_epoch:
+            return [self._after(epoch) for epoch in lesson.task.history[1 : most + 1]]
+        for number, visit in enumerate(islice(lesson.visits(every_row=False), most), 1):
+            when = visit.epoch - 1 + (visit.row + 1) / lesson.data.count
+            weights = lesson.task.exactly(visit.after)
+            moments.append(_Moment(f"after update {number}", number, when, weights, visit.row))
+        return moments
+
+    def _plane(self) -> None:
+        axes = add_panel(self._figure, projection=self._projection)
+        space = Space(axes, self._lesson)
+        space.add_legend([moment.weights for moment in self.film])
+        self._add_gate(axes, space.paint)
+
+    def _bars(self) -> None:
+        axes = add_panel(self._figure)
+        self._add_gate(axes, bars(axes, self._lesson, [moment.weights for moment in self.film]))
+
+    def _add_gate(self, axes: Any, paint: Painter) -> None:
+        """In a film, each frame has its own title, and the stage only keeps room for them."""
+        titles = {id(moment): self._title(moment) for moment in self.film}
+        axes.set_title(max(titles.values(), key=lambda text: (text.count("\n"), len(text))))
+        if self._is_film:
+            axes.title.set_alpha(0)
+
+        def frame(moment: _Moment, is_final: bool) -> list[Any]:
+            artists = paint(moment.weights, is_final)
+            if self._is_film:
+                text = Text(0.5, 1, titles[id(moment)])
+                text.update_from(axes.title)
+                text.set(alpha=1, clip_on=False, position=axes.title.get_position())
+                artists.append(axes.add_artist(text))
+            return artists
+
+        self.frames.append(frame)
+
+    def _title(self, moment: _Moment) -> str:
+        lesson = self._lesson
+        wrong, tied = map(len, lesson.faults(moment.weights))
+        result = outcome(wrong)
+        if tied:
+            result += f" ({tied:,} right by a tie)"
+        when = moment.caption or f"by the {lesson.method.name} method"
+        if not moment.caption and lesson.proof:
+            result = f"not separable, {result}"
+            when = "by the perceptron rule's best try" if lesson.is_stand_in else when
+        title = f"{label(lesson.output)} {when}: {result}"
+        return (
+            title if len(title) <= _LONGEST_TITLE_LINE else f"{title[: -len(result) - 1]}\n{result}"
+        )
+
+    def _sums(self) -> None:
+        axes = add_panel(self._figure)
+        paint_sums(axes, self._lesson)
+        if self._is_film:
+            axes.set_title("The rows by their sums, at the end")
+
+    def _curve(self) -> None:
+        axes, lesson = add_panel(self._figure), self._lesson
+        history, last = lesson.task.history, lesson.last_epoch
+        if last.loss is None:
+            _paint_errors(axes, lesson)
+        elif not last.number and last.gradient and not any(last.gradient):
+            plot_loss(axes, range(_FLAT_EPOCHS + 1), [last.loss] * (_FLAT_EPOCHS + 1))
+            axes.set_title(f"No gradient: the loss would stay at {last.loss:.3g}")
+        else:
+            plot_loss(axes, [epoch.number for epoch in history], [e.loss or 0 for e in history])
+        if self._is_film:
+            self.frames.append(lambda moment, _: [axes.axvline(moment.epoch, color=INK, lw=1)])
+
+    def _weights(self) -> None:
+        path = [(moment.updates, moment.weights) for moment in self._moments]
+        space = WeightSpace(add_panel(self._figure), self._lesson, path)
+        if self._is_film:
+            self.frames.append(lambda moment, is_final: space.paint(moment.weights, is_final))
+
+    def _updates(self) -> None:
+        """A tile for the start and for each update, or for the first ones and the last."""
+        lesson, count = self._lesson, self._update_count
+        moments = [self._after(lesson.task.history[0]), *self._first_updates(_MOST_TILES - 1)]
+        which = f"each of {counted(count, 'update')}" if count > 1 else counted(count, "update")
+        if count >= len(moments):
+            moments[-1] = self._after(lesson.last_epoch)
+            which = f"the first {len(moments) - 2} and the last of {count:,} updates"
+        rows = -(-len(moments) // _TILES_IN_A_ROW)
+        shape = np.array([max(3, -(-len(moments) // rows)), rows])
+        step = _TILE + np.array(_TILE_GAPS)
+        size = shape * step
+        axes = add_panel(self._figure, tuple(size))
+        axes.set_axis_off()
+        keys: list[Any] = []
+        for at, moment in enumerate(moments):
+            row, column = divmod(at, shape[0])
+            corner = np.array([column * step[0] + _TILE_GAPS[0] / 2, size[1] - (row + 1) * step[1]])
+            tile = axes.inset_axes((*corner / size, *_TILE / size), projection=self._projection)
+            keys = self._paint_tile(tile, moment, moments)
+        inputs = [label(name) for name in lesson.samples.inputs]
+        axes.set_title(f"{label(lesson.output)} after {which}")
+        if any(moment.row is not None for moment in moments) and keys:
+            keys.append(ring_key("the row that made the update", INK))
+        legend_below(axes, keys, 4 if shape[0] > 3 else 2, 0.05)
+        if len(inputs) <= 3:
+            text = f"Over each picture: ({', '.join(f'w({name})' for name in inputs)}, bias)."
+            if len(inputs) == 2:
+                text += f"\n{inputs[0]} runs across, and {inputs[1]} up."
+            axes.get_legend().set(title=text)
+            axes.get_legend().get_title().set_multialignment("center")
+
+    def _paint_tile(self, tile: Any, moment: _Moment, moments: list[_Moment]) -> list[Any]:
+        """It gives the keys for a legend."""
+        lesson, keys = self._lesson, []
+        caption = f"update {moment.updates:,}" if moment.updates else "start"
+        if lesson.data.width > 3:
+            bars(tile, lesson, [each.weights for each in moments])(moment.weights, False)
+        else:
+            space = Space(tile, lesson, scale=0.5)
+            space.paint_gate(moment.weights)
+            space.ring([] if moment.row is None else [moment.row], INK)
+            keys = space.keys(has_boundary=True)
+            caption += f"\n({', '.join(map(short, moment.weights))})"
+        tile.set(xticks=[], yticks=[], in_layout=False)
+        tile.set_axis_off()
+        tile.set_title(caption, fontsize=min(9, 190 / len(caption.split("\n")[-1])), pad=3, y=1)
+        return keys
 
 
 def _spread(count: int, most: int) -> list[int]:
@@ -93,74 +302,41 @@ def _spread(count: int, most: int) -> list[int]:
     return positions
 
 
-def _paint_curve(axes: Any, lesson: Lesson) -> bool:
-    """The errors or the loss by epoch. False if the training has no such curve."""
-    history, last = lesson.task.history, lesson.last_epoch
-    if last.number and lesson.task.updating_visits:
-        _paint_errors(axes, lesson)
-    elif last.number and last.loss is not None:
-        plot_loss(axes, [epoch.number for epoch in history], [e.loss or 0 for e in history])
-    elif last.loss and last.gradient and not any(last.gradient):
-        plot_loss(axes, range(_FLAT_EPOCHS + 1), [last.loss] * (_FLAT_EPOCHS + 1))
-        axes.set_title(f"No gradient: the loss would stay at {last.loss:.3g}")
-    else:
-        return False
-    return True
-
-
 def _paint_errors(axes: Any, lesson: Lesson) -> None:
     history = lesson.task.history
     most = max(20, min(_MOST_EPOCHS_CHECKED, 50_000_000 // lesson.data.count))
     kept = [history[at] for at in _spread(len(history), most)]
-    wrong = [len(lesson.wrong_on_the_way(epoch.weights)) for epoch in kept]
+    wrong, tied = np.array([[*map(len, lesson.faults(epoch.weights))] for epoch in kept]).T
     epochs = [epoch.number for epoch in kept]
-    updates = np.diff([epoch.updates or 0 for epoch in kept]) / np.diff(epochs)
-    keys = axes.plot(epochs, wrong, color=ON, label="rows wrong after the epoch", **dotted(epochs))
-    during = "updates during the epoch"
-    keys += axes.plot(epochs[1:], updates, "--", color=OFF, label=during, **dotted(epochs))
+    dots = dotted(epochs)
+    keys = axes.plot(epochs, wrong, color=ON, label="rows wrong after the epoch", zorder=3, **dots)
+    if lesson.method.has_tie_rule:
+        updates = np.diff([epoch.updates or 0 for epoch in kept]) / np.diff(epochs)
+        keys += axes.plot(epochs[1:], updates, "--", color=OFF, label="updates during it", **dots)
+    if wrong[-1] != len(lesson.wrong):
+        keys.append(axes.axhline(len(lesson.wrong), color=INK, lw=1, label="the best weights seen"))
     legend_below(axes, keys, 2)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    ties = " (a sum of 0 is wrong)" if lesson.settings.ties is Ties.WRONG else ""
+    ties = "\n(the rule also updates at a tie, a sum of 0)" if tied.any() else ""
     finish(axes, f"Errors by epoch{ties}", "rows")
 
 
-def _moments(lesson: Lesson) -> list[_Moment]:
-    """Each update if there are few, otherwise some epochs, and last the gate itself."""
-    task, last = lesson.task, lesson.last_epoch
-    if task.updating_visits and (last.updates or 0) <= 20 * _MOST_FRAMES:
-        moments = [_Moment("start", 0, task.history[0].weights)]
-        for number, visit in enumerate(lesson.visits(every_row=False), 1):
-            when = visit.epoch - 1 + (visit.row + 1) / lesson.data.count
-            moments.append(_Moment(f"update {number}, epoch {visit.epoch}", when, visit.after))
-    else:
-        moments = [_Moment(f"epoch {e.number:,}", e.number, e.weights) for e in task.history]
-    chosen = (moments[at] for at in _spread(len(moments), _MOST_FRAMES))
-    exactly = [moment._replace(weights=task.exactly(moment.weights)) for moment in chosen]
-    return [*exactly, _Moment("result", last.number, lesson.weights)]
-
-
 @styled()
-def fit_film(lessons: Sequence[Lesson]) -> bytes:
+def fit_film(lessons: Sequence[Lesson], show: Show | None, title: str | None) -> bytes:
     """The axes are drawn once, and each frame paints only what moves."""
     from PIL import Image
 
-    figure, scenes = _stage(lessons)
+    figure, scenes = _stage(lessons, show, title, is_film=True)
     figure.set_dpi(90)
     canvas: Any = FigureCanvasAgg(figure)
     canvas.draw()
     background = canvas.copy_from_bbox(figure.bbox)
-    films = [_moments(scene.lesson) for scene in scenes]
     frames = []
-    for at in range(max(map(len, films))):
+    for at in range(max(len(scene.film) if scene.frames else 1 for scene in scenes)):
         canvas.restore_region(background)
-        for scene, film in zip(scenes, films, strict=True):
-            moment = film[min(at, len(film) - 1)]
-            artists = scene.paint(moment.weights, moment is film[-1])
-            if len(film) > 1:
-                corner = {"transform": scene.curve.transAxes, "ha": "right", "va": "top"}
-                if scene.is_by_epoch:
-                    artists.append(scene.curve.axvline(moment.epoch, color=INK, linewidth=1))
-                artists.append(scene.curve.text(0.93, 0.98, moment.caption, **corner))
+        for scene in scenes:
+            moment = scene.film[min(at, len(scene.film) - 1)]
+            artists = [a for frame in scene.frames for a in frame(moment, moment is scene.film[-1])]
             for artist in sorted(artists, key=lambda artist: artist.get_zorder()):
                 getattr(artist, "do_3d_projection", lambda: None)()
                 figure.draw_artist(artist)
@@ -173,20 +349,41 @@ def fit_film(lessons: Sequence[Lesson]) -> bytes:
     return stream.getvalue()
 
 
-@styled()
-def network_figure(result: SearchResult | BackpropRun) -> Figure:
-    problem, wiring = result.problem, result.wiring
+def network_panels(show: Show | None, wiring: Wiring, is_backpropagation: bool) -> list[str]:
+    """The panels that are asked for, or else the usual ones."""
+    count = counted(wiring.input_count, "input")
+    no_plane = GatesimError(f"only a network of 2 inputs has a plane, and this one has {count}")
+    panels: dict[str, GatesimError | None] = {"plane": no_plane, "hidden": no_plane}
     if wiring.input_count == 2:
-        is_bit = [node not in wiring.real for node in range(2)]
-        points = np.where(is_bit, problem.points > 0, problem.points)
-        beside = partial(_paint_loss, result) if isinstance(result, BackpropRun) else None
-        return section_figure(Section(wiring, {}), points, problem.labels, {}, beside)
-    figure = Figure(figsize=(6, 4.5), layout="constrained")
+        panels = section_panels(Section(wiring, {}))
+    if show is None:
+        usual = [name for name, objection in panels.items() if not objection]
+        return [*usual, "curve"] if is_backpropagation or not usual else usual
+    for name in ("updates", "weights"):
+        panels[name] = GatesimError(f"the {name} panel is for one gate, and not for a network")
+    return chosen_panels(show, panels | {"curve": None})
+
+
+@styled()
+def network_figure(
+    result: SearchResult | BackpropRun, show: Show | None, title: str | None
+) -> Figure:
+    problem, wiring = result.problem, result.wiring
+    panels = network_panels(show, wiring, isinstance(result, BackpropRun))
     if isinstance(result, BackpropRun):
-        _paint_loss(result, figure.subplots())
+        paint_curve = partial(_paint_loss, result)
     else:
-        _paint_search(result, figure.subplots())
-    return figure
+        paint_curve = partial(_paint_search, result)
+    if panels == ["curve"]:
+        figure = Figure()
+        paint_curve(add_panel(figure))
+        arrange(figure, title)
+        return figure
+    is_bit = [node not in wiring.real for node in range(2)]
+    points = np.where(is_bit, problem.points > 0, problem.points)
+    return section_figure(
+        Section(wiring, {}), points, problem.labels, {}, panels, title, paint_curve
+    )
 
 
 def _paint_loss(run: BackpropRun, axes: Any) -> None:
