@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from gatesim.formats.csv import STYLE_OF_SUFFIX
-from gatesim.formats.registry import YAML_SUFFIXES
+from gatesim.formats.registry import STYLE_OF_SUFFIX, YAML_SUFFIXES
 from gatesim.loading.forms import Form, form_of_file
 from gatesim.loading.resolver import Params, as_netlist, building, load_netlist
 from gatesim.model.flatten import flatten

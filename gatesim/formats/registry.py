@@ -9,12 +9,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from gatesim.formats.csv import STYLE_OF_SUFFIX, WORKBOOK_SUFFIXES
 from gatesim.model.netlist import Netlist
 from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike
 
 YAML_SUFFIXES = (".yaml", ".yml")
+STYLE_OF_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".txt": "text", ".md": "markdown"}
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 READERS = {
     ".aag": "aiger:read_aiger",
     ".aig": "aiger:read_aiger",

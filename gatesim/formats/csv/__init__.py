@@ -4,6 +4,3 @@ A file becomes `lines`, then a `sheet` of `cells`. Its `columns` are divided int
 outputs by the table's own rules or by a circuit's `ports`, which gives `samples`, and from those
 a `circuit`. Where a table can be read in two ways, the reader raises a `Doubt`.
 """
-
-STYLE_OF_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".txt": "text", ".md": "markdown"}
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -260,7 +260,8 @@ def _right_of_bar(used: list[Column]) -> list[Column]:
 
 def _after_every_row(used: list[Column], leading: _Leading) -> list[Column]:
     """The rest, if the first columns hold every row. Two rows show that only in counting order."""
-    is_sure = leading.width > 1 and not _label_first(used)
+    labels = _label_first(used) or _label_inside(used)
+    is_sure = leading.width > 1 and set(labels).isdisjoint(used[: leading.width])
     is_sure |= leading.is_in_order and bool(used[0].sheet.header)
     return used[leading.width :] if leading.is_full and is_sure else []
 

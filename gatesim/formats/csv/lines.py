@@ -12,7 +12,6 @@ from itertools import islice, pairwise, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
-from gatesim.formats.csv import WORKBOOK_SUFFIXES
 from gatesim.formats.csv.cells import (
     FORMULA_ERROR,
     is_bit,
@@ -21,7 +20,7 @@ from gatesim.formats.csv.cells import (
     stray_letters,
 )
 from gatesim.formats.csv.names import PRIMES, column_names
-from gatesim.formats.registry import refuse_foreign
+from gatesim.formats.registry import WORKBOOK_SUFFIXES, refuse_foreign
 from gatesim.support.errors import GatesimError, Location, Source, listed
 from gatesim.support.files import PathLike, read_bytes, read_source
 

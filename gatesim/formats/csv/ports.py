@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from gatesim.formats.csv import WORKBOOK_SUFFIXES
 from gatesim.formats.csv.cells import EITHER, Grid
 from gatesim.formats.csv.columns import (
     Sides,
@@ -40,7 +39,7 @@ from gatesim.formats.csv.samples import (
     taken,
 )
 from gatesim.formats.csv.sheet import Column, Sheet, apart, read_sheet, spare, text_sheet, titles
-from gatesim.formats.registry import refuse_foreign
+from gatesim.formats.registry import WORKBOOK_SUFFIXES, refuse_foreign
 from gatesim.model.buses import AscendingBit, descending_names, group_buses
 from gatesim.model.netlist import Netlist, default_inputs
 from gatesim.support.errors import COMMAND, GatesimError, Source, amended_command, counted, listed
