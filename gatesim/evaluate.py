@@ -58,8 +58,8 @@ def node_values(wiring: Wiring, inputs: Sequence[Any]) -> list[Any]:
 def output_values(wiring: Wiring, values: Sequence[Any]) -> list[Any]:
     """Each output's value on one row, or None where it does not matter, given every node's."""
     return [
-        None if excuse is not None and wiring.is_on(excuse, values[excuse]) else values[node]
-        for node, excuse in zip(wiring.outputs, wiring.dont_cares, strict=True)
+        None if free is not None and wiring.is_on(free, values[free]) else values[node]
+        for node, free in zip(wiring.outputs, wiring.dont_cares, strict=True)
     ]
 
 

@@ -76,8 +76,8 @@ def oracle(netlist, row):
                 values.update(zip(part.outputs, outputs, strict=True))
         assert len(later) < len(waiting)
         waiting = later
-    excused = {output for output, wire in netlist.dont_cares.items() if values[wire]}
-    return [None if output in excused else values[output] for output in netlist.outputs]
+    dont_cares = {output for output, wire in netlist.dont_cares.items() if values[wire]}
+    return [None if output in dont_cares else values[output] for output in netlist.outputs]
 
 
 def fires(gate, bits):

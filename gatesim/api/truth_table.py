@@ -66,16 +66,16 @@ class TruthTable:
     @property
     def dont_cares(self) -> NDArray[np.bool_]:
         """Shape (rows, outputs): true where an output does not matter."""
-        return self._excused(self._outputs)
+        return self._dont_cares(self._outputs)
 
-    def _excused(self, places: slice | int = slice(None)) -> NDArray[np.bool_]:
+    def _dont_cares(self, places: slice | int = slice(None)) -> NDArray[np.bool_]:
         return np.asarray((self.cells[:, places] == DONT_CARE) & self._is_bit[places])
 
     def _values(self, places: slice | int = slice(None)) -> NDArray[Any]:
         cells: NDArray[Any] = self.cells[:, places]
         if not self._columns.real:
             return np.asarray(cells & np.uint8(1))
-        values = np.where(self._excused(places), 0, cells)
+        values = np.where(self._dont_cares(places), 0, cells)
         return values.astype(np.uint8) if self._is_bit[places].all() else values
 
     def __len__(self) -> int:
@@ -148,9 +148,9 @@ class TruthTable:
         import pandas as pd
 
         # Sums of uint8 columns would wrap around without a word.
-        excused = self._excused()
-        bits = dict.fromkeys(np.flatnonzero(self._is_bit), "Int64" if excused.any() else "int64")
-        frame = pd.DataFrame(self.cells).astype(bits).mask(excused)
+        dont_cares = self._dont_cares()
+        bits = dict.fromkeys(np.flatnonzero(self._is_bit), "Int64" if dont_cares.any() else "int64")
+        frame = pd.DataFrame(self.cells).astype(bits).mask(dont_cares)
         frame.columns = list(self.names)
         frame.attrs.update(inputs=self.input_names, outputs=self.output_names)
         return frame

@@ -121,7 +121,7 @@ class Rules:
     def _broken_by_masks(self, wiring: Wiring) -> list[str]:
         """A don't-care that turns an output off does a gate's work, so it must not dodge a rule."""
         ports = zip(wiring.netlist.outputs, wiring.outputs, wiring.dont_cares, strict=True)
-        masked = {name: (node, excuse) for name, node, excuse in ports if excuse is not None}
+        masked = {name: (node, free) for name, node, free in ports if free is not None}
         if masked and not wiring.real:
             lowered, deadline = Lowered(wiring), Deadline(_MASKING_SECONDS)
             for name, nodes in list(masked.items()):

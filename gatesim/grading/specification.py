@@ -102,7 +102,7 @@ def with_outputs(wiring: Wiring, places: Sequence[int]) -> Wiring:
     kept = (*(top.outputs[at] for at in places), *(cut.next for cut in top.cuts))
     if kept == top.outputs:
         return wiring
-    dont_cares = {wire: excuse for wire, excuse in top.dont_cares.items() if wire in kept}
+    dont_cares = {wire: dont_care for wire, dont_care in top.dont_cares.items() if wire in kept}
     return flatten(replace(top, outputs=kept, dont_cares=dont_cares), keep_blanks=True)
 
 

@@ -152,8 +152,8 @@ def _labels(
     columns = [np.array(column, object) for column in given]
     nodes = side_by_side(node_values(wiring, [*columns, *held]), count, object).T
     labels = np.zeros((count, len(goal.outputs)), int)
-    for at, node, excuse in zip(goal.outputs, wiring.outputs, wiring.dont_cares, strict=False):
-        is_free = excuse is not None and nodes[excuse] == 1
+    for at, node, dont_care in zip(goal.outputs, wiring.outputs, wiring.dont_cares, strict=False):
+        is_free = dont_care is not None and nodes[dont_care] == 1
         labels[:, at] = np.where(is_free, DONT_CARE, wiring.is_on(node, nodes[node]))
     return labels.tolist(), [nodes[node] for node in wiring.outputs[len(goal.outputs) :]]
 

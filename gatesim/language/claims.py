@@ -114,8 +114,8 @@ class _Claims(NamedTuple):
         if len(holds) > 1:
             advice = "compare it with something, as in y == a & b"
             compiler.fail(root, "a claim is true or false, but this is a bus", advice)
-        if compiler.excuses:
-            holds = (compiler.stock("OR", compiler.fresh(), (*holds, *compiler.excuses)),)
+        if compiler.dont_cares:
+            holds = (compiler.stock("OR", compiler.fresh(), (*holds, *compiler.dont_cares)),)
         compiler.draft.output(holds[0])
         return CompiledClaim(compiler.finish(), sides, compiler.objection)
 
@@ -136,7 +136,7 @@ class CheckerCompiler(Compiler):
     def __init__(self, circuit: Netlist, wires: Wires, scope: Definition, known: Catalogue) -> None:
         super().__init__(Draft("expect", scope.source), wires, scope, known)
         self._circuit = circuit
-        self.excuses: list[str] = []  # each is 1 on the don't-care rows of a TABLE
+        self.dont_cares: list[str] = []  # each is 1 on the don't-care rows of a TABLE
         self.objection: GatesimError | None = None
         self._products: dict[frozenset[str], str] = {}
         self._inner_count = 0
@@ -217,7 +217,7 @@ class CheckerCompiler(Compiler):
     def table(self, bits: str, inputs: Bus, output: str) -> str:
         if "-" in bits:
             free_rows = bits.replace("1", "0").replace("-", "1")
-            self.excuses.append(super().table(free_rows, inputs, self.fresh()))
+            self.dont_cares.append(super().table(free_rows, inputs, self.fresh()))
         return super().table(bits, inputs, output)
 
     def multiply(self, left: Sum, right: Sum, term: Term) -> Sum:

@@ -167,9 +167,9 @@ def _add_dont_care(
         message = f"this gives {counted(len(bits), 'wire')} for {counted(len(outputs), 'output')}"
         compiler.fail(condition.root, message, "give one condition, or one for each wire")
     for position, output in enumerate(outputs):
-        if output in compiler.excused:
+        if output in compiler.with_dont_cares:
             key.fail(0, f"'{output}' has two don't-care conditions", "join them with |")
-        compiler.excused.add(output)
+        compiler.with_dont_cares.add(output)
         compiler.draft.dont_care(output, bits[position % len(bits)], key.line)
 
 

@@ -106,7 +106,7 @@ class Emitter(ABC):
         self.hint = ""  # what inner wires are named after
         self.targets: list[Bus] = []  # what the statement drives, as it is listed
         self.output_set = set(draft.outputs)
-        self.excused: set[str] = set()  # the outputs that have don't-cares
+        self.with_dont_cares: set[str] = set()  # the outputs that have don't-cares
         self._bit_readers: list[tuple[Bus, str, Term | int, Snippet]] = []
         self._gates = self._wires = self._connections = 0
 
@@ -209,7 +209,7 @@ class Emitter(ABC):
         if output not in self.output_set:
             bits = bits.replace("-", "0")
         if "-" in bits:
-            self.excused.add(output)
+            self.with_dont_cares.add(output)
         first = len(self.draft.parts)
         add_table(self.draft, output, inputs, bits, self.snippet.line)
         self.draft.derived.update(w for part in self.draft.parts[first:] for w in part.outputs)

@@ -70,7 +70,7 @@ class Lowered:
 
     def wire(self, name: str) -> int:
         """A wire of the top circuit. An output gives 0 where it does not matter."""
-        return self.cared(self.wiring.node(name), self.wiring.excuse(name))
+        return self.cared(self.wiring.node(name), self.wiring.dont_care(name))
 
 
 def lower_rule(rule: IntegerRule, logic: Logic, inputs: Sequence[int]) -> int:

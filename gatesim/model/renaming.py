@@ -82,8 +82,8 @@ def with_zeros_for_dont_cares(netlist: Netlist) -> Netlist:
         names, name = (cared, "cared") if output in netlist.inputs else (raw, "raw")
         names[output] = unused_name(f"{name}{number}", netlist.wires)
     gates = (
-        Gate(cared.get(wire, wire), (raw.get(wire, wire), raw.get(excuse, excuse)), unless)
-        for wire, excuse in netlist.dont_cares.items()
+        Gate(cared.get(wire, wire), (raw.get(wire, wire), raw.get(dont_care, dont_care)), unless)
+        for wire, dont_care in netlist.dont_cares.items()
     )
     outputs = tuple(cared.get(wire, wire) for wire in netlist.outputs)
     parts = (*renamed_parts(netlist.parts, raw), *gates)

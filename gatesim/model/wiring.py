@@ -78,9 +78,9 @@ class Wiring:
     @cached_property
     def dont_cares(self) -> list[int | None]:
         """For each output, the node that is 1 where the output does not matter."""
-        return list(map(self.excuse, self.netlist.outputs))
+        return list(map(self.dont_care, self.netlist.outputs))
 
-    def excuse(self, wire: str, scope: Scope | None = None) -> int | None:
+    def dont_care(self, wire: str, scope: Scope | None = None) -> int | None:
         """The node that is 1 where a wire does not matter, if there is one."""
         condition = (scope.netlist if scope else self.netlist).dont_cares.get(wire)
         return None if condition is None else self.node(condition, scope)

@@ -51,5 +51,5 @@ def _cares(specification: Wiring) -> tuple[Logic, int, int] | None:
         lowered = Lowered(specification, deadline=Deadline(_SECONDS))
     except OutOfTime:
         return None
-    logic, cares = lowered.logic, [excuse ^ 1 for excuse in lowered.dont_cares]
+    logic, cares = lowered.logic, [dont_care ^ 1 for dont_care in lowered.dont_cares]
     return logic, logic.any_of(cares), logic.all_of(cares)

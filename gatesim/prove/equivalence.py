@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 class Equality(NamedTuple):
     """The goal of equalling `specification` wherever that cares.
 
-    A don't-care of the circuit under test excuses nothing: there its output is 0. Real outputs are
-    compared as bits.
+    A don't-care of the circuit under test allows no difference: there its output is 0. Real outputs
+    are compared as bits.
     """
 
     specification: Wiring
@@ -49,11 +49,11 @@ class Equality(NamedTuple):
         specification = self.specification
         actual = Simulator(wiring, output_probes(wiring)).cells(rows)[:, list(self.outputs)]
         given = rows[:, list(self.inputs)]
-        excused = [at for at, node in enumerate(specification.dont_cares) if node is not None]
+        masked = [at for at, node in enumerate(specification.dont_cares) if node is not None]
         probes = [*specification.outputs, *(n for n in specification.dont_cares if n is not None)]
         wanted = Simulator(specification, list(map(Probe, probes))).cells(given)
         differs = actual != wanted[:, : len(self.outputs)]
-        differs[:, excused] &= wanted[:, len(self.outputs) :] == 0
+        differs[:, masked] &= wanted[:, len(self.outputs) :] == 0
         wrong: Cells = rows[differs.any(axis=1)]
         return wrong
 

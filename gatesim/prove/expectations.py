@@ -61,7 +61,7 @@ class Expectations:
         checkers = self.circuits(wiring)
         wires = dict.fromkeys(wire for checker in checkers for wire in checker.netlist.inputs)
         places = {wire: place for place, wire in enumerate(wires)}
-        probes = [Probe(wiring.node(wire), wiring.excuse(wire)) for wire in wires]
+        probes = [Probe(wiring.node(wire), wiring.dont_care(wire)) for wire in wires]
         cells = Simulator(wiring, probes).cells(rows)
         for checker in checkers:
             given = cells[:, [places[wire] for wire in checker.netlist.inputs]]
@@ -73,8 +73,8 @@ class Expectations:
 
     def readings(self, wiring: Wiring, values: Sequence[Any]) -> list[list[Any]]:
         def cared(wire: str) -> Any:
-            value, excuse = values[wiring.node(wire)], wiring.excuse(wire)
-            return value if excuse is None else value * (1 - values[excuse])
+            value, dont_care = values[wiring.node(wire)], wiring.dont_care(wire)
+            return value if dont_care is None else value * (1 - values[dont_care])
 
         return [list(map(cared, _ports(checker))) for checker in self.circuits(wiring)]
 
@@ -106,7 +106,7 @@ class Reading:
 
     def bit(self, wire: str) -> int:
         """A wire's bit, or a real wire's number. An output gives 0 where it does not matter."""
-        return 0 if self.is_excused(wire) else self.values[self.wiring.node(wire, self.scope)]
+        return 0 if self.is_dont_care(wire) else self.values[self.wiring.node(wire, self.scope)]
 
     def is_real(self, wire: str) -> bool:
         return self.wiring.node(wire, self.scope) in self.wiring.real
@@ -125,9 +125,9 @@ class Reading:
             for wire in wires
         ]
 
-    def is_excused(self, wire: str) -> bool:
-        excuse = self.wiring.excuse(wire, self.scope)
-        return excuse is not None and self.values[excuse] == 1
+    def is_dont_care(self, wire: str) -> bool:
+        dont_care = self.wiring.dont_care(wire, self.scope)
+        return dont_care is not None and self.values[dont_care] == 1
 
     def broken(self) -> list[Expectation]:
         return [

@@ -14,7 +14,7 @@ from gatesim.model.netlist import DONT_CARE
 from gatesim.model.ports import Columns, assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.rows import AllRows, GivenRows, RandomRows, Rows
-from gatesim.simulate.simulator import Probe, Simulator, is_double, output_probes
+from gatesim.simulate.simulator import Probe, Simulator, dont_cares_of, is_double, output_probes
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError, counted
 from gatesim.support.limits import MAX_COUNTED_ROWS, MAX_PRINTED_ROWS
@@ -103,8 +103,8 @@ class TableJob:
         if not is_whole or rows.count <= _FEW_ROWS or wiring.real:
             return [None] * len(self._results)
         return [
-            None if is_sum or excuse is not None else count_single_gate(wiring, node, self._held)
-            for node, excuse, is_sum in self._results
+            None if is_sum or dont_care is not None else count_single_gate(wiring, node, self._held)
+            for node, dont_care, is_sum in self._results
         ]
 
     def blocks(
@@ -115,18 +115,18 @@ class TableJob:
     ) -> Iterator[_Result]:
         """`finish(start, cells)` for one block after another. It may be called on any thread."""
         width = len(self._probes)
-        excuses = {at: p.excuse for at, p in enumerate(self._probes) if p.excuse is not None}
-        if not self.columns.real.isdisjoint(excuses):
+        dont_cares = dont_cares_of(self._probes)
+        if not self.columns.real.isdisjoint(dont_cares):
             raise GatesimError(
                 "a smooth output cannot have don't-cares", help="keep it a step gate"
             )
         simulator = Simulator(
-            self.wiring, [*self._probes, *map(Probe, excuses.values())], self._held, by_graph
+            self.wiring, [*self._probes, *map(Probe, dont_cares.values())], self._held, by_graph
         )
 
         def mark_and_finish(start: int, cells: NDArray[Any]) -> _Result:
-            if excuses:
-                cells[:, list(excuses)] += DONT_CARE * cells[:, width:]
+            if dont_cares:
+                cells[:, list(dont_cares)] += DONT_CARE * cells[:, width:]
             return finish(start, cells[:, :width])
 
         for end, result in simulator.blocks(self.rows, mark_and_finish):

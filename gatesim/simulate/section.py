@@ -136,9 +136,9 @@ class Section:
     def _cells(self, values: Floats) -> NDArray[np.uint8]:
         wiring = self.wiring
         cells = np.array([wiring.is_on(node, values[node]) for node in wiring.outputs], np.uint8)
-        for column, excuse in zip(cells, wiring.dont_cares, strict=True):
-            if excuse is not None:
-                column[wiring.is_on(excuse, values[excuse])] = DONT_CARE
+        for column, dont_care in zip(cells, wiring.dont_cares, strict=True):
+            if dont_care is not None:
+                column[wiring.is_on(dont_care, values[dont_care])] = DONT_CARE
         return cells.T
 
     @cached_property

@@ -31,15 +31,20 @@ _DIGITS = 15  # a decimal this long survives as a double
 
 
 class Probe(NamedTuple):
-    """A node to watch, or its gate's sum. It reads 0 on the rows where the node `excuse` is 1."""
+    """A node to watch, or its gate's sum. It reads 0 wherever the node `dont_care` is 1."""
 
     node: int
-    excuse: int | None = None
+    dont_care: int | None = None
     is_sum: bool = False
 
 
 def output_probes(wiring: Wiring) -> list[Probe]:
     return list(map(Probe, wiring.outputs, wiring.dont_cares))
+
+
+def dont_cares_of(probes: Sequence[Probe]) -> dict[int, int]:
+    """The don't-care of each probe that has one, by the probe's place."""
+    return {at: probe.dont_care for at, probe in enumerate(probes) if probe.dont_care is not None}
 
 
 class Simulator:
@@ -163,8 +168,7 @@ class Simulator:
 
     def _by_dense_layers(self, free: NDArray[Any]) -> NDArray[Any]:
         cells = self._dense_layers.cells(self._with_held(free))
-        excused = [at for at, probe in enumerate(self.probes) if probe.excuse is not None]
-        cells[:, excused] &= ~cells[:, len(self.probes) :]
+        cells[:, list(dont_cares_of(self.probes))] &= ~cells[:, len(self.probes) :]
         return cells[:, : len(self.probes)]
 
     def _evaluated(self, free: Sequence[Any]) -> list[Any]:
@@ -179,10 +183,10 @@ class Simulator:
     def _read(self, values: Sequence[Any], sums: Mapping[int, Any]) -> list[Any]:
         """Each probe's value or column, given every node's."""
         found = []
-        for node, excuse, is_sum in self.probes:
+        for node, dont_care, is_sum in self.probes:
             value = sums[node] if is_sum else values[node]
-            if excuse is not None:
-                value = value * (1 - self.wiring.is_on(excuse, values[excuse]))
+            if dont_care is not None:
+                value = value * (1 - self.wiring.is_on(dont_care, values[dont_care]))
             found.append(value)
         return found
 
@@ -210,7 +214,7 @@ class Simulator:
         """The logic on the inputs that are not held, and each probe's literal."""
         logic = Logic(self.wiring.input_count - len(self._held))
         lowered = Lowered(self.wiring, logic, self._all_inputs(logic.inputs))
-        return logic, [lowered.cared(node, excuse) for node, excuse, _ in self.probes]
+        return logic, [lowered.cared(node, dont_care) for node, dont_care, _ in self.probes]
 
     @cached_property
     def _logic_simulator(self) -> LogicSimulator:
@@ -220,8 +224,8 @@ class Simulator:
     def _dense_layers(self) -> DenseLayers:
         from gatesim.simulate.dense import DenseLayers
 
-        excuses = [probe.excuse for probe in self.probes if probe.excuse is not None]
-        return DenseLayers(self.wiring, [probe.node for probe in self.probes] + excuses)
+        dont_cares = list(dont_cares_of(self.probes).values())
+        return DenseLayers(self.wiring, [probe.node for probe in self.probes] + dont_cares)
 
     @cached_property
     def _point_layers(self) -> PointLayers:

@@ -33,7 +33,7 @@ def test_a_counterexample_can_be_fed_to_the_circuits():
     assert xor(**verdict.counterexample) != either(**verdict.counterexample)
 
 
-def test_only_the_dont_cares_of_the_second_circuit_excuse_a_difference():
+def test_only_the_dont_cares_of_the_second_circuit_allow_a_difference():
     assert gatesim.equivalent("0111", "011-")
     assert gatesim.equivalent("011-", "0110")
     assert gatesim.equivalent("011-", "0111").counterexample == {"x1": 1, "x2": 1}

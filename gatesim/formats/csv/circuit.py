@@ -73,14 +73,14 @@ class _Rows:
             if not ones & zeros:
                 covers.add_function(name, draft.inputs, ones)
                 if free := all_ones(self.width) ^ ones ^ zeros:
-                    excuse = covers.add_function(draft.fresh("dont_care"), draft.inputs, free)
-                    draft.dont_care(name, excuse)
+                    dont_care = covers.add_function(draft.fresh("dont_care"), draft.inputs, free)
+                    draft.dont_care(name, dont_care)
                 return
         on, off = self._cubes(labels == 1), self._cubes(labels == 0)
         check_agreement(draft, name, on, off)
         covers.add_cover(name, draft.inputs, list(on))
-        excuse = covers.add_cover(draft.fresh("dont_care"), draft.inputs, [*on, *off], True)
-        draft.dont_care(name, excuse)
+        dont_care = covers.add_cover(draft.fresh("dont_care"), draft.inputs, [*on, *off], True)
+        draft.dont_care(name, dont_care)
 
     def _cubes(self, chosen: NDArray[np.bool_]) -> dict[str, int]:
         cubes = (row.tobytes().decode() for row in _CELLS[self.points[chosen]])

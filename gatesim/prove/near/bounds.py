@@ -59,8 +59,8 @@ def gates_of(wiring: Wiring, deadline: Deadline) -> list[Gate]:
         for node in deadline.watching(sorted(needed, key=depths.__getitem__))
         if node >= wiring.input_count
     ]
-    for node, (output, excuse) in enumerate(ports, len(depths)):
-        weights = {output: 1} if excuse is None else {output: 1, excuse: -1}
+    for node, (output, dont_care) in enumerate(ports, len(depths)):
+        weights = {output: 1} if dont_care is None else {output: 1, dont_care: -1}
         rule = IntegerRule(tuple(weights.values()), 1)
         gates.append(Gate(node, len(depths), rule, tuple(weights)))
     return gates

@@ -170,9 +170,9 @@ class SmoothJudge(PlainJudge):
         for probe, column in zip(self._simulator.probes, super()._outputs(rows).T, strict=True):
             values[probe.node] = column.astype(float)
         bits = np.column_stack([wiring.is_on(node, values[node]) for node in wiring.outputs])
-        for at, excuse in enumerate(wiring.dont_cares):
-            if excuse is not None:
-                bits[:, at] &= ~wiring.is_on(excuse, values[excuse])
+        for at, dont_care in enumerate(wiring.dont_cares):
+            if dont_care is not None:
+                bits[:, at] &= ~wiring.is_on(dont_care, values[dont_care])
         tied = np.flatnonzero(np.any(list(self._ties(values)), axis=0))
         for row in self._deadline.watching(tied):
             bits[row] = bits_on(wiring, rows[row].tolist())

@@ -66,7 +66,7 @@ class _Bundler:
                     ends = [End(symbol.id, pin) for pin, _ in pins]
                     known |= _named_buses(ends, [name for _, name in pins])
             elif symbol.name.endswith("]") and symbol.role not in (Role.GATE, Role.CONSTANT):
-                alike[symbol.scope, symbol.role, symbol.excuse].append(symbol)
+                alike[symbol.scope, symbol.role, symbol.dont_care].append(symbol)
         for symbols in alike.values():
             buses = _named_buses([End(s.id) for s in symbols], [s.name for s in symbols])
             self.heads |= buses

@@ -165,7 +165,7 @@ class Look:
     def _outline(self, symbol: Symbol) -> Attributes:
         look = {"penwidth": "1.3", "fillcolor": FILLS[symbol.role]}
         strength = self._strength(symbol.nodes, symbol.id)
-        if strength and not self.wording.is_excused(symbol):
+        if strength and not self.wording.is_dont_care(symbol):
             target = COLORS["lit" if strength > 0 else "shaded"]
             look["fillcolor"] = _mixed(look["fillcolor"], target, abs(strength))
             look["penwidth"] = "2.6" if strength == 1 else "1.3"
@@ -345,7 +345,7 @@ class _Writer:
             return
         if source.scope is target.scope and source.scope.parent:
             look += " weight=3"
-        if target.excuse is not None and not link.dont_care:
+        if target.dont_care is not None and not link.dont_care:
             look += " minlen=2"
         if self.view.has_tag(link):
             # A wire that must leave and arrive level bends, which is too much in a crowd.

@@ -166,15 +166,15 @@ class Wording:
         has_weights = link.weights and self.view.selection.weights
         return small_print(", ".join(notes)), weight_texts(link.weights) if has_weights else []
 
-    def is_excused(self, symbol: Symbol) -> bool:
-        excuse = symbol.excuse
-        if self.values is None or excuse is None:
+    def is_dont_care(self, symbol: Symbol) -> bool:
+        dont_care = symbol.dont_care
+        if self.values is None or dont_care is None:
             return False
-        return bool(self.wiring.is_on(excuse, self.values[excuse]))
+        return bool(self.wiring.is_on(dont_care, self.values[dont_care]))
 
     def _value(self, symbol: Symbol, values: Sequence[Any]) -> str:
         """A real number, a bit at its level, or the number that a bus spells."""
-        if self.is_excused(symbol):
+        if self.is_dont_care(symbol):
             return "–"
         real, levels = self.wiring.real, symbol.scope.netlist.levels
         if len(values) > 1 and real.isdisjoint(symbol.nodes):

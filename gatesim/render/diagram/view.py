@@ -48,7 +48,7 @@ class Symbol(NamedTuple):
     name: str
     scope: Scope
     nodes: tuple[int, ...] = ()
-    excuse: int | None = None  # the node that is on where this output does not matter
+    dont_care: int | None = None  # the node that is on where this output does not matter
     members: tuple[Symbol, ...] = ()  # what it is drawn in place of, one for each bit of a bus
     pins: tuple[Pins, Pins] = ((), ())
 

@@ -187,9 +187,9 @@ class _Walk:
 
     def _add_output(self, key: str, name: str, scope: Scope, wire: str) -> None:
         condition = self._condition(scope, wire)
-        excuse = None if condition is None else self.wiring.node(condition)
+        dont_care = None if condition is None else self.wiring.node(condition)
         link = self._link(scope, wire, End(key))
-        self.symbols[key] = Symbol(key, Role.OUTPUT, name, self.top, link.nodes, excuse)
+        self.symbols[key] = Symbol(key, Role.OUTPUT, name, self.top, link.nodes, dont_care)
         self.links.append(link)
         if condition is not None:
             self.links.append(self._link(scope, condition, End(key))._replace(dont_care=True))

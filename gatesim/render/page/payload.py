@@ -92,7 +92,7 @@ class Network:
 class _Output(NamedTuple):
     name: str
     node: int
-    excuse: int | None
+    dont_care: int | None
 
 
 class PageCircuit:
@@ -106,13 +106,15 @@ class PageCircuit:
         self.is_whole = view is None or view.selection.cone is None
         if view is None or self.is_whole:
             names = top.outputs[top.ports]
-            self.outputs = [_Output(name, wiring.node(name), wiring.excuse(name)) for name in names]
+            self.outputs = [
+                _Output(name, wiring.node(name), wiring.dont_care(name)) for name in names
+            ]
             nodes = set(range(len(wiring.names))).difference(map(wiring.node, unwired))
             self.network = Network.of(wiring, nodes)
             return
         symbols = view.symbols.values()
         ends = (bit for s in symbols if s.role is Role.OUTPUT for bit in s.members or (s,))
-        self.outputs = [_Output(end.name, end.nodes[0], end.excuse) for end in ends]
+        self.outputs = [_Output(end.name, end.nodes[0], end.dont_care) for end in ends]
         stubs = {node for symbol in symbols if symbol.role is Role.STUB for node in symbol.nodes}
         drawn = (node for link in view.links for node in link.nodes)
         self.network = Network.of(wiring, upstream(wiring, drawn, stops=stubs), stubs)
@@ -136,7 +138,7 @@ class PageCircuit:
         """What the saved file cannot hold, and why."""
         why = "--activation makes its wires smooth" if self.is_whole else "--cone takes only a part"
         dropped = (claim for claim in self.wiring.netlist.expectations if claim not in self.claims)
-        smooth = (o for o in self.outputs if o.excuse is not None and o.node in self.wiring.real)
+        smooth = (o for o in self.outputs if o.dont_care is not None and o.node in self.wiring.real)
         return [
             *(printable(f"the expect “{claim.text}”, since {why}") for claim in dropped),
             *(printable(f"the don't-care of {output.name}, which is smooth") for output in smooth),
@@ -162,8 +164,8 @@ def payload(
     network, wiring, view = circuit.network, circuit.wiring, circuit.view
     names, top = wiring.names if view else network.own_names, wiring.netlist
     outputs = [
-        {"name": printable(name), **_wire(network, node, excuse)}
-        for name, node, excuse in circuit.outputs
+        {"name": printable(name), **_wire(network, node, dont_care)}
+        for name, node, dont_care in circuit.outputs
     ]
     design = _network(network, names) | {"outputs": outputs}
     later = [_Output(cut.next, wiring.node(cut.next), None) for cut in network.delays.values()]
@@ -236,11 +238,11 @@ def _ports(network: Network, wires: Sequence[_Output], are_outputs: bool = False
     ]
 
 
-def _wire(network: Network, node: int, excuse: int | None, output: int | None = None) -> Json:
-    """A file cannot excuse a smooth output, which `--activation` may make, so no page does."""
-    excuse = None if node in network.wiring.real else excuse
+def _wire(network: Network, node: int, dont_care: int | None, output: int | None = None) -> Json:
+    """`--activation` may make an output smooth. In a page, as in a file, it has no don't-care."""
+    dont_care = None if node in network.wiring.real else dont_care
     places = network.places
-    return {"node": places.get(node, _UNWIRED), "excuse": places.get(excuse), "output": output}
+    return {"node": places.get(node, _UNWIRED), "dontCare": places.get(dont_care), "output": output}
 
 
 def _claim(circuit: PageCircuit, at: int) -> Json:
@@ -249,7 +251,7 @@ def _claim(circuit: PageCircuit, at: int) -> Json:
     return _network(checker, checker.wiring.names) | {
         "text": printable(claim.text),
         "reads": [
-            _wire(circuit.network, wiring.node(wire), wiring.excuse(wire), outputs.get(wire))
+            _wire(circuit.network, wiring.node(wire), wiring.dont_care(wire), outputs.get(wire))
             for wire in claim.checker.inputs
         ],
         "result": checker.places[checker.wiring.outputs[0]],
@@ -314,7 +316,7 @@ def _drawing(circuit: PageCircuit, view: View, defaults: Conventions) -> Json:
         return {
             "id": symbol.id,
             "role": symbol.role.name.lower(),
-            "wires": [_wire(network, node, symbol.excuse) for node in symbol.nodes],
+            "wires": [_wire(network, node, symbol.dont_care) for node in symbol.nodes],
             "off": symbol.scope.netlist.levels[0],
         }
 
@@ -370,10 +372,10 @@ class _WithStandIns:
             later = wiring.node(delay.next)
             source = names[later] if node in wiring.real else self._bit(later)
             draft.delay(names[node], source, delay.start, start_known=delay.start_known)
-        for name, node, excuse in self.circuit.outputs:
+        for name, node, dont_care in self.circuit.outputs:
             draft.output(name)
-            if excuse is not None and node not in wiring.real:
-                draft.dont_care(name, self._bit(excuse))
+            if dont_care is not None and node not in wiring.real:
+                draft.dont_care(name, self._bit(dont_care))
         draft.expectations += self.circuit.claims
         outputs = {output.name: output.node for output in self.circuit.outputs}
         for name, node in (self.circuit.wires | outputs).items():

@@ -139,9 +139,9 @@ def wrong_values(breach: Breach) -> list[str]:
             wanted, got = (
                 level_text(bits[0], levels) if len(bits) == 1 else _bus_text(bits) for bits in sides
             )
-            excused = any(map(breach.reading.is_excused, wires))
-            remark = f" (a don't-care of the circuit gives {levels[0]})" if excused else ""
-            if breach.reading.is_real(wires[0]) and not excused:
+            is_dont_care = any(map(breach.reading.is_dont_care, wires))
+            remark = f" (a don't-care of the circuit gives {levels[0]})" if is_dont_care else ""
+            if breach.reading.is_real(wires[0]) and not is_dont_care:
                 remark = f" (its value is {shown(breach.reading.bit(wires[0]))})"
             lines.append(f"{name}: expected {wanted}, got {got}{remark}")
     return lines

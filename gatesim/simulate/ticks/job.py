@@ -14,7 +14,7 @@ from gatesim.model.ports import Columns, assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.simulate.job import inner_probes
 from gatesim.simulate.rows import RandomRows
-from gatesim.simulate.simulator import Probe, output_probes
+from gatesim.simulate.simulator import Probe, dont_cares_of, output_probes
 from gatesim.simulate.ticks.clock import Clock
 from gatesim.simulate.ticks.stimulus import Stimulus
 from gatesim.support.deadline import Progress, ignore_progress
@@ -56,12 +56,12 @@ class RunJob:
     def blocks(self, progress: Progress = ignore_progress) -> Iterator[NDArray[Any]]:
         """The cells of `columns`, with a row for each tick, in one block after another."""
         width, done = len(self._probes), 0
-        excuses = {at: p.excuse for at, p in enumerate(self._probes) if p.excuse is not None}
-        clock = self._clock([*self._probes, *map(Probe, excuses.values())])
+        dont_cares = dont_cares_of(self._probes)
+        clock = self._clock([*self._probes, *map(Probe, dont_cares.values())])
         for rows in self.stimulus:
             for cells in clock.blocks(rows):
-                if excuses:
-                    cells[:, list(excuses)] += DONT_CARE * cells[:, width:]
+                if dont_cares:
+                    cells[:, list(dont_cares)] += DONT_CARE * cells[:, width:]
                 yield cells[:, :width]
                 self._report(progress, done := done + len(cells))
 

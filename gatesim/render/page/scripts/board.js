@@ -97,7 +97,7 @@ const portShapes = ({ portSize: [width, height] }, text) => [
 /** @param {Layout} layout @param {number} node */
 function inputSketch(layout, node) {
   const { network } = design;
-  const text = `${clipped(network.names[node])} = ${valueText(network, [{ node, excuse: null }], now.values)}`;
+  const text = `${clipped(network.names[node])} = ${valueText(network, [{ node, dontCare: null }], now.values)}`;
   const asSwitch = isReal(network, node)
     ? {}
     : { id: `input${node}`, "aria-pressed": now.values[node] === 1 };
@@ -133,7 +133,7 @@ function outputSketch(layout, output) {
 /** @param {Layout} layout @param {Unit} gate */
 function gateSketch(layout, gate) {
   const { node, name } = gate;
-  const value = valueText(design.network, [{ node, excuse: null }], now.values);
+  const value = valueText(design.network, [{ node, dontCare: null }], now.values);
   const result = `Σ = ${brief(weightedSum(gate, now.values, false))} → ${value}`;
   const attributes = {
     ...lit("node gate grip", strengthOf(node, circuit.off), { selected: node === state.selected }),
@@ -228,18 +228,18 @@ function wireSketches(layout) {
       return { wire, tag, isChosen };
     },
   );
-  const excuses = outputs.flatMap(({ excuse }, output) =>
-    excuse === null
+  const dontCares = outputs.flatMap(({ dontCare }, output) =>
+    dontCare === null
       ? []
       : sketch(
           "g",
           { class: "wire edge", "data-sign": 0 },
-          arrowShapes(route(layout, excuse, inletOf(layout, output), 0), 0).slice(0, 2),
+          arrowShapes(route(layout, dontCare, inletOf(layout, output), 0), 0).slice(0, 2),
         ),
   );
   const tags = drawn.flatMap(({ tag, isChosen }) => (tag && !isChosen ? tag : []));
   return {
-    wires: [...drawn.map(({ wire }) => wire), ...excuses],
+    wires: [...drawn.map(({ wire }) => wire), ...dontCares],
     tags,
     chosen: drawn.find(({ isChosen }) => isChosen)?.tag,
   };

@@ -125,7 +125,7 @@ export function evaluateColumns(network, given, count, { earlier = [], isRough =
  * @param {Network} network @param {Column[]} columns @param {Wire} wire @param {number} count
  * @returns {Uint8Array}
  */
-export function bitsOf(network, columns, { node, excuse }, count) {
+export function bitsOf(network, columns, { node, dontCare }, count) {
   if (node === UNWIRED) return new Uint8Array(count).fill(NO_BIT);
   const [column, midpoint] = [columns[node], network.midpoints[node] ?? 0.5];
   const bits = new Uint8Array(count);
@@ -134,9 +134,9 @@ export function bitsOf(network, columns, { node, excuse }, count) {
     bits[row] =
       number === midpoint ? asBit(network, node, valueAt(column, row)) : Number(number > midpoint);
   }
-  if (excuse === null) return bits;
-  const excused = bitsOf(network, columns, { node: excuse, excuse: null }, count);
-  return bits.map((bit, row) => (excused[row] ? NO_BIT : bit));
+  if (dontCare === null) return bits;
+  const isDontCare = bitsOf(network, columns, { node: dontCare, dontCare: null }, count);
+  return bits.map((bit, row) => (isDontCare[row] ? NO_BIT : bit));
 }
 
 /**
@@ -146,7 +146,7 @@ export function bitsOf(network, columns, { node, excuse }, count) {
 export function claimColumn(network, columns, claim, count, isRough = false) {
   const given = claim.reads.map((wire, k) => {
     const column = columns[wire.node];
-    if (wire.excuse === null && isReal(network, wire.node) === isReal(claim.network, k))
+    if (wire.dontCare === null && isReal(network, wire.node) === isReal(claim.network, k))
       return column;
     const bits = bitsOf(network, columns, wire, count);
     const read = (/** @type {number} */ row) =>

@@ -54,14 +54,14 @@ function builtText({ head, outputs, claims, aliases }) {
     ...gates.map((gate) => `${scalar(spelled(gate.name))}: ${gateText(gate)}`),
     ...renamed.map(({ name, node }) => `${scalar(spelled(name))}: ${scalar(spelled(names[node]))}`),
   ];
-  const excuses = wired.flatMap(({ name, excuse }) =>
-    excuse === null ? [] : `${scalar(name)}: ${scalar(spelled(names[excuse]))}`,
+  const dontCares = wired.flatMap(({ name, dontCare }) =>
+    dontCare === null ? [] : `${scalar(name)}: ${scalar(spelled(names[dontCare]))}`,
   );
   return [
     head,
     wired.length && unwiredOutputs().length ? some : outputs,
     section("gates", drivers),
-    section("dont_care", excuses),
+    section("dont_care", dontCares),
     section(
       "expect",
       design.claims.map(({ index }) => claims[index]),
@@ -72,11 +72,11 @@ function builtText({ head, outputs, claims, aliases }) {
 /** What the page began with that the file will not hold, and why. */
 export function omissions() {
   const lost = circuit.claims.filter((_, k) => design.claims.every(({ index }) => index !== k));
-  const unexcused = design.outputs.filter(({ excuse }, k) => excuse !== circuit.outputs[k].excuse);
+  const withoutDontCare = design.outputs.filter(({ dontCare }, k) => dontCare !== circuit.outputs[k].dontCare);
   return [
     ...unwiredOutputs().map(({ name }) => `the output ${name}, which has no wire`),
     ...lost.map(({ text }) => `the expect “${text}”, which reads a wire that is gone`),
-    ...unexcused.map(({ name }) => `the don't-care of ${name}, whose gate is gone`),
+    ...withoutDontCare.map(({ name }) => `the don't-care of ${name}, whose gate is gone`),
     ...circuit.leftOut,
   ];
 }

@@ -149,8 +149,8 @@ export function asBit(network, node, value) {
  * An output's value, or null where it does not matter or has no wire.
  * @param {Network} network @param {Wire} wire @param {Value[]} values
  */
-export const wireValue = (network, { node, excuse }, values) =>
-  node === UNWIRED || (excuse !== null && asBit(network, excuse, values[excuse]))
+export const wireValue = (network, { node, dontCare }, values) =>
+  node === UNWIRED || (dontCare !== null && asBit(network, dontCare, values[dontCare]))
     ? null
     : values[node];
 

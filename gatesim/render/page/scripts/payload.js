@@ -22,7 +22,7 @@
 /**
  * @typedef {object} Wire
  * @property {number} node UNWIRED if nothing drives it.
- * @property {number | null} excuse The node that is on where this wire does not matter.
+ * @property {number | null} dontCare The node that is on where this wire does not matter.
  * @property {number | null} [output] The output that it is, whatever comes to drive that.
  */
 /** @typedef {{name: string, wires: Wire[]}} Port A wire, or a bus with its high bit first. */

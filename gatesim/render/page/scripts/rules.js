@@ -74,13 +74,13 @@ function layerWidths() {
 function maskedOutputs() {
   const { network, outputs } = design;
   const hasReals = network.midpoints.some((midpoint) => midpoint !== null);
-  return outputs.filter(({ node, excuse }) => {
-    if (excuse === null || node === UNWIRED) return false;
+  return outputs.filter(({ node, dontCare }) => {
+    if (dontCare === null || node === UNWIRED) return false;
     if (hasReals) return true;
-    const [own, excused] = [node, excuse].map((each) =>
-      bitsOf(network, sheet().columns, { node: each, excuse: null }, rowCount),
+    const [own, isDontCare] = [node, dontCare].map((each) =>
+      bitsOf(network, sheet().columns, { node: each, dontCare: null }, rowCount),
     );
-    return own.some((bit, row) => bit && excused[row]);
+    return own.some((bit, row) => bit && isDontCare[row]);
   });
 }
 
@@ -120,7 +120,7 @@ export function rulings() {
   if (maxDepth !== null) {
     const depth = Math.max(
       ...design.outputs.map(({ node }) => depths[node] ?? 0),
-      ...masked.flatMap(({ node, excuse }) => [1 + depths[node], 1 + depths[Number(excuse)]]),
+      ...masked.flatMap(({ node, dontCare }) => [1 + depths[node], 1 + depths[Number(dontCare)]]),
     );
     rule(
       `Depth at most ${maxDepth}`,

@@ -87,7 +87,7 @@ function designOf(edited) {
   const outputs = circuit.outputs.map((output, k) => ({
     ...output,
     node: edited.drivers[k] ?? output.node,
-    excuse: exists(output.excuse) ? output.excuse : null,
+    dontCare: exists(output.dontCare) ? output.dontCare : null,
   }));
   /** @param {Wire} wire */
   const followed = (wire) => (typeof wire.output === "number" ? outputs[wire.output] : wire);

@@ -58,7 +58,7 @@ function gateHeadings() {
       ? inner
       : inner.filter((gate) => gate.node === node && (kit || hasOwnColumn(node)));
   const headings = chosen.map((gate) =>
-    portHeading({ name: gate.name, wires: [{ node: gate.node, excuse: null }] }, "inner"),
+    portHeading({ name: gate.name, wires: [{ node: gate.node, dontCare: null }] }, "inner"),
   );
   if (!hasOwnColumn(node)) return headings;
   const [own, title] = [lessonColumn(node), `${design.network.names[node]} should be`];
