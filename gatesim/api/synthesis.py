@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from numbers import Real
 
 from gatesim.api.circuit import Circuit
@@ -9,11 +10,12 @@ from gatesim.loading.resolver import Params, as_netlist
 from gatesim.model.netlist import Netlist
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import GatesimError
+from gatesim.support.numbers import parse_share
 from gatesim.synthesis import pipeline
 from gatesim.synthesis.limits import DEFAULT_FAN_IN, DEFAULT_WEIGHT, Goal, Limits, checked_limit
 from gatesim.synthesis.pipeline import TABLE_SECONDS
 from gatesim.synthesis.report import NoCircuitError, Report
-from gatesim.synthesis.smallest_weights import with_smallest_weights
+from gatesim.synthesis.smallest_weights import with_smallest_weights, with_tolerant_weights
 from gatesim.synthesis.textbook import textbook_circuit
 
 __all__ = [
@@ -53,6 +55,7 @@ def synthesize(
     max_depth: int | None = None,
     layered: bool = False,
     minimize: str = "gates",
+    tolerance: float | Fraction | str | None = None,
     weights_only: bool = False,
     textbook: str | None = None,
     timeout: float | None = None,
@@ -63,6 +66,7 @@ def synthesize(
 
     The largest fan-in is 16 and the largest weight 255 unless given, or unless `weights_only` or
     `textbook`. That is "rows" or "terms", for a hidden gate for each of those and an OR.
+    With a `tolerance`, such as 0.05 or "5%", every gate stands that error in its numbers.
     At `timeout` seconds, or on KeyboardInterrupt, it returns the best proved circuit so far.
 
     >>> xor = synthesize("0110")
@@ -73,6 +77,12 @@ def synthesize(
     fan_in, weight = checked_limit("fan-in", max_fan_in, 2), checked_limit("weight", max_weight, 1)
     depth = checked_limit("depth", max_depth, 1)
     _check_work(timeout, effort)
+    error = None if tolerance is None else parse_share(tolerance, "--tolerance")
+    if textbook and error is not None:
+        raise GatesimError(
+            "--textbook fixes the gates and their numbers, which --tolerance would change",
+            help="leave out one of the two",
+        )
     if weights_only and (textbook or layered or goal is Goal.DEPTH):
         other = "--textbook" if textbook else "--layered" if layered else "--minimize depth"
         raise GatesimError(
@@ -83,14 +93,17 @@ def synthesize(
     wiring = source.wiring
     wiring.require_bits("synth", "give it a circuit of step gates on bits, or a truth table")
     if weights_only:
-        netlist, report = with_smallest_weights(source.netlist, timeout, progress)
+        if error is None:
+            netlist, report = with_smallest_weights(source.netlist, timeout, progress)
+        else:
+            netlist, report = with_tolerant_weights(source.netlist, error, weight, timeout)
         _check_fit(report, fan_in, weight, depth, "--weights-only")
         return SynthesizedCircuit(netlist, report)
     if textbook is not None:
         netlist, report = textbook_circuit(wiring, textbook, timeout, progress)
         _check_fit(report, fan_in, weight, depth, "--textbook")
         return SynthesizedCircuit(netlist, report)
-    limits = Limits(fan_in or DEFAULT_FAN_IN, weight or DEFAULT_WEIGHT, bool(layered), depth)
+    limits = Limits(fan_in or DEFAULT_FAN_IN, weight or DEFAULT_WEIGHT, bool(layered), depth, error)
     return SynthesizedCircuit(*pipeline.synthesize(wiring, limits, goal, timeout, effort, progress))
 
 

@@ -42,6 +42,7 @@ _IMPOSSIBLE, _UNDECIDED, _INTERRUPTED = 1, 3, 130
     default="gates",
     help="Which of the two comes first.",
 )
+@click.option("--tolerance", metavar="T", help="Every gate must stand this error, such as 5%.")
 @click.option("--weights-only", is_flag=True, help="Keep the wiring, and only shrink the weights.")
 @click.option(
     "--textbook",

@@ -44,7 +44,9 @@ class Deadline:
         return sooner
 
     def check(self) -> None:
-        if time.monotonic() >= self._end or time.process_time() >= self._end_of_work:
+        # The processor's clock is slow to read, and most deadlines have no use for it.
+        is_spent = self._end_of_work < math.inf and time.process_time() >= self._end_of_work
+        if is_spent or time.monotonic() >= self._end:
             raise OutOfTime
 
     def watching(self, items: Iterable[_Item], every: int = 1) -> Iterator[_Item]:

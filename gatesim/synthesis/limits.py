@@ -6,11 +6,16 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import lru_cache
 from numbers import Integral
 from typing import NamedTuple
 
+from gatesim.perceptron import IntegerRule, Perceptron
+from gatesim.prove.gate_tolerance import tolerates
 from gatesim.support.deadline import NEVER, Deadline, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
+from gatesim.support.numbers import Number, share_text
+from gatesim.synthesis.tolerant_weights import Unfit, tolerant_gate
 
 DEFAULT_FAN_IN = 16
 DEFAULT_WEIGHT = 255
@@ -25,10 +30,20 @@ class Limits(NamedTuple):
     max_weight: int = DEFAULT_WEIGHT
     layered: bool = False
     max_depth: int | None = None
+    tolerance: Number | None = None  # of every gate
 
     def allow(self, weights: Sequence[int]) -> bool:
         largest = max(map(abs, weights), default=0)
         return len(weights) <= self.max_fan_in and largest <= self.max_weight
+
+    def admit(self, rule: IntegerRule) -> bool:
+        """Whether the gate can be built: as it is, or under a tolerance with other numbers."""
+        is_free = self.tolerance is None
+        return self.allow(rule.weights) and (is_free or isinstance(self.built(rule), IntegerRule))
+
+    def built(self, rule: IntegerRule) -> IntegerRule | Unfit:
+        """The same function with numbers that keep the tolerance."""
+        return rule if self.tolerance is None else _built(rule, self.tolerance, self.max_weight)
 
     def excess(self, depth: int) -> int:
         """How many levels too deep that is."""
@@ -37,9 +52,22 @@ class Limits(NamedTuple):
     def __str__(self) -> str:
         bounds = [f"fan-in up to {self.max_fan_in:,}", f"weights up to {self.max_weight:,}"]
         if self.max_depth is not None:
-            bounds = [", ".join(bounds), f"depth up to {self.max_depth:,}"]
+            bounds.append(f"depth up to {self.max_depth:,}")
+        if self.tolerance is not None:
+            bounds.append(f"gates that tolerate {share_text(self.tolerance)}")
         kind = "layered circuits" if self.layered else "circuits"
-        return f"{kind} with {' and '.join(bounds)}"
+        return f"{kind} with {', '.join(bounds[:-1])} and {bounds[-1]}"
+
+
+@lru_cache(maxsize=1 << 16)
+def _built(rule: IntegerRule, tolerance: Number, max_weight: int) -> IntegerRule | Unfit:
+    found = tolerant_gate(rule, tolerance, max_weight)
+    if not isinstance(found, Unfit):
+        return IntegerRule(tuple(map(int, found.weights)), int(found.boundary))
+    # Rounding can miss numbers that exist, and these may be such numbers.
+    is_open = found is not Unfit.IMPOSSIBLE and max(map(abs, rule.weights)) <= max_weight
+    gate = Perceptron(rule.weights, threshold=rule.threshold)
+    return rule if is_open and tolerates(gate, tolerance) else found
 
 
 def checked_limit(name: str, value: object, least: int) -> int | None:

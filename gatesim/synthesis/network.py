@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from random import Random
@@ -17,7 +18,7 @@ from gatesim.logic.graph import (
     value_of,
     weighed_nodes,
 )
-from gatesim.logic.lower import lower_rule
+from gatesim.logic.lower import lower_rule, rule_logic
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Netlist
 from gatesim.model.stock import add_constant
@@ -52,6 +53,14 @@ class Gate(NamedTuple):
     def largest_weight(self) -> int:
         return max(map(abs, self.weights), default=0)
 
+    @property
+    def rule(self) -> IntegerRule:
+        return IntegerRule(self.weights, self.threshold)
+
+    def with_read_inverted(self, node: int, inverse: int) -> Gate:
+        """The same function, reading the node `inverse` in place of `node`."""
+        return self.reading({k: literal_of(k) for k in self.reads} | {node: literal_of(inverse, 1)})
+
     def inverted(self) -> Gate:
         return Gate(self.reads, tuple(-weight for weight in self.weights), 1 - self.threshold)
 
@@ -64,7 +73,7 @@ class Gate(NamedTuple):
 
     def column(self, columns: ByNode, ones: int) -> int:
         logic = Logic(len(self.reads))
-        root = lower_rule(IntegerRule(self.weights, self.threshold), logic, logic.inputs)
+        root = lower_rule(self.rule, logic, logic.inputs)
         return logic.columns([root], [columns[node] for node in self.reads], ones)[0]
 
     def saturated(self) -> Gate:
@@ -110,13 +119,17 @@ class Network:
         return literal_of(self.input_count + len(self.gates))
 
     def add(self, terms: Terms, threshold: int) -> int:
-        """The literal of a gate. Constants, buffers and duplicates are folded away."""
+        """The literal of a gate. Constants, buffers and duplicates are folded away.
+
+        Tolerance does not survive an inversion, so under one a gate keeps its polarity, and an
+        inverter stays a gate.
+        """
         terms = list(terms)
         gate = Gate.of(terms, threshold).saturated()
         if not gate.reads:
             return TRUE if gate.threshold <= 0 else FALSE
-        inverted = gate.weights[0] < 0
-        if len(gate.reads) == 1:
+        inverted = gate.weights[0] < 0 and self.limits.tolerance is None
+        if len(gate.reads) == 1 and (inverted or gate.weights[0] > 0):
             return literal_of(gate.reads[0], inverted)
         if gate.largest_weight > self.limits.max_weight:
             return self.add(self._kept_apart(terms), threshold)
@@ -236,8 +249,25 @@ class Network:
 
 
 def spelt_out(network: Network) -> Network:
-    """The same network with every perceptron that its file will have: no output is inverted."""
+    """The same network with every perceptron and every number that its file will have.
+
+    Whatever becomes a result comes through here, so every gate of a result keeps the tolerance.
+    """
+    network = legalised(network)
+    if network.limits.tolerance is None:
+        return network
+    for at, gate in enumerate(network.gates):
+        rule = network.limits.built(gate.rule)
+        assert isinstance(rule, IntegerRule), "the limits must admit a NOR"
+        network.gates[at] = Gate.at((node - 1 for node in gate.reads), *rule)
+    return network.only(sorted(network.cone(network.outputs)))
+
+
+def legalised(network: Network) -> Network:
+    """The same function with no output inverted, and only gates that the limits admit."""
     network = _upright(network)
+    if network.limits.tolerance is not None:
+        network = _repaired(_with_easier_polarities(network))
     levels = network.levels()
     network = network.only(
         sorted(
@@ -271,8 +301,69 @@ def _upright(network: Network) -> Network:
         if {literal_of(node), literal_of(node, 1)} & outputs:
             invert = literal_of(node) not in outputs
         else:
-            invert = (sum(gate.weights), *gate.weights, 0)[:2] < (0, 0)
+            is_negative = (sum(gate.weights), *gate.weights, 0)[:2] < (0, 0)
+            invert = is_negative and network.limits.tolerance is None
         return result.append(gate.inverted() if invert else gate) ^ invert
+
+    return network.rebuilt(dict(network.numbered()), copy)
+
+
+def _strain(gate: Gate) -> int:
+    """The further a threshold is from 0, the larger the sums that must be told apart."""
+    return abs(2 * gate.threshold - 1)
+
+
+def _with_easier_polarities(network: Network) -> Network:
+    """Invert the hidden gates that a gate too weak reads, where that harms no other reader."""
+    gates, admit = dict(network.numbered()), network.limits.admit
+    outputs, readers = set(map(node_of, network.outputs)), defaultdict(list)
+    for node, gate in gates.items():
+        for read in gate.reads:
+            readers[read].append(node)
+    for node in gates:
+        for read in gates[node].reads:
+            if admit(gates[node].rule):
+                break
+            if read not in gates or read in outputs:
+                continue
+            if _strain(gates[node].with_read_inverted(read, read)) < _strain(gates[node]):
+                new = {k: gates[k].with_read_inverted(read, read) for k in readers[read]}
+                if all(admit(gate.rule) or not admit(gates[k].rule) for k, gate in new.items()):
+                    gates.update(new | {read: gates[read].inverted()})
+    result = Network(network.input_count, network.limits, gates.values())
+    result.outputs = network.outputs
+    return result
+
+
+def _repaired(network: Network) -> Network:
+    """A gate that is still too weak reads through inverters, or else is split into ANDs."""
+    admit = network.limits.admit
+
+    def with_inverters(result: Network, gate: Gate) -> Gate:
+        for read in gate.reads:
+            if admit(gate.rule):
+                break
+            if _strain(gate.with_read_inverted(read, read)) <= _strain(gate):
+                inverse = result.add([(literal_of(read, 1), 1)], 1)
+                gate = gate.with_read_inverted(read, node_of(inverse))
+        return gate
+
+    def copy(result: Network, node: int, literals: dict[int, int]) -> int:
+        gate = network.gate(node).reading(literals)
+        if admit((eased := with_inverters(result, gate)).rule):
+            return result.append(eased)
+        logic, root = rule_logic(gate.rule)
+        parts = dict(enumerate([FALSE, *map(literal_of, gate.reads)]))
+
+        def both(a: int, b: int) -> int:
+            return result.append(with_inverters(result, Gate.of([(a, 1), (b, 1)], 2)))
+
+        for part in logic.cone([root]):
+            a, b = value_of(logic.left[part], parts), value_of(logic.right[part], parts)
+            is_xor = logic.is_xor[part]
+            parts[part] = both(both(a, b) ^ 1, both(a ^ 1, b ^ 1) ^ 1) if is_xor else both(a, b)
+        top = result.gate(node_of(value_of(root, parts)))
+        return result.append(top.inverted() if is_inverted(root) else top)
 
     return network.rebuilt(dict(network.numbered()), copy)
 

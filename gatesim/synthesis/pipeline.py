@@ -13,13 +13,16 @@ from gatesim.model.delays import restore_delays
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
+from gatesim.perceptron import IntegerRule
+from gatesim.prove.gate_tolerance import tolerates
 from gatesim.prove.provers import find_difference
 from gatesim.support.deadline import Deadline, OutOfTime, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
+from gatesim.support.numbers import share_text
 from gatesim.synthesis.exact.plan import TableSearch
 from gatesim.synthesis.exact.table import Core, Table, has_small_table, targets_of
 from gatesim.synthesis.limits import Budget, Goal, Limits
-from gatesim.synthesis.network import Network, netlist_of, spelt_out
+from gatesim.synthesis.network import Network, legalised, netlist_of, spelt_out
 from gatesim.synthesis.report import NoCircuitError, Report, Stop
 from gatesim.synthesis.smallest_weights import WeightMinimiser
 
@@ -47,6 +50,7 @@ def synthesize(
     With no `timeout`, the search of a table has `TABLE_SECONDS`, mapping runs to its end, and the
     last proof has `PROOF_SECONDS`.
     """
+    _refuse_unless_a_gate_fits(specification, limits)
     job = _Job(specification, limits, goal, timeout, effort, progress)
     try:
         job.run()
@@ -173,7 +177,7 @@ class _Job:
 
         if is_source:
             self.keeper.offer_source(written := as_written(wiring, self.limits))
-            if len(written.gates) <= 1:
+            if len(written.gates) <= 1 and all(self.limits.admit(g.rule) for g in written.gates):
                 return
         report(0, 1)
         for network in map_netlist(wiring, self.limits, self.goal, report, self.effort):
@@ -196,6 +200,7 @@ class _Job:
             lower_bound=bound,
             shallowest=self.goal is Goal.DEPTH and is_shallowest,
             delays=len(cuts),
+            tolerance=limits.tolerance,
         )
         return restore_delays(wiring.netlist, cuts), report
 
@@ -235,6 +240,8 @@ class _Job:
             if can_reach and _may_need_more(limits.max_weight, min(wires, limits.max_fan_in)):
                 options.append("--max-weight")
         advice = "raise " + " or ".join(options)
+        if limits.tolerance is not None:
+            advice = f"{advice}, or lower --tolerance" if options else "lower --tolerance"
         if limits.layered and not is_one_level:
             advice += ", or leave out --layered"
         return advice
@@ -265,13 +272,15 @@ class Keeper:
 
     def offer(self, network: Network) -> None:
         """Keep a circuit if it is within the limits, unless the best so far costs less."""
+        if self.limits.tolerance is not None:
+            network = legalised(network)
         depth = network.depth
         self.least_depth_seen = min(depth, self.least_depth_seen or depth)
         # Inverters for the outputs can only add to the cost.
         if self.limits.excess(depth) or not self._beats_best(network):
             return
         network = spelt_out(network)
-        if self._beats_best(network):
+        if network.keeps(self.limits) and self._beats_best(network):
             self.take(network)
             spare = _PROVING_SHARE * (time.monotonic() - self._started) - self._proving_seconds
             if self.proved is None and not self._proving_seconds:
@@ -305,7 +314,11 @@ class Keeper:
         wiring = flatten(netlist_of(self.best, self.specification.netlist))
         outcome = find_difference(wiring, self.specification, timeout=timeout, progress=progress)
         self._proving_seconds += time.monotonic() - started
-        if outcome.holds is False or not self.best.keeps(self.limits):
+        error = self.limits.tolerance
+        is_weak = error is not None and not all(
+            tolerates(gate, error) for gate in set(wiring.perceptrons)
+        )
+        if outcome.holds is False or is_weak or not self.best.keeps(self.limits):
             raise RuntimeError("synthesis made a wrong circuit, which is a fault in gatesim")
         if outcome.holds:
             self.proved, self.is_best_proved = wiring, True
@@ -323,9 +336,32 @@ def _core_of(wiring: Wiring, limits: Limits) -> Core | None:
     return None
 
 
-def _distinct_outputs(wiring: Wiring) -> int:
+def _refuse_unless_a_gate_fits(wiring: Wiring, limits: Limits) -> None:
+    """A NOR tolerates the most for its weights, and any function can be built from NORs.
+
+    For one wire to tip any gate, its weight must be above (1 + t) / (1 - t).
+    """
+    error = limits.tolerance
+    is_wiring = all(node < wiring.input_count or not wiring.fan_in(node) for node in wiring.outputs)
+    if error is None or is_wiring or limits.admit(IntegerRule((-1, -1), 0)):
+        return
+    least = math.inf if error == 1 else (1 + error) // (1 - error) + 1
+    message = f"no gate tolerates {share_text(error)}"
+    advice = "lower --tolerance"
+    if limits.max_weight < least < math.inf:
+        message += f" with weights up to {limits.max_weight:,}"
+        advice = f"raise --max-weight to {least:,} or more, or {advice}"
+    elif least < math.inf:
+        message = f"no gate was found that tolerates {share_text(error)}"
+    failure = NoCircuitError(message, help=advice)
+    failure.proved = limits.max_weight < least and _distinct_outputs(wiring, constants=False) > 0
+    raise failure
+
+
+def _distinct_outputs(wiring: Wiring, constants: bool = True) -> int:
     """Outputs that differ from each other and from every input on some rows need a gate each."""
     rng, ones = random.Random(0), all_ones(_SAMPLE_WIDTH)
     inputs = [rng.getrandbits(ones.bit_length()) for _ in range(wiring.input_count)]
     pairs = zip(targets_of(wiring, inputs, ones), wiring.dont_cares, strict=True)
-    return len({target.on for target, dont_care in pairs if dont_care is None} - set(inputs))
+    columns = {target.on for target, dont_care in pairs if dont_care is None} - set(inputs)
+    return len(columns if constants else columns - {0, ones})

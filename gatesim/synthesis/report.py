@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from gatesim.model.wiring import Wiring
 from gatesim.support.errors import GatesimError, counted
+from gatesim.support.numbers import Number, share_text
 from gatesim.synthesis.limits import Limits
 
 Stop = Literal["timeout", "interrupt"]
@@ -35,6 +36,7 @@ class Report(NamedTuple):
     total_weight: int = 0
     shallowest: bool = False  # whether it is proved that no circuit has fewer levels
     delays: int = 0  # with any, each claim is about the logic between them
+    tolerance: Number | None = None  # that every gate was asked to have, and is proved to
 
     @classmethod
     def of(cls, wiring: Wiring, stopped_by: Stop | None) -> Report:
@@ -48,8 +50,9 @@ class Report(NamedTuple):
         return self.gates == self.lower_bound
 
     def as_dict(self) -> dict[str, object]:
-        limits = self.limits and self.limits._asdict()
-        return {**self._asdict(), "limits": limits, "minimal": self.minimal}
+        share = {"tolerance": None if self.tolerance is None else float(self.tolerance)}
+        limits = self.limits and self.limits._asdict() | share
+        return {**self._asdict(), **share, "limits": limits, "minimal": self.minimal}
 
     def __str__(self) -> str:
         lines = [
@@ -58,6 +61,8 @@ class Report(NamedTuple):
             f"{counted(self.connections, 'connection')}, total weight {self.total_weight:,}",
             "proved equal to the specification",
         ]
+        if self.tolerance is not None:
+            lines.append(f"proved that every gate tolerates {share_text(self.tolerance)}")
         if self.delays:
             lines.append(f"{counted(self.delays, 'delay')} kept, with the same next values")
         if self.shallowest:

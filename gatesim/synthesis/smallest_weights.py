@@ -13,11 +13,16 @@ from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Gate as GatePart
 from gatesim.model.netlist import Instance, Netlist, Part
 from gatesim.model.wiring import Wiring
-from gatesim.perceptron import IntegerRule, Perceptron
+from gatesim.perceptron import BINARY, IntegerRule, Perceptron
+from gatesim.prove.gate_tolerance import tolerates
+from gatesim.prove.tolerance import built_gates
 from gatesim.support.deadline import Deadline, Progress
+from gatesim.support.errors import listed, note
+from gatesim.support.numbers import Number, share_text
 from gatesim.synthesis.limits import Limits
 from gatesim.synthesis.network import Gate, Network
-from gatesim.synthesis.report import Report, Stop
+from gatesim.synthesis.report import NoCircuitError, Report, Stop
+from gatesim.synthesis.tolerant_weights import ANY_WEIGHT, Unfit, tolerant_gate
 
 _MOST_TABULATED = 10
 
@@ -70,6 +75,9 @@ class WeightMinimiser:
         return minimised(rule)
 
     def network(self, network: Network) -> Network:
+        if network.limits.tolerance is not None:
+            return network  # whose weights are already as small as that allows
+
         def copy(result: Network, node: int, _: object) -> int:
             reads, weights, threshold = network.gate(node)
             weights, threshold = self.rule(IntegerRule(weights, threshold))
@@ -80,9 +88,11 @@ class WeightMinimiser:
 
     def within(self, wiring: Wiring, limits: Limits) -> Wiring:
         """Trained weights are large as integers. Small ones may keep a gate from being split."""
-        netlist = _reweighted(
-            wiring.netlist, lambda rule: rule if limits.allow(rule.weights) else self.rule(rule)
-        )
+
+        def lighter(gate: Perceptron) -> Perceptron:
+            return gate if limits.allow(gate.rule.weights) else _lighter(gate, self.rule(gate.rule))
+
+        netlist = _reweighted(wiring.netlist, lighter)
         return wiring if netlist is wiring.netlist else flatten(netlist)
 
 
@@ -93,39 +103,94 @@ def with_smallest_weights(
     minimiser = WeightMinimiser(Deadline(timeout), progress)
     stopped_by: Stop | None = None
 
-    def lighten(rule: IntegerRule) -> IntegerRule:
+    def lighter(gate: Perceptron) -> Perceptron:
         nonlocal stopped_by
         try:
-            return rule if stopped_by else minimiser.rule(rule)
+            return _lighter(gate, gate.rule if stopped_by else minimiser.rule(gate.rule))
         except KeyboardInterrupt:
             stopped_by = "interrupt"
-            return rule
+            return _lighter(gate, gate.rule)
 
-    netlist = _reweighted(netlist, lighten)
+    netlist = _reweighted(netlist, lighter)
     stopped_by = stopped_by or ("timeout" if minimiser.is_cut_short else None)
     return netlist, Report.of(flatten(netlist), stopped_by)
 
 
-def _reweighted(netlist: Netlist, lighten: Callable[[IntegerRule], IntegerRule]) -> Netlist:
-    """The same wires, sub-circuits and claims, with new numbers in the gates that gain by it."""
+def with_tolerant_weights(
+    netlist: Netlist, error: Number, max_weight: int | None, timeout: float | None
+) -> tuple[Netlist, Report]:
+    """Each gate keeps its function, with whole numbers that tolerate the error."""
+    deadline, most = Deadline(timeout), max_weight or ANY_WEIGHT
 
     @cache
-    def replacement(old: Perceptron) -> Perceptron | None:
-        weights, threshold = lighten(old.rule)
-        if weights == old.weights:
-            return None
-        return Perceptron(weights, threshold=threshold).restated(old.levels)
+    def fitted(gate: Perceptron) -> Perceptron | Unfit:
+        if not gate.weights:
+            return gate
+        # Wires that are alike share a weight in the fit, and the smallest weights show which are.
+        rule = minimised(gate.rule) if len(gate.weights) <= _MOST_TABULATED else gate.rule
+        return tolerant_gate(rule, error, most, gate.levels, deadline)
+
+    def tolerant(gate: Perceptron) -> Perceptron:
+        return gate if isinstance(found := fitted(gate), Unfit) else found
+
+    source = flatten(netlist)
+    gates = {node: source.gates[node - source.input_count] for node in built_gates(source)}
+    for reason in Unfit:
+        if nodes := [node for node, gate in gates.items() if fitted(gate.perceptron) is reason]:
+            raise _unfit_error(source, nodes, reason, error, most)
+    netlist = _reweighted(netlist, tolerant)
+    wiring = flatten(netlist)
+    if not all(tolerates(gate, error) for gate in set(map(wiring.perceptron, gates))):
+        raise RuntimeError("synthesis made a wrong circuit, which is a fault in gatesim")
+    if any(gate.levels != BINARY for gate in wiring.perceptrons):
+        note("this tolerance is for wires of -1 and +1, which only a YAML file keeps")
+    return netlist, Report.of(wiring, None)._replace(tolerance=error)
+
+
+def _unfit_error(
+    wiring: Wiring, nodes: list[int], reason: Unfit, error: Number, max_weight: int
+) -> NoCircuitError:
+    goal = f"let gate '{wiring.names[nodes[0]]}' tolerate {share_text(error)}"
+    advice = "lower --tolerance, or leave out --weights-only"
+    if reason is Unfit.IMPOSSIBLE:
+        message = f"no weights {goal}"
+    elif reason is Unfit.TOO_HEAVY:
+        message = f"no weights up to {max_weight:,} were found that {goal}, but larger ones do"
+        advice = f"raise --max-weight, {advice}"
+    else:
+        message = f"no weights were found that {goal}"
+    if nodes[1:]:
+        message += f"; the same goes for {listed(wiring.names[node] for node in nodes[1:])}"
+    failure = NoCircuitError(message, wiring.locate(nodes[0]), advice)
+    failure.proved = reason is Unfit.IMPOSSIBLE
+    return failure
+
+
+def _lighter(gate: Perceptron, rule: IntegerRule) -> Perceptron:
+    """The gate as it was written, unless the rule has other weights."""
+    if rule.weights == gate.weights:
+        return gate
+    return Perceptron(rule.weights, threshold=rule.threshold).restated(gate.levels)
+
+
+def _reweighted(netlist: Netlist, change: Callable[[Perceptron], Perceptron]) -> Netlist:
+    """The same wires, sub-circuits and claims, with new numbers in some gates."""
+    replacement = cache(change)
 
     def part_of(part: Part) -> Part:
         if isinstance(part, Instance):
             return part._replace(definition=netlist_of(part.definition))
-        if isinstance(part, GatePart) and (new := replacement(part.perceptron)):
-            return part._replace(perceptron=new, kind="")
+        if isinstance(part, GatePart) and replacement(part.perceptron) != part.perceptron:
+            return part._replace(perceptron=replacement(part.perceptron), kind="")
         return part
 
     @cache
     def netlist_of(old: Netlist) -> Netlist:
         parts = tuple(map(part_of, old.parts))
-        return old if parts == old.parts else replace(old, parts=parts)
+        if parts == old.parts:
+            return old
+        # A file would hold a stock circuit by its name alone.
+        name = f"tolerant_{old.name.lower()}" if old.stock and old is not netlist else old.name
+        return replace(old, name=name, parts=parts, stock=False)
 
     return netlist_of(netlist)

@@ -11,6 +11,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from ctypes import CFUNCTYPE, c_int64, c_void_p, cast
 from functools import partial
 from itertools import accumulate, pairwise
 from math import log
@@ -22,6 +23,7 @@ import numpy as np
 from gatesim.logic.graph import node_of
 from gatesim.logic.truth import all_ones
 from gatesim.model.wiring import Wiring
+from gatesim.perceptron import IntegerRule
 from gatesim.simulate.packing import packed_columns
 from gatesim.support.deadline import Progress
 from gatesim.support.jit import compiled
@@ -30,9 +32,11 @@ from gatesim.synthesis.annealing.region import (
     MOST_READS,
     MOST_SAVED,
     Region,
+    are_readers_admitted,
     chance,
     draw,
     has_free_nodes,
+    invert,
     is_late,
     is_removable,
     link_all,
@@ -57,7 +61,7 @@ from gatesim.synthesis.annealing.window import (
 )
 from gatesim.synthesis.exact.table import has_small_table, targets_of
 from gatesim.synthesis.limits import Limits
-from gatesim.synthesis.network import Gate, Network
+from gatesim.synthesis.network import Gate, Network, legalised
 from gatesim.synthesis.records import allocate
 
 _FEWEST_LEAVES = 7
@@ -72,6 +76,7 @@ _BANNING = 0.7
 _PROPOSING_TO_RESHAPE = 0.15
 _ADVANCING = 0.6  # of a late gate
 
+_STRAIN_COST = 0.15
 _PROPOSALS = 3
 _PROPOSALS_TO_ADVANCE = 6
 _LOOKS_FOR_LATE = 12
@@ -123,6 +128,8 @@ def _move(region: Region, window: Window, program: Program, cares: Any, gate: in
     region.work += 20
     region.saved_count = 0
     allowance = 1e-6 - region.temperature * log(1 - chance(region))
+    if region.admit and is_removable(region, gate):
+        _try_inverted(region, window, gate, allowance)
     readers = inner_fan_out(region, window, gate)
     removing = _REMOVING if readers == region.fan_out[gate] else _REMOVING_IN_PART
     if region.depth_cost > 0 and is_late(region, gate) and chance(region) < _ADVANCING:
@@ -131,6 +138,16 @@ def _move(region: Region, window: Window, program: Program, cares: Any, gate: in
         remove(region, window, program, cares, gate, allowance)
     elif chance(region) < _RESHAPING:
         reshape(region, window, program, cares, gate, allowance)
+
+
+def _try_inverted(region: Region, window: Window, gate: int, allowance: float) -> None:
+    """Under a tolerance, a wire's polarity decides which gates can read it."""
+    region.work += 20 + 10 * region.fan_out[gate]
+    if _STRAIN_COST * invert(region, gate) > allowance or not are_readers_admitted(region, gate):
+        invert(region, gate)
+        return
+    for place in range(window.table[gate], window.table[gate] + window.words):
+        window.store[place] = ~window.store[place]
 
 
 def remove(
@@ -265,6 +282,8 @@ class Annealer:
 
     def round(self, network: Network, settings: Settings, work: int) -> Network:
         """The network after each thread has done so much work on it."""
+        if network.limits.tolerance is not None:
+            network = legalised(network).cleaned_up(self._random)
         size = len(network.gates)
         is_sliced = size > (_MOST_UNSLICED_GATES if self._has_tables else _LEAST_SLICED_GATES)
         if is_sliced:
@@ -349,6 +368,15 @@ def _search_slice(
     cares: Any,
 ) -> Slice:
     region = region_of(part, timing, settings, limits, seed)
+    fan_ins, weights, biases = region.fan_in, region.weights, region.bias
+
+    @CFUNCTYPE(c_int64, c_int64)  # type: ignore[untyped-decorator]
+    def admit(gate: int) -> bool:
+        own = sorted(weights[gate, : fan_ins[gate]].tolist())
+        return limits.admit(IntegerRule(tuple(own), -int(biases[gate])))
+
+    if limits.tolerance is not None:
+        region.admit = cast(admit, c_void_p).value or 0
     _anneal(region, allocate(Window), allocate(Program), cares, work)
     return part._replace(gates=gates_of(region, part))
 

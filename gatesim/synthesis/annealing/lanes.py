@@ -68,6 +68,11 @@ def _first_row(builder: Any, word: Any) -> Any:
     return builder.cttz(word, ir.IntType(1)(0))
 
 
+def _call(builder: Any, address: Any, argument: Any) -> Any:
+    function = ir.FunctionType(argument.type, [argument.type])
+    return builder.call(builder.inttoptr(address, function.as_pointer()), [argument])
+
+
 spread: Callable[[int], Lanes] = _instruction(_LANES(_INT), _spread)
 """The same sum on every row."""
 
@@ -82,3 +87,6 @@ lane: Callable[[Lanes, int], int] = _instruction(_INT(_LANES, _INT), _lane)
 
 first_row: Callable[[int], int] = _instruction(_INT(_INT), _first_row)
 """The first row on which a word is 1."""
+
+call: Callable[[int, int], int] = _instruction(_INT(_INT, _INT), _call)
+"""Call the C function at an address, which is how compiled code asks Python a question."""

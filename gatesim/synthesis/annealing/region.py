@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from gatesim.synthesis.annealing.lanes import call
 from gatesim.synthesis.limits import ANY_DEPTH
 
 MOST_NODES = 8192
@@ -12,6 +13,7 @@ SPARE = MOST_NODES - 1  # a gate that is wired to nothing; the saved gates lie j
 NO_EDGE = -1
 LEVEL, REQUIRED = range(2)
 _MODULUS = 2**31 - 1
+_VERDICTS = 1 << 16
 
 
 class Region:
@@ -29,6 +31,8 @@ class Region:
     temperature: float
     read_cost: float  # a gate costs 1
     depth_cost: float  # the gates that it is worth to make a late gate one level earlier
+    admit: int  # under a tolerance, the address of the function that tests a gate; else 0
+    verdicts: Annotated[Any, int, _VERDICTS]  # its answers, each below a hash of the gate
     seed: int
     work: int  # roughly proportional to time, but the same on every machine
     fan_in: Annotated[Any, int, MOST_NODES]
@@ -62,6 +66,42 @@ def draw(region: Region, count: int) -> int:
 
 def chance(region: Region) -> float:
     return draw(region, 1 << 20) / (1 << 20)
+
+
+def is_admitted(region: Region, gate: int) -> bool:
+    """Whether a gate keeps the tolerance. `spelt_out` asks again, so hashes may clash."""
+    if not region.admit:
+        return True
+    key = (region.bias[gate] + (1 << 20)) * 48271 % _MODULUS
+    for k in range(region.fan_in[gate]):
+        key = key * (region.weights[gate, k] + 1_234_567_891) % _MODULUS
+    place = key % _VERDICTS
+    if region.verdicts[place] >> 1 != key:
+        region.verdicts[place] = key << 1 | call(region.admit, gate)
+    return bool(region.verdicts[place] & 1)
+
+
+def invert(region: Region, gate: int) -> int:
+    """Invert a gate, with its readers making up for it. Returns how their strain has grown."""
+    for k in range(region.fan_in[gate]):
+        region.weights[gate, k] = -region.weights[gate, k]
+    region.bias[gate] = -1 - region.bias[gate]
+    growth, edge = 0, region.first_edge[gate]
+    while edge != NO_EDGE:
+        reader, k = edge // MOST_READS, edge % MOST_READS
+        growth -= abs(2 * region.bias[reader] + 1)
+        region.bias[reader] += region.weights[reader, k]
+        region.weights[reader, k] = -region.weights[reader, k]
+        growth += abs(2 * region.bias[reader] + 1)
+        edge = region.next_edge[edge]
+    return growth
+
+
+def are_readers_admitted(region: Region, gate: int) -> bool:
+    edge = region.first_edge[gate]
+    while edge != NO_EDGE and is_admitted(region, edge // MOST_READS):
+        edge = region.next_edge[edge]
+    return bool(edge == NO_EDGE)
 
 
 def link(region: Region, gate: int) -> None:

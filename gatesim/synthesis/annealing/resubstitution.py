@@ -16,6 +16,7 @@ from gatesim.synthesis.annealing.region import (
     copy_gate,
     draw,
     drop_if_unused,
+    is_admitted,
     is_late,
     is_removable,
     level_after,
@@ -76,7 +77,7 @@ def resubstitute(
     for _ in range(request.proposals if existing > 2 else 0):
         propose(region, window, program, target, request.banned, existing)
     cost = _cost(region, window, target) if find_gate(region, window, program, target) else inf
-    if cost <= budget and _agrees_on_care_set(region, window, target):
+    if cost <= budget and _agrees_on_care_set(region, window, target) and _is_built(region, window):
         adopt_table(window, window.table[SPARE])
         size += _replace(region, window, target)
     else:
@@ -183,6 +184,15 @@ def _agrees_on_care_set(region: Region, window: Window, target: int) -> bool:
     for word in range(window.words):
         wrong |= (window.store[old + word] ^ window.store[new + word]) & window.care[word]
     return wrong == 0
+
+
+def _is_built(region: Region, window: Window) -> bool:
+    """Whether the spare gate, and each proposal that it reads, keeps the tolerance."""
+    for k in range(region.fan_in[SPARE]):
+        node = region.reads[SPARE, k]
+        if not is_inside(window, node) and not is_admitted(region, node):
+            return False
+    return is_admitted(region, SPARE)
 
 
 def _replace(region: Region, window: Window, target: int) -> int:

@@ -167,7 +167,7 @@ class Encoding:
         self.values: list[Sequence[int]] = []  # by gate, then by position in `rows`
         for slot in self.slots:
             self.values.append(self._values(slot))
-        self._serve_outputs(limits.layered)
+        self._serve_outputs(limits.layered, inverts_freely=limits.tolerance is None)
         self._order_interchangeable_inputs()
         if depth is not None and depth < len(layout):
             self._limit_depth(depth)
@@ -211,8 +211,8 @@ class Encoding:
                 self.formula.clauses += (*otherwise, -entry, value), (*otherwise, entry, -value)
         return values
 
-    def _serve_outputs(self, layered: bool) -> None:
-        """Some gate is each output. Inverting a hidden gate is free, which settles its polarity."""
+    def _serve_outputs(self, layered: bool, inverts_freely: bool) -> None:
+        """Some gate is each output. A hidden gate that inverts freely has a set polarity."""
         formula, targets = self.formula, self.table.targets
         roles: list[list[int]] = [[] for _ in self.slots]
         first = len(self.slots) - 1 if len(targets) == 1 else 0
@@ -228,7 +228,7 @@ class Encoding:
                         formula.add(-serves, value if target.on >> row & 1 else -value)
         last = self.slots[-1]
         for node, negative in zip(last.sources, last.negative, strict=True):
-            if node >= self.table.width:
+            if node >= self.table.width and inverts_freely:
                 formula.add(-negative, *roles[node - self.table.width])
 
     def _order_interchangeable_inputs(self) -> None:
@@ -287,6 +287,17 @@ class Encoding:
         # Any circuit can be listed level by level.
         for earlier, later in pairwise(levels):
             formula.clauses += zip((-step for step in earlier.steps), later.steps, strict=True)
+
+    def forbid(self, gate: Gate) -> None:
+        """No slot may give this gate's function, or its inverse, while its other sources are 0."""
+        for slot in self.slots:
+            if all(node - 1 in slot.sources for node in gate.reads):
+                bits = [1 << slot.sources.index(node - 1) for node in gate.reads]
+                entries = [
+                    slot.fires[pattern] * (1 - 2 * gate.rule.fires(pattern & bit for bit in bits))
+                    for pattern in _subsets(sum(bits))
+                ]
+                self.formula.clauses += entries, [-entry for entry in entries]
 
     def weights_within(self, largest: int) -> list[int]:
         """The literals that narrow the weights of `require_weights`."""

@@ -20,7 +20,8 @@ from gatesim.synthesis.exact.table import (
     needs_hidden_gate,
 )
 from gatesim.synthesis.limits import Budget, Limits
-from gatesim.synthesis.network import Network, spelt_out
+from gatesim.synthesis.network import Gate, Network, spelt_out
+from gatesim.synthesis.smallest_weights import minimised
 
 if TYPE_CHECKING:
     from gatesim.synthesis.exact.constructions import Fitter
@@ -56,7 +57,8 @@ class Gap:
         if network is None or self.limits.excess(network.depth):
             return
         network = spelt_out(network)
-        if self.best is None or network.rank() < self.best.rank():
+        is_better = self.best is None or network.rank() < self.best.rank()
+        if is_better and network.keeps(self.limits):  # a tolerance may have added levels
             self._found(network)
             self.best = network
 
@@ -134,7 +136,9 @@ class TableSearch(Gap):
         """The gates come first, then the depth, then the weights."""
         self._solve_from_above()
         self._lower_depth()
-        self._lower_weights()
+        if self.limits.tolerance is None:
+            self._refit_weights()
+        self._solve_for_weights()
 
     def _solve_if_tiny(self) -> None:
         if self.table.width <= _SAT_FIRST_WIDTH:
@@ -214,14 +218,21 @@ class TableSearch(Gap):
             if self.best is best:
                 break
 
-    def _lower_weights(self) -> None:
+    def _refit_weights(self) -> None:
         if self.best and self._is_searched_locally(self.best):
             self._offer_all(self._local.lighter(self.best), _POLISH)
         if self.best and "_fitter" in vars(self):
             self._offer_all(self._fitter.lighter(self.best), _POLISH)
-        if self.best and self.table.width <= _SAT_WIDTH:
-            is_easy = self.table.width <= _EASY_SAT_WIDTH
-            self.offer(self._sat.lighter(self.best, _POLISH if is_easy else _SHORT_SAT))
+
+    def _solve_for_weights(self) -> None:
+        best = self.best
+        if best is None or self.table.width > _SAT_WIDTH:
+            return
+        if self.limits.tolerance is not None:  # the solver spells out functions' least weights
+            gates = (Gate.at((k - 1 for k in g.reads), *minimised(g.rule)) for g in best.gates)
+            best = self.table.network(gates, self.limits)
+        is_easy = self.table.width <= _EASY_SAT_WIDTH
+        self.offer(self._sat.lighter(best, _POLISH if is_easy else _SHORT_SAT))
 
     def _solve_from_below(self, allowance: float) -> None:
         while not self.is_settled and self._solve(self.lower_bound, allowance):

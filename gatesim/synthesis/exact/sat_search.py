@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
+from gatesim.logic.graph import FALSE, literal_of
 from gatesim.prove.solver import Solver
 from gatesim.synthesis.exact.encoding import (
     Encoding,
@@ -16,7 +17,8 @@ from gatesim.synthesis.exact.encoding import (
 )
 from gatesim.synthesis.exact.table import Table
 from gatesim.synthesis.limits import Budget, Limits
-from gatesim.synthesis.network import Network
+from gatesim.synthesis.network import Gate, Network
+from gatesim.synthesis.tolerant_weights import Unfit
 
 Answer = Network | Literal[False] | None
 """A circuit, False if it is proved that there is none, or None if the question stays open."""
@@ -31,6 +33,7 @@ _LONGEST_COMPARISON = 4
 _CLAUSES_PER_UNIT = 1_000_000
 _MOST_CLAUSES = 1_500_000
 _CONFLICTS_PER_ROUND = 600
+_MOST_REFINEMENTS, _WORK_OF_A_FIT = 200, 1e-3
 
 
 class SatSearch:
@@ -148,6 +151,24 @@ class _Inquiry:
         self.size = 0
 
     def ask(self, assumptions: Sequence[int] = ()) -> Answer:
+        """Under a tolerance, each gate of a model that fails it is forbidden, and we ask again."""
+        is_exact = True
+        for _ in range(_MOST_REFINEMENTS):
+            if not self._solve(assumptions):
+                return False if is_exact else None
+            gates = self.encoding.gates({literal for literal in self.solver.model() if literal > 0})
+            if not gates:
+                break
+            network = self.encoding.table.network(gates, self.limits)
+            weak = [gate for gate in gates if isinstance(self.limits.built(gate.rule), Unfit)]
+            if not weak:
+                return network
+            for gate in map(self._weak_part, weak):
+                is_exact &= self.limits.built(gate.rule) is Unfit.IMPOSSIBLE
+                self.encoding.forbid(gate)
+        return None
+
+    def _solve(self, assumptions: Sequence[int]) -> bool:
         budget, clauses = self.budget, self.encoding.formula.clauses
         self.size += len(clauses)
         self.solver.add_clauses(clauses)
@@ -155,7 +176,14 @@ class _Inquiry:
         clauses.clear()
         while (verdict := self.solver.solve(assumptions, conflicts=_CONFLICTS_PER_ROUND)) is None:
             budget.spend(_CONFLICTS_PER_ROUND * (5e-5 + 1.2e-9 * self.size))
-        if not verdict:
-            return False
-        gates = self.encoding.gates({literal for literal in self.solver.model() if literal > 0})
-        return self.encoding.table.network(gates, self.limits) if gates else None
+        return verdict
+
+    def _weak_part(self, gate: Gate) -> Gate:
+        """As few of its wires as still fail. Holding a wire at 0 never lowers a tolerance."""
+        reason = self.limits.built(gate.rule)
+        for node in gate.reads:
+            self.budget.spend(_WORK_OF_A_FIT + 2e-8 * self.size)
+            part = gate.reading({k: literal_of(k) for k in gate.reads} | {node: FALSE})
+            if self.limits.built(part.rule) is reason:
+                gate = part
+        return gate

@@ -203,7 +203,9 @@ def _take_in(network: Network, reader: int, node: int) -> int:
                 rest = [term for term in terms if term[0] != literal], threshold - weight
                 both = _conjunction(rest, _form(network, literal))
                 if both and _fits(both, network.limits):
-                    return network.add(*both) ^ inverted
+                    if inverted:  # the reader keeps its polarity, which a tolerance may need
+                        both = [(k, -w) for k, w in both[0]], 1 - both[1]
+                    return network.add(*both)
     return reader
 
 
@@ -228,4 +230,6 @@ def _fits(form: _Form, limits: Limits) -> bool:
     weights: Counter[int] = Counter()
     for literal, weight in form[0]:
         weights[node_of(literal)] += weight
-    return limits.allow(list(weights.values()))
+    if not limits.allow(list(weights.values())):
+        return False
+    return limits.tolerance is None or limits.admit(Gate.of(*form).saturated().rule)
