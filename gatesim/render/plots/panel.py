@@ -36,7 +36,7 @@ LINE_COLOURS = (INK, "#1b8a4c", "#8a3fb8", "#8c5a2b", "#0b8793", "#c2308f", "#7d
 _UNNAMED = "#5b6775"
 _HALO = [withStroke(linewidth=3, foreground="white")]
 _AS_OFFSET = {"textcoords": "offset points", "annotation_clip": False, "in_layout": False}
-_LONGEST_KEYS_SIDE_BY_SIDE = 60
+_LONGEST_KEYS_SIDE_BY_SIDE, _LONGEST_SHARED_LINE = 60, 16
 
 # Labels are placed in points, from the panel's lower left corner.
 _SIDE = 72 * SIDE
@@ -84,6 +84,7 @@ class Panel:
         self._captions: list[tuple[Floats, str, str]] = []
         self._strokes: list[tuple[Stroke, Floats]] = []
         self._low, self._high = np.array([across.low, up.low]), np.array([across.high, up.high])
+        axes.locator_params(axis="x", nbins=5)
         for letter, axis in (("x", across), ("y", up)):
             axes.set(**{f"{letter}label": axis.name, f"{letter}lim": (axis.low, axis.high)})
             if axis.levels:
@@ -160,9 +161,8 @@ class Panel:
             groups.setdefault(next(near, at), []).append(name)
         for at, shared in groups.items():
             if ((spots[at] >= 0) & (spots[at] <= _SIDE)).all():
-                lines = (shared[k : k + 2] for k in range(0, len(shared), 2))
-                is_long = sum(map(len, shared)) > 24
-                text = "\n".join(map(between.join, lines)) if is_long else between.join(shared)
+                is_long = sum(map(len, shared)) > _LONGEST_SHARED_LINE
+                text = ("\n" if is_long else between).join(shared)
                 self._captions.append((places[at], text, colour))
 
     def keep_clear(self, places: Floats, radius: float) -> None:

@@ -59,6 +59,7 @@ class Space:
             self._places = np.column_stack((data.floats, np.where(data.labels, 1, off)))
         share = 0.1 if not data.levels or data.width == 3 else 0.3
         self._low, self._high = padded(low, high, share)
+        axes.locator_params(axis="x", nbins=5)
         for at, axis in enumerate("xyz"[: len(names)]):
             limits = self._low[at], self._high[at]
             axes.set(**{f"{axis}label": label(names[at]), f"{axis}lim": limits})
