@@ -26,6 +26,8 @@ COMMANDS = [
     "plot xor -o xor_plane.png",
     "plot triangle -o triangle.png",
     "train AND --inputs a,b --plot and_training.png",
+    "train AND --init 0.3,-0.2,-0.4 --rate 0.2 --fixed-bias --plot and_updates.png"
+    " --show weights,updates",
     "train XOR --inputs a,b --hidden 2 --plot xor_training.png",
 ]
 
