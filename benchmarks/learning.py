@@ -8,13 +8,27 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, Perceptron, SGDRegressor
 
 import gatesim
-from benchmarks.harness import Bench
+from benchmarks.harness import Bench, duration
 
 ROWS, WIDTH, EPOCHS = 1_000_000, 20, 20
+OPTIONS = [
+    "train {}",
+    "train {} --steps",
+    "train {} --all",
+    "train {} --fixed-bias",
+    "train {} --plot p.png",
+    "train {} --plot p.gif",
+    "train {} --plot p.png --show updates",
+    "train {} --plot p.png --show weights --fixed-bias --init 0,0,-1",
+    "train {} --hidden 3",
+    "train {} --hidden 3 --rate 1 --epochs 20 --all",
+    "plot triangle --points {} -o p.png",
+]
 
 
 def measure(bench: Bench) -> None:
     _small_jobs(bench)
+    _options(bench)
     rng = np.random.default_rng(0)
     points = rng.integers(0, 2, (ROWS, WIDTH)).astype(np.float64)
     # Weights drawn from the reals leave almost no margin, so no method finishes early.
@@ -42,6 +56,24 @@ def _small_jobs(bench: Bench) -> None:
     ours = bench.gatesim("train", "AND", repeat=3)
     theirs = bench.run(sys.executable, "-c", script, repeat=3)
     bench.compare("`train AND` from a cold start", ours.seconds, "scikit-learn", theirs.seconds, 2)
+
+
+def _options(bench: Bench) -> None:
+    """An option may cost no more than a few seconds, nor grow faster than its table."""
+    points = np.random.default_rng(0).normal(size=(20_000, 2))
+    labels = points @ [2, 3] > 0.5
+    rows = np.column_stack((points + 0.1 * labels[:, None], labels))
+    for size in (2_000, 20_000):
+        text = {"fmt": ["%.2f", "%.2f", "%d"], "delimiter": ",", "header": "x1,x2,inside"}
+        np.savetxt(bench.scratch / f"{size}.csv", rows[:size], comments="", **text)
+    for command in OPTIONS:
+        small, large = (
+            bench.gatesim(*command.format(f"{size}.csv").split(), statuses=(0, 1)).seconds
+            for size in (2_000, 20_000)
+        )
+        figure, is_met = f"{duration(small)}, and {duration(large)}", large < min(4, 10 * small)
+        job = f"`{command.format('T')}` on 2,000 and 20,000 points"
+        bench.report(job, figure, "under 4 s, and 10 times the first", is_met)
 
 
 def _perceptron_epochs(bench: Bench, points: np.ndarray, labels: np.ndarray) -> None:

@@ -56,6 +56,7 @@ class Dataset:
         self.count: int = points.shape[0]
         self.width: int = points.shape[1]
         self._converted: dict[int, list[int]] = {}
+        self._exact_points: dict[int, tuple[Number, ...]] = {}
 
     @classmethod
     def of_bits(cls, bits: object, labels: object, levels: Levels = BINARY) -> Dataset:
@@ -168,8 +169,10 @@ class Dataset:
         signed: Integers = self.whole_rows(rows) * self.signs[rows, None].astype(object)
         return signed
 
-    def point(self, row: int) -> list[Number]:
-        return [exact(value) for value in self.points[row].tolist()]
+    def point(self, row: int) -> tuple[Number, ...]:
+        if row not in self._exact_points:
+            self._exact_points[row] = tuple(map(exact, self.points[row].tolist()))
+        return self._exact_points[row]
 
     def signed_totals(self) -> list[Fraction]:
         """The sum of `y·(x, 1)` over the rows, exactly."""

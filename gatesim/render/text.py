@@ -29,7 +29,7 @@ def shortened(text: str, length: int, tail: int = 0) -> str:
 
 def display_width(text: str) -> int:
     """The columns that a text takes up in a terminal."""
-    if text.isascii():
+    if text.isascii() or text.replace("−", "").replace("·", "").isascii():  # as most sums are
         return len(text)
     letters = (letter for letter in text if not unicodedata.combining(letter))
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
