@@ -420,8 +420,7 @@ def refuse_sideways(sheet: Sheet, ports: Collection[str] | None = None) -> None:
     elif are_numbered or ports is not None:
         is_sideways = is_wide and lines_count_rows(rest)
     else:
-        is_short = len(names) < 8 and all(column.is_bits for column in rest)
-        is_sideways = is_wide or (is_short and not _are_disjoint(rest[:-1]))
+        is_sideways = is_wide or (len(names) < 16 and bool(_rows_across(rest)))
     if is_sideways:
         advice = f"{ONE_ROW_EACH}; if each line is a row already, add a header"
         sheet.fail(
@@ -430,14 +429,20 @@ def refuse_sideways(sheet: Sheet, ports: Collection[str] | None = None) -> None:
 
 
 def lines_count_rows(columns: Sequence[Column]) -> bool:
-    """Whether the first lines hold every row of bits once; if there are only four, in order."""
-    width = len(columns).bit_length() - 1
-    if len(columns) != 1 << width or not 1 < width < len(columns[0].values):
-        return False
+    """Whether the first lines hold every row of bits; if there are only four, in order."""
+    rows = _rows_across(columns)
+    is_in_order = rows in (sorted(rows), sorted(rows, reverse=True))
+    return len(rows).bit_count() == 1 and (len(rows) > 4 or (len(rows) == 4 and is_in_order))
+
+
+def _rows_across(columns: Sequence[Column]) -> list[tuple[float, ...]]:
+    """The rows of bits that the first lines hold, if that is more than half of them, each once."""
+    width = (len(columns) - 1).bit_length()
     rows = [tuple(column.values[:width]) for column in columns]
-    if len(set(rows)) < len(rows) or len({bit for row in rows for bit in row}) != 2:
-        return False
-    return width > 2 or rows in (sorted(rows), sorted(rows, reverse=True))
+    are_bits = len({bit for row in rows for bit in row}) == 2
+    return (
+        rows if are_bits and len(set(rows)) == len(rows) and columns[0].values[width:].size else []
+    )
 
 
 # Row labels

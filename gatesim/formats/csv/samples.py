@@ -160,7 +160,11 @@ def sheet_samples(
         sheet.note(*said)
     states = {} if targets else next_states(ins + outs, len(ins))
     states = {now: later - len(ins) for now, later in states.items() if now < len(ins)}
-    return replace(samples, named_ports=bool(sheet.header or are_named), next_states=states)
+    are_keys = all(c.name == c.key for c in ins) and [*samples.inputs] != default_inputs(len(ins))
+    are_named &= (
+        not are_keys and outs[0].name != outs[0].key
+    )  # `x3` only chooses, and names nothing
+    return replace(samples, named_ports=bool(sheet.header) or are_named, next_states=states)
 
 
 def _ask_if_rows_are_columns(sheet: Sheet) -> None:

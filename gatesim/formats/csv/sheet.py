@@ -263,11 +263,13 @@ class _Body:
         return texts, lines
 
     def _fitted(self, row: Row) -> list[str]:
-        """A row with cells missing or to spare, which may only be empty or a comment."""
+        """A row may lack its last cells, or have more that are empty or a comment."""
         if row.cells is UNCLOSED:
             advice = "look for a quotation mark that is never closed"
             self.source.fail("cannot read this row", row.line, help=advice)
-        if not re.match(r"$|#[ a-z]", "".join(row.cells[self.width :]).strip()):
+        if len(row.cells) == 1 or not re.match(
+            r"$|#[ a-z]", "".join(row.cells[self.width :]).strip()
+        ):
             refuse_second_table(self.source, self._rows_from(row.line))
             above = "the header has" if self.heading.header else "the others have"
             message = f"this row has {counted(len(row.cells), 'cell')}, but {above} {self.width}"
