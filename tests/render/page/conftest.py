@@ -29,6 +29,11 @@ def tab(browser_for, tmp_path):
     yield from _tab(ChromiumTab, browser_for, tmp_path)
 
 
+@pytest.fixture
+def firefox_tab(browser_for, tmp_path):
+    yield from _tab(FirefoxTab, browser_for, tmp_path)
+
+
 @pytest.fixture(params=[ChromiumTab, FirefoxTab], ids=["chromium", "firefox"])
 def any_tab(request, browser_for, tmp_path):
     yield from _tab(request.param, browser_for, tmp_path)

@@ -46,7 +46,9 @@ class Tab:
 
     def each(self, selector, expression):
         """The value of an expression in `e` for each element."""
-        return self.js(f"[...document.querySelectorAll({selector!r})].map((e) => {expression})")
+        return self.js(
+            f"[...document.querySelectorAll({selector!r})].map((e, k, all) => {expression})"
+        )
 
     def settle(self):
         """Wait until the page has followed a change of size or of scrolling."""
@@ -155,6 +157,13 @@ class Tab:
         self.type(name)
         self.press("Enter")
 
+    def tab_to(self, selector):
+        for _ in range(40):
+            self.press("Tab")
+            if self.texts(f"{selector}:focus"):
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
     def verdict(self):
         return self.each("#outcome", "e.dataset.verdict")[0]
 
@@ -222,9 +231,9 @@ class ChromiumTab(Tab):
         touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         touch.detach()
 
-    def save(self):
+    def save(self, button="#save"):
         with self.page.expect_download() as download:
-            self.click("#save")
+            self.click(button)
         path = self.folder / download.value.suggested_filename
         download.value.save_as(path)
         return path
@@ -293,8 +302,8 @@ class FirefoxTab(Tab):
 
         self.type(getattr(Keys, key.upper().replace("ARROW", "")))
 
-    def save(self):
-        self.click("#save")
+    def save(self, button="#save"):
+        self.click(button)
         for _ in range(400):
             found = list(self.downloads.iterdir())
             if len(found) == 1 and found[0].suffix == ".yaml" and found[0].stat().st_size:

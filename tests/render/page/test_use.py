@@ -185,22 +185,14 @@ def test_a_large_diagram_is_readable_and_zooms_where_it_was_panned(any_tab, name
 
 def test_it_works_by_keyboard(any_tab):
     tab = any_tab.open("xor")
-
-    def tab_to(selector):
-        for _ in range(30):
-            tab.press("Tab")
-            if tab.texts(f"{selector}:focus"):
-                return
-        pytest.fail(f"Tab never reaches {selector}")
-
-    tab_to("#input0")
+    tab.tab_to("#input0")
     tab.press("Space")
     assert "a = 1" in tab.texts("#diagram text")
-    tab_to("#gate")
+    tab.tab_to("#gate")
     tab.press("ArrowDown")
-    tab_to("#number2")
+    tab.tab_to("#number2")
     tab.type("3")
-    tab_to("#only-marked")
+    tab.tab_to("#only-marked")
     tab.press("Space")
     tab.press("Tab")
     assert tab.text("tr:focus") == "✗111"

@@ -143,7 +143,7 @@ function gateSketch(layout, gate) {
     sketch("circle", { class: "halo", r: RADIUS + 4.5 }),
     sketch("circle", { r: RADIUS }),
     label(clipped(name), -11, 13, 52, "name"),
-    label(shortRule(gate), 4, 10.5, 62),
+    label(shortRule(gate), 4, 10.5, 60),
     label(result, 18, 10, 54, "name"),
   ]);
 }
@@ -179,14 +179,17 @@ function wireSketches(layout) {
   const isFree = (point) =>
     taken.every(([x, y]) => Math.abs(x - point[0]) > 30 || Math.abs(y - point[1]) > 19) &&
     layout.nodes.every((centre) => distance(centre, point) > RADIUS + 12);
+  const curves = links.map((/** @type {Link} */ { source, gate, output }) => {
+    const end = gate === undefined ? inletOf(layout, Number(output)) : layout.nodes[gate];
+    return route(layout, source, end, links.length);
+  });
+  const courses =
+    links.length > MOST_TAGS
+      ? []
+      : curves.map((curve) => range(24).map((k) => pointOn(curve, k / 24)));
   const drawn = links.map(
-    (/** @type {Link & {weight?: string}} */ { source, gate, output, weight }) => {
-      const curve = route(
-        layout,
-        source,
-        gate === undefined ? inletOf(layout, Number(output)) : layout.nodes[gate],
-        links.length,
-      );
+    (/** @type {Link & {weight?: string}} */ { source, gate, output, weight }, at) => {
+      const curve = curves[at];
       const isChosen =
         hand.chosen?.source === source &&
         hand.chosen.gate === gate &&
@@ -210,7 +213,12 @@ function wireSketches(layout) {
       const spots = TAG_SHARES.map((share) =>
         pointOn([curve[0], curve[1], towards(curve[2], curve[1], gap)], share),
       );
-      const spot = spots.find(isFree) ?? spots[0];
+      /** @param {Point} point Where wires cross, a weight could belong to either. */
+      const isPlain = (point) =>
+        courses.every(
+          (course, k) => k === at || course.every((other) => distance(point, other) > 13),
+        );
+      const spot = spots.filter(isFree).find(isPlain) ?? spots.find(isFree) ?? spots[0];
       taken.push(spot);
       const text = weight ? `${sign === 1 ? "+" : ""}${brief(exact(weight))}` : "";
       const width = text ? 12 + 6.2 * text.length : 0;

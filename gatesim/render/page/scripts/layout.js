@@ -60,7 +60,7 @@ export function layOut() {
       layers.length * 2 * RADIUS +
       (layers.length + LAST_GAP) * (way.isUpright ? 56 : 70),
     Math.max(
-      ...layers.map((layer) => layer.length * (2 * RADIUS + 10)),
+      ...layers.map((layer) => layer.length * (2 * RADIUS + 7)),
       Math.max(inputCount, circuit.outputs.length) * (portBreadth + 8),
     ),
   ];
@@ -126,7 +126,7 @@ export function freePlace(layout) {
 /** Where a node's wires leave it. @param {Layout} layout @param {number} node @returns {Point} */
 export function dotOf(layout, node) {
   const [dx, dy] = turned(layout, [
-    node < inputCount ? turned(layout, layout.portSize)[0] / 2 : RADIUS,
+    node < inputCount ? turned(layout, layout.portSize)[0] / 2 + 2 : RADIUS + 3,
     0,
   ]);
   return [layout.nodes[node][0] + dx, layout.nodes[node][1] + dy];

@@ -11,6 +11,7 @@ import { PerceptronRule } from "./perceptron_rule.js";
 import { bitsFrom, firstSheet, hasRows, holdsReals, rowCount, sheet, wanted } from "./sheet.js";
 import { change, design, gateAt, original, state } from "./state.js";
 
+export const UNCHOSEN = -1;
 export const hasLessons = hasRows && !holdsReals && !isClocked;
 
 /** The value of a lone output that keeps every `expect`, where only one does. */
@@ -41,13 +42,13 @@ function columnsOfOutputs() {
 /** @param {number} node */
 const drivenOutput = (node) => design.outputs.findIndex((output) => output.node === node);
 
-/** A gate that feeds only other gates begins with a column to fill in. @param {number} node @returns {Lesson} */
+/** Of a gate that feeds only other gates, nothing is known to be asked. @param {number} node @returns {Lesson} */
 export function lessonOf(node) {
   const isHidden =
     drivenOutput(node) < 0 && design.network.gates.some(({ reads }) => reads.includes(node));
   return (
     state.lessons[node] ?? {
-      output: isHidden ? null : Math.max(0, drivenOutput(node)),
+      output: isHidden ? UNCHOSEN : Math.max(0, drivenOutput(node)),
       own: "",
       rate: "1",
     }
@@ -64,7 +65,7 @@ export const lessonPatch = (node, changes) => ({
 /** What the gate should give on each row. @param {number} node */
 export function lessonColumn(node) {
   const { output, own } = lessonOf(node);
-  return output === null ? bitsFrom(own) : columnsOfOutputs()[output];
+  return output === null || output === UNCHOSEN ? bitsFrom(own) : columnsOfOutputs()[output];
 }
 
 /** @param {number} node */

@@ -131,8 +131,8 @@ export function rulings() {
   if (layered) rule("Layered", skippedLayer() || mask);
   if (layers.length) {
     const widths = layerWidths().join(", ");
-    const breach = `its layers have ${widths || 0} gates, and must have ${layers.join(", ")}`;
-    rule(`Layers of ${layers.join(", ")} gates`, widths === layers.join(", ") ? "" : breach);
+    const breach = `the gates in each layer number ${widths || 0}, and must be ${layers.join(", ")}`;
+    rule(`Gates in each layer: ${layers.join(", ")}`, widths === layers.join(", ") ? "" : breach);
   }
   if (only.length) {
     const odd = gates.find((gate) => gate.reads.length && !only.some((kind) => isKind(kind, gate)));

@@ -61,7 +61,7 @@ function gateHeadings() {
     portHeading({ name: gate.name, wires: [{ node: gate.node, dontCare: null }] }, "inner"),
   );
   if (!hasOwnColumn(node)) return headings;
-  const [own, title] = [lessonColumn(node), `${design.network.names[node]} should be`];
+  const [own, title] = [lessonColumn(node), `${design.network.names[node]}\nshould be`];
   /** @param {number} row */
   const cell = (row) => {
     const onclick = () => cycleOwnCell(node, row);
@@ -97,7 +97,7 @@ function headings() {
       );
     return [
       heading,
-      { title: outputs.length > 1 ? `${port.name} target` : "target", kind: "wanted", cell },
+      { title: outputs.length > 1 ? `${port.name}\ntarget` : "target", kind: "wanted", cell },
     ];
   });
   /** @param {Port} port @param {number} row */

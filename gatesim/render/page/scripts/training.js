@@ -16,6 +16,7 @@ import {
   presentTraining,
   ruleFor,
   trainedGate,
+  UNCHOSEN,
 } from "./lessons.js";
 import { exact, formatNumber, plus, range } from "./numbers.js";
 import { circuit } from "./payload.js";
@@ -135,6 +136,8 @@ function obstacle(node) {
   if (!canLearn(node)) return "The perceptron rule is for step gates, and this is a smooth unit.";
   if (!reads.length) return `Give ${name} a wire first.`;
   if (lessonColumn(node).some((bit) => bit !== NO_BIT)) return "";
+  if (lessonOf(node).output === UNCHOSEN)
+    return `Choose what ${name} should learn. It feeds other gates, so it may need a column of your own.`;
   if (lessonOf(node).output !== null) return `Nothing is asked of that output on any ${rowNoun}.`;
   return `Say what ${name} should give: ${TAP} the cells of its column in the table. It skips those that stay “–”.`;
 }
@@ -165,10 +168,11 @@ function showTraining() {
   const [node, training] = [state.selected, presentTraining()];
   const [why, { output }] = [obstacle(node), lessonOf(node)];
   const choices = [...circuit.outputs.map(({ name }) => `the output ${name}`), "my own column"];
-  paintOptions("learns", choices, output ?? circuit.outputs.length);
+  if (output === UNCHOSEN) paintOptions("learns", [...choices, "…"], choices.length);
+  else paintOptions("learns", choices, output ?? circuit.outputs.length);
   $("training-controls").toggleAttribute("disabled", !canLearn(node));
   showRate();
-  // A button that was disabled would drop the keyboard's place, so these stay on at the end.
+  // These stay on at the end, since a disabled button would lose the keyboard's place.
   for (const id of ["step", "finish"]) enable(id, !why);
   paint(
     $("lesson"),

@@ -4,11 +4,12 @@
 import { $ } from "./dom.js";
 import { isReal } from "./network.js";
 import { clamp, toDouble } from "./numbers.js";
+import { kit } from "./payload.js";
 import { design, now, state } from "./state.js";
 
-// In pixels to a unit of the picture, whose smallest text is 10 units high.
-export const READABLE = 1.1;
-export const JUST_READABLE = 0.9; // good enough if the whole picture then fits
+// In pixels to a unit of the picture. The second will do if the whole picture then fits, which
+// matters more on the board, where wires are drawn across it.
+export const [READABLE, JUST_READABLE] = kit ? [0.95, 0.74] : [1.1, 0.9];
 const DRAG_DISTANCE = 6; // pixels
 
 export const pictureFrame = $("diagram");
