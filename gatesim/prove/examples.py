@@ -56,7 +56,9 @@ class Examples:
         import numpy as np
 
         point = np.array(values[: wiring.input_count], self.points.dtype)
-        places = np.flatnonzero((self.points == point).all(axis=1))
+        # Beside a fraction such as 1/3, a float still stands for its decimal.
+        points = np.frompyfunc(exact, 1, 1)(self.points) if point.dtype == object else self.points
+        places = np.flatnonzero((points == point).all(axis=1))
         bits = np.array([bit or 0 for bit in output_bits(wiring, values)])
         return self.asked(places[differing(self.labels[places], bits).argmax()])
 

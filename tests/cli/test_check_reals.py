@@ -227,3 +227,9 @@ def test_near_refuses_real_inputs():
     result = run("check", "triangle", "--near", "p.csv", "--distance", 1)
     assert result.exit_code == 2
     assert "'x1' is a real input" in result.stderr
+
+
+def test_a_table_of_points_may_mix_fractions_and_decimals(tmp_path):
+    (tmp_path / "points.csv").write_text("x1,x2,inside\n1/3,1,0\n0.3,1,1\n")
+    result = run("check", "triangle", "--against", tmp_path / "points.csv")
+    assert (result.exit_code, "x1=0.3 x2=1" in result.stdout) == (1, True)
