@@ -23,6 +23,19 @@ from gatesim.support.limits import MAX_DRAWN_MOVES, MAX_DRAWN_STATES
 if TYPE_CHECKING:
     from gatesim.grading.rules import RuleKeywords
 
+    class DrawOptions(RuleKeywords, total=False):
+        """The keywords of `draw` that apply to a circuit at hand."""
+
+        depth: int | None
+        cone: str | None
+        weights: bool
+        activation: str | None
+        against: object
+        inputs: Inputs
+        outputs: Outputs
+        by_position: bool
+
+
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
 
 

@@ -1,4 +1,4 @@
-"""Random edits in a browser, then Save: the table and the verdict are those of `table` and `grade`."""
+"""After random edits in a browser, the page agrees with `table` and `grade` on the saved file."""
 
 import csv
 import json
@@ -33,7 +33,8 @@ def press(tab, selector, rng):
 def edit_at_random(tab, rng):
     gates = tab.texts("#editor:not(.empty) #gate option")
     if len(gates) < 2 or rng.random() < 0.12:
-        return press(tab, "#add", rng)
+        press(tab, "#add", rng)
+        return
     tab.pick(gate := rng.choice(gates))
     match rng.choices(["wire", "number", "name", "other"], [5, 4, 1, 3])[0]:
         case "wire":
