@@ -7,10 +7,12 @@ an output.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import cycle, islice
+from random import Random
 from typing import NamedTuple
 
 from gatesim.evaluate import node_values, output_values
@@ -29,13 +31,14 @@ from gatesim.prove.gate_tolerance import (
     corners,
     gate_tolerance,
     row_tolerance,
-    tolerates,
+    breaking_row,
 )
 from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
 from gatesim.support.deadline import Deadline, OutOfTime
 from gatesim.support.numbers import Number, magnitude
 
+_WIDEST_NARROW, _TRIED_ROWS = 8, 64
 _BOTH = Perceptron([1, 1], threshold=2)
 _FLIPPED = Perceptron([3, 2, 1, 1, -2], threshold=3)  # lowered | raised & (gate ^ free)
 
@@ -102,7 +105,7 @@ def circuit_tolerance(
     """It is the weakest gate's, unless that gate's weak rows never arise or never show."""
 
     def find_break(error: Number, deadline: Deadline) -> tuple[Number, Flips] | None:
-        weak = [gate.node for gate in gates if gate.bounds.low < error or not gate.bounds.high]
+        weak = {node: row for node, (low, high, row), _ in gates if low < error or not high}
         flips = _find_flips(wiring, weak, error, deadline)
         return flips and (_least_error(wiring, flips), flips)
 
@@ -118,16 +121,25 @@ def circuit_tolerance(
 
 def flips_at(wiring: Wiring, error: Number, deadline: Deadline) -> Flips | None:
     """None if the circuit is proved to tolerate the error. It may raise `OutOfTime`."""
-    passes = cache(lambda gate: tolerates(gate, error, deadline))
-    nodes = deadline.watching(built_gates(wiring))
-    weak = [node for node in nodes if not passes(wiring.perceptron(node))]
+    row_of = cache(lambda gate: breaking_row(gate, error, gate.rule, deadline))
+    weak: dict[int, Row | None] = {}
+    for node in deadline.watching(built_gates(wiring)):
+        try:
+            if row := row_of(wiring.perceptron(node)):
+                weak[node] = row
+        except OutOfTime:
+            weak[node] = None
     return _find_flips(wiring, weak, error, deadline)
 
 
-def _find_flips(wiring: Wiring, weak: list[int], error: Number, deadline: Deadline) -> Flips | None:
+def _find_flips(
+    wiring: Wiring, weak_rows: Mapping[int, Row | None], error: Number, deadline: Deadline
+) -> Flips | None:
     """The first weak gate is tried alone, which is quick and makes the plainest counterexample."""
     needed = set(wiring.cone(wiring.outputs))
-    weak = [node for node in weak if node in needed]
+    weak = [node for node in weak_rows if node in needed]
+    if flips := _flips_on_weak_rows(wiring, weak_rows, error, deadline):
+        return flips
     goal = Equality(wiring, range(wiring.input_count), range(len(wiring.outputs)))
     for nodes, share in (weak[:1], 0.25), (weak, 1):
         if not nodes or (share < 1 and len(weak) == 1):
@@ -137,9 +149,28 @@ def _find_flips(wiring: Wiring, weak: list[int], error: Number, deadline: Deadli
         if outcome.row is not None:
             row, free = outcome.row[: wiring.input_count], outcome.row[wiring.input_count :]
             chosen = {node for node, bit in zip(nodes, free, strict=True) if bit}
-            return _flips_on(wiring, row, chosen, error)
+            return _simulated(wiring, row, chosen, error)[0]
         if outcome.holds is None and share == 1:
             raise OutOfTime
+    return None
+
+
+def _flips_on_weak_rows(
+    wiring: Wiring, weak_rows: Mapping[int, Row | None], error: Number, deadline: Deadline
+) -> Flips | None:
+    """A solver is slow to find a wide gate's weak row, but one on the inputs can just be given."""
+    wide = [
+        (node, bits)
+        for node, bits in weak_rows.items()
+        if bits and len(bits) > _WIDEST_NARROW and max(wiring.fan_in(node)) < wiring.input_count
+    ]
+    rng = Random(0)
+    for node, bits in deadline.watching(islice(cycle(wide), _TRIED_ROWS)):
+        given = dict(zip(wiring.fan_in(node), bits, strict=True))
+        row = [given.get(at, rng.getrandbits(1)) for at in range(wiring.input_count)]
+        flips, values = _simulated(wiring, row, {node}, error)
+        if _wrong_outputs(wiring, values, _simulated(wiring, row, set(), error)[1]):
+            return flips
     return None
 
 
@@ -166,14 +197,20 @@ def _with_free_flips(wiring: Wiring, weak: Sequence[int], error: Number) -> Wiri
     return flatten(draft.finish())
 
 
-def _flips_on(wiring: Wiring, row: Row, chosen: set[int], error: Number) -> Flips:
+def _simulated(wiring: Wiring, row: Row, chosen: set[int], error: Number) -> tuple[Flips, Row]:
+    """Those of the chosen gates that the error can flip, and every node's value once it has."""
     values, flipped = list(row), dict[int, Row]()
     for node, gate in enumerate(wiring.perceptrons, wiring.input_count):
         bits = [values[source] for source in wiring.fan_in(node)]
         if node in chosen and gate.weights and row_tolerance(gate, bits) <= error:
             flipped[node] = bits
         values.append(gate.rule.fires(bits) ^ (node in flipped))
-    return Flips(row, flipped)
+    return Flips(row, flipped), values
+
+
+def _wrong_outputs(wiring: Wiring, values: Row, exact: Row) -> dict[str, int]:
+    ports = zip(wiring.netlist.outputs, wiring.outputs, output_values(wiring, exact), strict=True)
+    return {name: bit for name, node, bit in ports if bit not in (None, values[node])}
 
 
 def _least_error(wiring: Wiring, flips: Flips) -> Number:
@@ -187,9 +224,7 @@ def counterexample(wiring: Wiring, flips: Flips, error: Number) -> Counterexampl
         gates[node - wiring.input_count] = _pushed(wiring.perceptron(node), bits, error)
     inexact = replace(wiring, perceptrons=gates)
     values = node_values(inexact, flips.row)
-    wanted = output_values(wiring, node_values(wiring, flips.row))
-    ports = zip(wiring.netlist.outputs, wiring.outputs, wanted, strict=True)
-    wrong = {name: bit for name, node, bit in ports if bit not in (None, values[node])}
+    wrong = _wrong_outputs(wiring, values, node_values(wiring, flips.row))
     if not wrong:
         raise AssertionError(f"the evaluator does not confirm the counterexample {flips}")
     return Counterexample(inexact, list(flips.gates), values, wrong)

@@ -105,6 +105,16 @@ def test_gates_too_wide_for_a_table():
     assert wide.tolerance(at="0.4%") and not wide.tolerance(at="0.5%")
 
 
+def test_a_wide_gate_with_uneven_weights_and_one_tie():
+    rng = random.Random(2)
+    weights = [rng.randrange(10**6) for _ in range(30)]
+    terms = " + ".join(f"{weight}*x{at}" for at, weight in enumerate(weights))
+    found = gatesim.parse(f"{terms} >= {sum(weights[::2])}").tolerance()
+    assert found.tolerance == 0
+    on = [w for at, w in enumerate(weights) if found.counterexample["row"][f"x{at}"]]
+    assert sum(on) == sum(weights[::2])
+
+
 def test_a_counterexample_has_the_changed_numbers():
     found = gatesim.load("and").tolerance(at=0.15).counterexample
     assert found == {
