@@ -28,10 +28,10 @@ from gatesim.prove.gate_tolerance import (
     Row,
     best_threshold,
     bisected,
+    breaking_row,
     corners,
     gate_tolerance,
     row_tolerance,
-    breaking_row,
 )
 from gatesim.prove.provers import decide
 from gatesim.prove.question import Question

@@ -103,6 +103,7 @@ def earliest_tree(leaves: Iterable[Timed], join: Callable[[int, int], int], dela
 
 
 _NODES_AT_ONCE = 20_000  # compiled code cannot be interrupted
+_TOLERANT_TOTAL = 0.6  # about the most that a gate's total weight times its tolerance can be
 
 _select, _require = compiled(select, lean=True), compiled(require, lean=True)
 
@@ -209,8 +210,14 @@ def covered(choices: Choices, limits: Limits, depth: int, progress: Progress) ->
     gates, pricing = library(limits.max_weight), allocate(Pricing)
     pricing.most_leaves = min(limits.max_fan_in, MOST_LEAVES)
     pricing.most_parity_leaves = (2 * limits.max_fan_in + 1) // 3 * (limits.max_weight > 1)
-    pricing.key_count = len(gates.keys)
-    pricing.keys[: len(gates.keys)] = gates.keys
+    keys = gates.keys
+    if limits.tolerance:
+        # Polarities are not known yet, so this only steers clear of gates that seldom pass.
+        most_total = max(2, int(_TOLERANT_TOTAL / limits.tolerance))
+        keys = keys[gates.weights.sum(axis=1) <= min(most_total, 100)]
+        pricing.most_parity_leaves = min(pricing.most_parity_leaves, most_total // 2)
+    pricing.key_count = len(keys)
+    pricing.keys[: len(keys)] = keys
     cover = _Cover(choices, pricing, progress)
     deadline = min(max(depth, cover.depth), len(choices.nodes))
     chosen = cover.smallest(deadline, [LEAST_FLOW, LEAST_FLOW, LEAST_AREA, LEAST_AREA])

@@ -220,7 +220,7 @@ def _conjunction(first: _Form, second: _Form) -> _Form | None:
     """One gate for the AND of two, if either of them needs all its literals."""
     for (needed, least), (terms, threshold) in ((first, second), (second, first)):
         weights = [weight for _, weight in needed]
-        if sum(weights) - min(weights) < least:
+        if not weights or sum(weights) - min(weights) < least:  # an inverter leaves none
             veto = sum(weight for _, weight in terms) - threshold + 1
             return [*terms, *((k, veto) for k, _ in needed)], threshold + veto * len(needed)
     return None
