@@ -17,9 +17,9 @@ from gatesim.grading.marking import Student, examine, find_answers, find_student
 from gatesim.grading.problem import Problem
 from gatesim.grading.target import target_of
 from gatesim.loading import library
-from gatesim.loading.forms import UseRefused
 from gatesim.render import homework as text
 from gatesim.render.homework import FORMATS, Mark, StudentMarks, as_points, require_one_student
+from gatesim.support.access import UseRefused
 from gatesim.support.deadline import Deadline, Progress, ignore_progress
 from gatesim.support.errors import GatesimError, GatesimWarning, at_line, listed, printable
 from gatesim.support.files import (

@@ -41,8 +41,11 @@ if TYPE_CHECKING:
 __all__ = ["Circuit", "bundled_names", "library_listing", "load", "parse"]
 
 
-def load(name_or_path: PathLike, /, **params: int) -> Circuit:
-    """A bundled circuit such as `"xor"`, or a file in any format that gatesim reads."""
+def load(name_or_path: PathLike, /, **params: int | str) -> Circuit:
+    """A bundled circuit such as `"xor"`, or a file in any format that gatesim reads.
+
+    Whole numbers set its params, and `top="name"` chooses the top module of a Verilog file.
+    """
     return Circuit(load_netlist(name_or_path, params))
 
 

@@ -99,7 +99,7 @@ def _wiring_of(circuit: object, params: Mapping[str, int], against: object = Non
     if isinstance(wiring := getattr(circuit, "wiring_with_blanks", circuit), Wiring):
         return wiring
     ours, theirs = (
-        params_of(os.fspath(side)) if params and isinstance(side, str | os.PathLike) else ()
+        params_of(os.fspath(side), params) if params and isinstance(side, str | os.PathLike) else ()
         for side in (circuit, against)
     )
     taken = {name: value for name, value in params.items() if name in ours or name not in theirs}

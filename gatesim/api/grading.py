@@ -216,7 +216,8 @@ def _explained(
         words = ["-e", name] if is_expression(file) and not inputs else []
     params = submissions.params_for(file) if isinstance(file, str) else submissions.params
     for param, value in params.items() if words else ():
-        words += ["--param", f"{param}={format_number(value)}"]
+        is_top = isinstance(value, str)
+        words += ["--top", str(value)] if is_top else ["--param", f"{param}={format_number(value)}"]
     line = grades.grade_of(name, findings)
     against = specification.title if specification else None
     line.explanation = verdict_text(name, against, findings, words)

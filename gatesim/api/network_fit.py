@@ -78,7 +78,7 @@ def fit_network(
 
 def _declared(spec: object, params: Mapping[str, int]) -> dict[str, int]:
     spec = spec.text if isinstance(spec, ExpressionSource) else spec
-    names = params_of(str(spec)) if params and isinstance(spec, str | os.PathLike) else ()
+    names = params_of(str(spec), params) if params and isinstance(spec, str | os.PathLike) else ()
     return {name: value for name, value in params.items() if name in names}
 
 

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from gatesim.model.netlist import Netlist
+from gatesim.support.access import ANYWHERE, Access
 from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike
 
 YAML_SUFFIXES = (".yaml", ".yml")
 STYLE_OF_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".txt": "text", ".md": "markdown"}
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+VERILOG_SUFFIXES = (".v", ".sv")
 READERS = {
     ".aag": "aiger:read_aiger",
     ".aig": "aiger:read_aiger",
@@ -122,9 +124,10 @@ def trying_as_table(name: str) -> Iterator[None]:
         raise
 
 
-def read_netlist(path: PathLike) -> Netlist:
+def read_netlist(path: PathLike, access: Access = ANYWHERE) -> Netlist:
     functions = {suffix_of(path): "csv.circuit:read_csv_netlist"} if is_table(path) else READERS
-    netlist: Netlist = _function_for(path, functions, "read")(path)
+    read = _function_for(path, functions, "read")
+    netlist: Netlist = read(path, access) if suffix_of(path) in VERILOG_SUFFIXES else read(path)
     return netlist
 
 

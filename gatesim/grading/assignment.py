@@ -26,7 +26,7 @@ from gatesim.language.wires import read_names, read_ports, real_wires
 from gatesim.language.writer import write_yaml
 from gatesim.language.yaml_tree import Node, Pairs, refuse
 from gatesim.loading import library
-from gatesim.loading.forms import Form, UseRefused, form_of
+from gatesim.loading.forms import Form, form_of
 from gatesim.loading.machines import Machine
 from gatesim.loading.resolver import as_netlist, load_netlist
 from gatesim.model.buses import descending_names, group_buses
@@ -36,6 +36,7 @@ from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, Conventions
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.miter import Goal
+from gatesim.support.access import UseRefused
 from gatesim.support.errors import (
     Doubt,
     ExpressionSource,

@@ -26,7 +26,6 @@ from gatesim.grading.submissions import (
     loaded_under,
     refuse_huge,
 )
-from gatesim.loading.forms import UseRefused
 from gatesim.loading.resolver import load_netlist
 from gatesim.model.flatten import flatten
 from gatesim.model.wiring import Wiring
@@ -35,6 +34,7 @@ from gatesim.prove.equivalence import Equality
 from gatesim.prove.examples import Examples
 from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
+from gatesim.support.access import UseRefused
 from gatesim.support.deadline import Deadline
 from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike, count_as_input, read_source

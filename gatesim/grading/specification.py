@@ -69,7 +69,7 @@ def specification_of(
     """From anything that the resolver takes. One that `is_shared` is held to several circuits."""
     if is_table(given):
         return TableSpecification(given, inputs, outputs, by_position)
-    declared = params_of(os.fspath(given)) if params else ()
+    declared = params_of(os.fspath(given), params) if params else ()
     taken = {name: value for name, value in (params or {}).items() if name in declared}
     if isinstance(given, str) and not is_shared and is_expression_text(given, inputs):
         return ExpressionSpecification(given, inputs, outputs, taken)

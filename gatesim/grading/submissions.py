@@ -14,12 +14,12 @@ from gatesim.grading.findings import Findings, Result
 from gatesim.grading.requirements import Requirements
 from gatesim.grading.rules import Rules
 from gatesim.loading import library
-from gatesim.loading.forms import UseRefused
 from gatesim.loading.resolver import load_netlist, params_of
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Instance, Netlist
 from gatesim.model.wiring import Wiring
 from gatesim.prove.pairing import port_counts
+from gatesim.support.access import UseRefused
 from gatesim.support.deadline import Deadline, Progress, alarm, ignore_progress
 from gatesim.support.errors import GatesimError, at_line, note
 from gatesim.support.files import PathLike
@@ -98,12 +98,13 @@ class Submissions:
         specification = self.requirements.specification
         spare = set(specification.params if specification else ())
         if spare:
-            spare.difference_update(params_of(file))
+            spare.difference_update(params_of(file, self.params))
         return {name: value for name, value in self.params.items() if name not in spare}
 
     def _load(self, file: str) -> tuple[Netlist, list[str]]:
         """The netlist, and how it breaks the rule to build from scratch."""
-        load = partial(load_netlist, file, self.params_for(file))
+        rivals = [Path(other) for other in self.files if other != file]
+        load = partial(load_netlist, file, self.params_for(file), rivals=rivals)
         if not self.trusted:
             specification = self.requirements.specification
             solution = [Path(specification.file)] if specification and specification.file else []

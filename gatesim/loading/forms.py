@@ -11,7 +11,6 @@ from gatesim.formats.registry import is_table
 from gatesim.language.bit_strings import is_bit_string
 from gatesim.loading import library
 from gatesim.model.stock import STOCK_GATES
-from gatesim.support.errors import GatesimError
 
 
 class Form(Enum):
@@ -21,10 +20,6 @@ class Form(Enum):
     TABLE = auto()  # data.csv
     FILE = auto()  # adder.yaml, c17.bench
     EXPRESSION = auto()  # a & b
-
-
-class UseRefused(GatesimError):  # noqa: N818
-    """A circuit that is not trusted names a file that it may not use."""
 
 
 def form_of(text: str, wires: Collection[str] = ()) -> Form:

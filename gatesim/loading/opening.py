@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from gatesim.formats.registry import YAML_SUFFIXES, circuit_stem, read_netlist, suffix_of
@@ -14,9 +14,10 @@ from gatesim.language.elaborate import elaborate
 from gatesim.language.sizing import least_cost
 from gatesim.language.syntax import Snippet
 from gatesim.loading import library
-from gatesim.loading.forms import UseRefused, is_path
+from gatesim.loading.forms import is_path
 from gatesim.model.netlist import Netlist, default_inputs
 from gatesim.perceptron import USUAL, Conventions, Perceptron
+from gatesim.support.access import ANYWHERE, Access, real_path
 from gatesim.support.errors import GatesimError, suggest
 from gatesim.support.files import read_source
 from gatesim.support.limits import MAX_NESTING
@@ -27,15 +28,9 @@ class Loading:
 
     bundled_names = staticmethod(library.bundled_names)
 
-    def __init__(
-        self,
-        confine: Path | None = None,
-        forbidden: Collection[Path] = (),
-        defaults: Conventions = USUAL,
-    ) -> None:
+    def __init__(self, access: Access = ANYWHERE, defaults: Conventions = USUAL) -> None:
         self.catalogue = Catalogue(self, least_cost, elaborate)
-        self._confine = None if confine is None else Path(os.path.realpath(confine))
-        self._forbidden = forbidden
+        self._access = access
         self._defaults = defaults
         self.files: dict[str, None] = {}  # those that were named by a path, in order
         self.targets: list[Netlist] = []  # of `train:`
@@ -46,14 +41,14 @@ class Loading:
     def bundled(self, name: str) -> Definition:
         if name.lower() not in library.bundled_names():
             # A submission is not told what lies in the working folder.
-            advice = _advice_on_spelling(name) if self._confine else _advice_on(name)
+            advice = _advice_on_spelling(name) if self._access.confine else _advice_on(name)
             raise GatesimError(f"there is no bundled circuit '{name[:40]}'", help=advice)
         circuit = self.open(library.bundled_path(name.lower()), USUAL)
         assert isinstance(circuit, Definition)
         return circuit
 
     def open(self, path: Path, defaults: Conventions | None = None) -> Definition | Netlist:
-        real = _real_path(path)
+        real = real_path(path)
         if real in self._opening:
             chain = list(self._opening.values())[list(self._opening).index(real) :]
             message = f"'{chain[0]}' uses itself: {' -> '.join(chain)} -> {path.name}"
@@ -69,7 +64,9 @@ class Loading:
 
     def _read(self, path: Path, defaults: Conventions) -> Definition | Netlist:
         if suffix_of(path) not in YAML_SUFFIXES:
-            return read_netlist(path)
+            netlist = read_netlist(path, self._access)
+            self.files |= dict.fromkeys(netlist.files)
+            return netlist
         top = read_definition(read_source(path), circuit_stem(path), defaults)
         for scope in (top, *top.local_definitions()):
             _offer(scope, [(circuit_stem(entry.text), self.reach(entry)) for entry in scope.uses])
@@ -81,25 +78,12 @@ class Loading:
             if not is_path(entry.text):
                 return self.bundled(entry.text)
             path = Path(entry.source.name).parent / entry.text
-            self.check_access(path, entry.text)
+            self._access.check(path, entry.text)
             self.files[str(path)] = None
             return self.open(path)
         except GatesimError as error:
             error.location = error.location or entry.source.at(entry.line, entry.text)
             raise
-
-    def check_access(self, path: Path, as_written: str) -> None:
-        """Refuse a file before it is opened, so that no error can show its text."""
-        real = Path(_real_path(path))
-        if self._confine and not real.is_relative_to(self._confine):
-            message = f"'{as_written}' is outside this circuit's folder"
-            raise UseRefused(message, help="use only files in the same folder, or below it")
-        exists = os.path.exists(real)
-        if exists and any(os.path.exists(f) and real.samefile(f) for f in self._forbidden):
-            message = f"'{as_written}' may not be used by this circuit"
-            raise UseRefused(message, help="define what you need under circuits:")
-        if exists and not real.is_file():
-            raise GatesimError(f"'{as_written}' is not a file", help="name a circuit file")
 
     def train(self, training: Training, inputs: Sequence[str], scope: Definition) -> Perceptron:
         from gatesim.learn.lesson import train_gate
@@ -149,10 +133,3 @@ def _offer(scope: Definition, files: list[tuple[str, Definition | Netlist]]) -> 
             if circuit not in offers.setdefault(name, []):
                 offers[name].append(circuit)
         scope.used.update(offers)
-
-
-def _real_path(path: Path) -> str:
-    try:
-        return os.path.realpath(path)
-    except ValueError:
-        raise GatesimError(f"'{path}' is not a file's name", help="check it") from None

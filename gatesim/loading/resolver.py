@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import re
+import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,12 +13,13 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gatesim.formats.registry import YAML_SUFFIXES, read_netlist, suffix_of
+from gatesim.formats.registry import VERILOG_SUFFIXES, YAML_SUFFIXES, read_netlist, suffix_of
 from gatesim.loading import library
 from gatesim.loading.forms import Form, form_of, form_of_file, is_path
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Netlist, default_inputs
 from gatesim.perceptron import USUAL, Conventions, Perceptron
+from gatesim.support.access import Access
 from gatesim.support.errors import ExpressionSource, GatesimError, listed, suggest
 from gatesim.support.files import PathLike, read_source
 
@@ -124,34 +126,40 @@ def load_netlist(
     *,
     confine: Path | None = None,
     forbidden: Collection[Path] = (),
+    rivals: Collection[Path] = (),
     from_scratch: bool = False,
     defaults: Conventions = USUAL,
     amend: Callable[[Definition], None] | None = None,
 ) -> Netlist:
     """A bundled circuit, or a file in the format that its extension names.
 
-    No `use:` may reach outside the folder `confine`, or any of the `forbidden` files. With
-    `from_scratch`, the circuit may hold no stock gate, Boolean operator, TABLE, trained gate or
-    bundled circuit. `defaults` hold for each YAML file that is not bundled, unless it has its own.
+    No `use:` or include may reach outside the folder `confine`, or any of the `forbidden` files,
+    and no module is looked for among the `rivals`. A text under `top` in `params` names Verilog's
+    top module. With `from_scratch`, the circuit may hold no stock gate, Boolean operator, TABLE,
+    trained gate or bundled circuit.
+    `defaults` hold for each YAML file that is not bundled, unless it has its own.
     `amend` may change a YAML file's definition before its gates are made.
     """
     name = os.fspath(name_or_path)
     if is_path(name) and os.path.isdir(name):
         advice = f"name its files, as in {os.path.join(name, '*.yaml')}"
         raise GatesimError(f"'{name}' is a folder", help=advice)
-    is_plain = not (params or from_scratch or os.path.islink(name))
+    access = Access(confine, forbidden, rivals)
+    if is_path(name) and os.path.islink(name):
+        access.check(Path(name), Path(name).name)
     with building():
-        if is_plain and is_path(name) and suffix_of(name) not in YAML_SUFFIXES:
-            return read_netlist(Path(name))  # with no wait for the language to be imported
+        if is_path(name) and not from_scratch:  # with no wait for the language to be imported
+            if params and suffix_of(name) in VERILOG_SUFFIXES:
+                return _load_verilog(Path(name), access, dict(params))
+            if not params and suffix_of(name) not in YAML_SUFFIXES:
+                return read_netlist(Path(name), access)
 
         from gatesim.loading.opening import Loading
 
-        loading = Loading(confine, forbidden, defaults)
+        loading = Loading(access, defaults)
         if isinstance(name_or_path, str) and not is_path(name):
             circuit: Definition | Netlist = loading.bundled(name)
         else:
-            if os.path.islink(name):
-                loading.check_access(Path(name), Path(name).name)
             circuit = loading.open(Path(name))
         if from_scratch:
             _check_from_scratch(circuit, loading.catalogue)
@@ -170,6 +178,13 @@ def load_netlist(
         if loading.files or loading.targets:
             return replace(netlist, files=tuple(loading.files), trained_on=tuple(loading.targets))
         return netlist
+
+
+def _load_verilog(path: Path, access: Access, params: dict[str, object]) -> Netlist:
+    from gatesim.formats.verilog.reader import read_verilog
+
+    top = str(params.pop("top")) if isinstance(params.get("top"), str) else None
+    return read_verilog(path, access, _checked_params(params, path.stem, params), top)
 
 
 def load_expression(
@@ -198,9 +213,10 @@ def _load_function(word: str, inputs: Inputs, outputs: Outputs, params: Params) 
     return function_netlist(word, ports, names[0] if names else None)
 
 
-def params_of(text: str) -> Collection[str]:
+def params_of(text: str, given: Params = None) -> Collection[str]:
     """The params that a circuit declares, or the names that an expression could take as params.
 
+    `top` is among them if it is `given`, and names a module of a Verilog file.
     It follows no `use:` and reports no error: loading does both, under its own rules.
     """
     from gatesim.language.definition import read_definition
@@ -219,6 +235,11 @@ def params_of(text: str) -> Collection[str]:
         path = Path(word) if is_path(word) else library.bundled_path(word.lower())
         if suffix_of(path) == ".onnx":
             return _OF_NETWORKS
+        if suffix_of(path) in VERILOG_SUFFIXES and path.is_file():
+            from gatesim.formats.verilog.reader import verilog_params
+
+            with warnings.catch_warnings(action="ignore"):
+                return verilog_params(path, Access(path.parent), (given or {}).get("top"))
         if suffix_of(path) in YAML_SUFFIXES and path.is_file():
             with building():
                 return read_definition(read_source(path), path.stem).params
@@ -242,6 +263,9 @@ def _check_from_scratch(circuit: Definition | Netlist, catalogue: Catalogue) -> 
 def _checked_params(params: Params, owner: str, known: Collection[str]) -> dict[str, int]:
     numbers = {}
     for name, value in (params or {}).items():
+        if name == "top" and isinstance(value, str):
+            message = f"--top chooses a module of a Verilog file, and '{owner}' is none"
+            raise GatesimError(message, help="leave it out")
         if name not in known:
             otherwise = f"its params are {listed(known)}" if known else "it has no params"
             advice = suggest(name, known, otherwise)

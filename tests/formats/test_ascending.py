@@ -111,7 +111,7 @@ def test_it_is_written_back_ascending(tmp_path):
 def test_the_advised_yosys_command_keeps_the_direction(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     path = increment(tmp_path)
-    path.write_text(path.read_text().replace("assign", "parameter N = 1; assign"))
+    path.write_text(path.read_text().replace("assign", "\\$_NOT_  g(.A(a[0]), .Y(t)); assign"))
     with pytest.raises(gatesim.GatesimError) as caught:
         gatesim.load(path)
     tool(*shlex.split(caught.value.help.partition("with: ")[2]))

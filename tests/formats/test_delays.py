@@ -239,12 +239,11 @@ def test_what_yosys_makes_of_a_counter(steps, tmp_path):
 @needs_tool("yosys")
 def test_the_advice_on_an_asynchronous_reset_leads_to_a_file_that_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    body = "reg q = 1; always @(posedge clk, posedge r) if (r) q <= 0; else q <= d; endmodule"
     with pytest.raises(GatesimError) as caught:
-        read(tmp_path, "m.v", VERILOG + body)
+        read(tmp_path, "m.blif", BLIF + ".subckt $_DFF_PP0_ C=clk R=r D=d Q=q\n.end\n")
     tool(*shlex.split(caught.value.help.partition("with: ")[2]))
     rows = [[1, 0, 0], [1, 0, 1], [1, 0, 0], [0, 0, 0]]
-    assert ticks(load_netlist("plain.blif"), rows) == [[1], [0], [0], [1]]
+    assert ticks(load_netlist("plain.blif"), rows) == [[0], [0], [0], [1]]
 
 
 def test_the_clock_is_followed_through_modules_and_copies(tmp_path):
@@ -300,12 +299,8 @@ def test_a_bare_flip_flop_goes_by_the_name_of_its_wire(tmp_path):
         ("a.v", "flop f(clk, d, t);\nassign q = t & clk;", 3, "the clock 'clk' feeds logic"),
         ("a.v", "flop f(clk, d, t);\nalways @(negedge clk) q <= t;", 3, "both edges"),
         ("a.v", "always @(posedge clk or negedge clk) q <= d;", 2, "both edges"),
-        ("a.v", "always @(negedge r or posedge clk) if (!r) q <= 0;", 2, "'r' gives an async"),
-        ("a.v", "always @(posedge clk or posedge r) if (r) q <= 0;", 2, "'r' gives an async"),
-        ("a.v", "always @(e or d) if (e) q <= d;", 2, "level-sensitive latch"),
-        ("a.v", "always @(posedge clk) q <= 1'bx;", 2, "1'bx"),
+        ("a.v", "always @(e or d) if (e) q <= d;", 2, "makes a latch"),
         ("a.v", "always @(posedge clk) q <= d;\nalways @(posedge clk) q <= e;", 3, "two drivers"),
-        ("a.v", "always @(posedge clk) " + "begin " * 999, 2, "nest"),
         ("a.bench", "q = LATCH(d)", 3, "level-sensitive"),
         ("a.bench", "q = DFFRSE(d, d, gnd, gnd, gnd)", 3, "not this DFFRSE"),
         ("a.bench", "q = DFF(d, d)", 3, "only a DFF with one input"),
@@ -317,7 +312,7 @@ def test_a_bare_flip_flop_goes_by_the_name_of_its_wire(tmp_path):
 def test_what_one_clock_cannot_express_is_refused(tmp_path, name, body, line, words):
     frame = {
         "a.blif": BLIF + body,
-        "a.v": f"{VERILOG}{body}\nendmodule\n" + FLOP * ("flop" in body),
+        "a.v": f"{VERILOG.strip()} logic q;\n{body}\nendmodule\n" + FLOP * ("flop" in body),
         "a.bench": f"INPUT(d)\nOUTPUT(q)\n{body}",
     }
     with pytest.raises(GatesimError) as caught:

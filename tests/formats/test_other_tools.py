@@ -126,7 +126,7 @@ def test_yosys_reads_corpus_exports(source, suffix, tmp_path):
 @needs_tool("yosys")
 def test_the_advised_yosys_command_gives_a_file_that_is_read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = "module m(input a, b, output reg y); always @* if (a) y = ~b; else y = 0; endmodule"
+    text = "module m(input a, b, output y); \\$_ANDNOT_  g(.A(a), .B(b), .Y(y)); endmodule"
     with pytest.raises(GatesimError) as caught:
         read(tmp_path, "my design.v", text)
     tool(*shlex.split(caught.value.help.partition("with: ")[2]))

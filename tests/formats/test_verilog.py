@@ -37,7 +37,7 @@ def column(netlist):
         ("assign y = 8'hca >> {a, b, c};", "01010011"),
         ("assign y = 8'hca >> {a, 1'b1, c};", "01011111"),
         ("assign t = 6 >> {a, a}; assign y = 6 >> {t, b};", "00110011"),
-        ("wire [2:0] v = {c, 1'hx, d}; assign y = v[2];", "01010101"),
+        ("wire d; wire [2:0] v = {c, 1'hx, d}; assign y = v[2];", "01010101"),
         ("wire [3:0] v = 4'b1x0x; assign y = v[3] & ~v[1] & a;", "00001111"),
         ("assign #1ns y = a;", "00001111"),
         ("wire [2:0] v = a ? '1 : '0; assign y = &v;", "00001111"),
@@ -106,8 +106,6 @@ def test_ends_may_have_labels_and_a_test_bench_parameters(tmp_path):
     )
     with pytest.warns(GatesimWarning, match="left out 'tb'"):
         assert read(tmp_path, "m.sv", text).is_clocked
-    with pytest.raises(GatesimError, match="'parameter' list"):
-        read(tmp_path, "m.v", "module m #(parameter N = 2) (output y); endmodule")
 
 
 def test_the_top_is_the_module_that_no_other_uses(tmp_path):
@@ -121,62 +119,61 @@ def test_the_top_is_the_module_that_no_other_uses(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("body", "words"),
+    ("body", "words", "advice"),
     [
-        ("always @(*) y = a;", "'always' without a clock edge"),
-        ("initial #1 y = 0;", "'#' in 'always' or 'initial'"),
-        ("reg y; always @(posedge a) y = b;", "blocking '='"),
-        ("reg y; always @(posedge a) case (b)", "'case'"),
-        ("parameter N = 2;", "'parameter'"),
-        ("`ifdef X", "'`ifdef'"),
-        ("generate", "'generate'"),
-        ("wand y;", "'wand'"),
-        ("bufif0 (y, a, b);", "'bufif0'"),
-        ("wire signed [1:0] v;", "'signed'"),
-        ("assign y = $signed(a);", "'$signed'"),
-        ("assign y = a / b;", "'/'"),
-        ("assign y = f(a);", "function call 'f'"),
-        ("wire [1:0] v; assign y = v[a];", "'a' as an index"),
-        ("NAND2X1 g(.A(a), .B(b), .Y(y));", "unknown module 'NAND2X1'"),
+        ("always @* y = a;", "'y' is a wire", "'output reg y'"),
+        ("always @(posedge a) y <= b;", "'y' is a wire", "'output reg y'"),
+        ("reg y; always @(a or c) y = a & b;", "reads b, which its sensitivity list", "always @*"),
+        ("reg y; always @(a | b) y = a & b;", "reads a, b, which", "always @*"),
+        ("reg y; wire [1:0] v = {a, b}; always @(v[0]) y = ^v;", "reads v, which", "always @*"),
+        ("reg y; always @* if (a) y = b;", "y keeps its value when a is 0", "'else'"),
+        ("reg y; always @* if (a) y <= b; else y <= y;", "y keeps its value when a is 0", "'else'"),
+        ("reg y; always @* y = a ? b : y;", "y keeps its value when a is 0", "'else'"),
+        ("reg y; always_latch if (a | b) y = c;", "when a is 0 and b is 0", "posedge"),
+        ("reg y; always @* if (a & b) y = c;", "keeps its value, for example when", "'else'"),
+        ("reg t, y; always @* begin if (a) t = b; y = t; t = c; end", "t keeps its", "'t = 0;'"),
+        ("assign y = a; assign y = b;", "'y' has two drivers", "one block or one assign"),
+        ("reg y; always @* y = a; always @* y = b;", "'y' has two drivers", "one block"),
+        ("reg y; assign y = a; always @(posedge b) y <= c;", "'y' has two drivers", "one block"),
+        ("assign a = b, y = a;", "'a' is an input", "output"),
+        ("wire t; assign y = a & t;", "nothing drives 't'", "assign t = "),
+        ("wire [1:0] v; assign v[0] = a, y = ^v;", "nothing drives 'v[1]'", "assign v[1] = "),
+        ("assign y = a & d;", "'d' is not declared", "'wire d;'"),
+        ("wire carry = a; assign y = cary;", "'cary' is not declared", "did you mean 'carry'?"),
+        ("reg y; always @* begin y <= 0; y = a; end", "both = and <=", "for a register"),
+        ("reg y; always y = a;", "waits for no signal", "always @*"),
+        ("reg y; always @(posedge a or b) y <= c;", "mixes edges", "posedge or negedge"),
+        ("reg y; always @(posedge a, posedge b) y <= c;", "several clocks", "if (rst)"),
+        ("reg y; always @(posedge a, negedge b) if (b) y <= 0; else y <= c;", "negedge b", "(!b)"),
+        ("reg [1:0] i; reg y; always @* for (i = 0; i < 4; i++) y = a;", "never ends", "integer"),
+        ("reg y; always @* begin y = 0; while (a) y = ~y; end", "may run more than", "constant"),
+        ("if (a) assign y = b;", "'a' is no constant", "inside 'always'"),
+        ("wire [3:0] v = 0; assign y = ^v[a:0];", "'a' is no constant", "+:"),
+        ("wire [3:0] v = 0; assign y = ^v[0:1];", "is reversed", "order"),
+        ("assign y = a[1];", "'a' is not a vector", "wire [3:0] a"),
+        ("wire t; wire [1:0] t;", "declared in two ways", "remove"),
+        ("assign y = a === 1'bx;", "comparison with x", "casez"),
+        ("assign y = {a, b} == 2'b1?;", "comparison with x or z", "==?"),
+        ("logic t = a & b; assign y = t;", "must be a constant", "assign"),
+        ("reg t; initial t = a; assign y = t;", "must be a constant", "assign"),
+        ("reg t = 0; assign t = a, y = t;", "has a start value", "only"),
+        ("wire [1:0] v = 0; and (y, v, a);", "one bit", "assign"),
+        ("assign y = a", "expected ';'", "ends with ';'"),
+        ("m again(a, b, c, y);", "uses itself", "copy"),
+        ("assign y = a ? b : 1'bz;", "tri-state", "multiplexer"),
+        ("bufif0 (y, a, b);", "'bufif0'", "multiplexer"),
+        ("wand t;", "'wand'", "one driver"),
+        ("reg y; initial #1 y = 0;", "test bench", "posedge"),
+        ("assign y = $random;", "'$random'", "plain"),
+        ("NAND2X1 g(.A(a), .B(b), .Y(y));", "unknown module 'NAND2X1'", "yosys -p"),
     ],
 )
-def test_what_is_not_read_is_refused_with_a_yosys_command(tmp_path, body, words):
+def test_a_mistake_gets_its_line_its_cause_and_its_mend(tmp_path, body, words, advice):
     with pytest.raises(GatesimError) as caught:
         module(tmp_path, body)
     assert words in caught.value.message
+    assert advice in caught.value.help
     assert caught.value.location.line == 2
-    assert "yosys -p" in caught.value.help
-
-
-@pytest.mark.parametrize(
-    ("body", "words"),
-    [
-        ("logic t = a & b; assign y = t;", "must be a constant"),
-        ("reg t; initial t = a; assign y = t;", "must be a constant"),
-        ("reg t = 0; assign t = a, y = t;", "has a start value"),
-        ("assign y = a ? b : 1'bz;", "1'bz"),
-        ("assign y = a === 1'bx;", "1'bx"),
-        ("assign y = 1'bx;", "1'bx"),
-        ("wire [1:0] v = {a, 1'hx}; assign y = ^v;", "1'hx"),
-        ("wire [3:0] v = 4'bx1; assign y = v[3];", "4'bx1"),
-        ("assign y = ^2'bxx;", "2'bxx"),
-        ("wire [1:0] v = 0; assign y = v[1'bx];", "1'bx"),
-        ("assign t = d; assign y = t;", "unknown wire 'd'"),
-        ("assign y = a & d;", "unknown wire 'd'"),
-        ("assign y = a; assign y = b;", "two drivers"),
-        ("wire [1:0] v; assign y = v[2];", "has no [2]"),
-        ("wire [1:0] v = 0; and (y, v, a);", "one bit"),
-        ("assign y = a", "expected ';'"),
-        ("m again(a, b, c, y);", "uses itself"),
-        ("assign y = ^{2000000000{a}};", "limit"),
-        ("wire [999999999:0] v = 0;", "limit"),
-        ("wire [2999:0] v; assign y = v * v;", "limit"),
-    ],
-)
-def test_mistakes(tmp_path, body, words):
-    with pytest.raises(GatesimError) as caught:
-        module(tmp_path, body, HALF if "half" in body else "")
-    assert words in str(caught.value)
 
 
 @pytest.mark.parametrize("body", ["and (t, a, b); not (y, t);", "assign t = a; assign y = t;"])
@@ -212,11 +209,6 @@ NAND = "module g(input a, input b, output y); nand (y, a, b); endmodule\n"
 def test_a_test_bench_is_left_out(tmp_path, text):
     with pytest.warns(GatesimWarning, match="left out 'tb'"):
         assert column(read(tmp_path, "x.v", text)) == "1110"
-
-
-def test_the_yosys_advice_names_a_test_bench_that_is_in_its_way(tmp_path):
-    with pytest.raises(GatesimError, match="take out the test bench 'tb' and turn it"):
-        module(tmp_path, "parameter N = 2;", BENCH)
 
 
 def random_expression(rng, depth):

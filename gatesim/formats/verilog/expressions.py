@@ -1,222 +1,427 @@
-"""Parsing Verilog expressions. Nothing recurses, so generated code may nest as deep as it likes."""
+"""slang's expressions as formulas. It has already made every change of width or sign explicit.
+
+A value is a weighted sum, or a word that may leave out high zeros.
+"""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
-from math import prod
-from typing import NamedTuple, NoReturn
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
+from typing import NoReturn
 
-from gatesim.formats.verilog.scanner import Scanner
-from gatesim.support.limits import MAX_DIGITS, MAX_WIRES
-from gatesim.support.numbers import parse_number
+import pyslang
+from pyslang import ast
 
-_LOOSEST_FIRST = (
-    "||",
-    "&&",
-    "|",
-    "^ ^~ ~^",
-    "&",
-    "== != === !==",
-    "< <= > >=",
-    "<< >>",
-    "+ -",
-    "*",
+from gatesim.formats.verilog import arithmetic
+from gatesim.formats.verilog.arithmetic import Sum, either, equal, padded, sum_of_bits, total
+from gatesim.formats.verilog.formulas import (
+    ONE,
+    ZERO,
+    Bit,
+    Unknown,
+    all_of,
+    any_of,
+    at_least,
+    choose,
+    parity,
+    shared,
 )
-_BINARY = {op: rank for rank, ops in enumerate(_LOOSEST_FIRST, 2) for op in ops.split()}
-_UNARY = {"~", "!", "+", "-", "&", "|", "^", "~&", "~|", "~^", "^~"}
-_UNREAD = {"/", "%", "**", "<<<", ">>>", "+:", "-:"}
-_ASSOCIATIVE = {"||", "&&", "|", "^", "&", "+"}
-_SYNONYMS = {"^~": "~^", "===": "==", "!==": "!="}
-_OPEN, _CHOICE, _TIGHTEST = 0, 1, 99
-_BASED = re.compile(r"([0-9]*)'(s?)([bodh])(.+)")
-_BASES = {"b": (2, "01"), "o": (8, "01234567"), "h": (16, "0123456789abcdef")}
+from gatesim.formats.verilog.nets import Nets
+from gatesim.formats.verilog.sources import COMMENT, Node
+from gatesim.support.errors import note
+
+_Value = list[Bit] | Sum
+_Places = list[tuple[Bit, Sequence[int]]]
+"""Conditions that exclude one another, each with positions in a word. -1 lies outside it."""
+
+_JOINS: dict[str, Callable[[Iterable[Bit]], Bit]] = {"And": all_of, "Or": any_of, "Xor": parity}
+_INVERSES = {"Nand": "And", "Nor": "Or", "Xnor": "Xor"}
+_ASSOCIATIVE = ("Add", "BinaryAnd", "BinaryOr", "BinaryXor", "LogicalAnd", "LogicalOr")
+_SELECTS = (ast.ElementSelectExpression, ast.RangeSelectExpression, ast.MemberAccessExpression)
+_WIDEST_SUM = 1 << 14  # its weights take room that grows with the square of this
 
 
-@dataclass(slots=True, eq=False)
-class Node:
-    """`op` is `name`, `number`, `{}`, `{{}}`, `?:`, a binary operator, or `u` and a unary one."""
-
-    op: str
-    start: int
-    operands: list[Node] = field(default_factory=list)
-    name: str = ""
-    select: tuple[int, int] | None = None  # of a name
-    value: int = 0  # of a number, or the count of a replication
-    unknown: int = 0  # the bits of a number that are x
-    width: int = 0
-    signed: bool = False
-
-    def parents_first(self) -> list[Node]:
-        nodes = [self]
-        for node in nodes:
-            nodes += node.operands
-        return nodes
+def width_of(node: Node) -> int:
+    return int(node.type.bitstreamWidth)
 
 
-class _Pending(NamedTuple):
-    """An operator that waits for its last operand, or a bracket that is still open."""
+class Expressions(ABC):
+    def __init__(self, nets: Nets) -> None:
+        self.nets = nets
+        self.spend, self.fail = nets.design.spend, nets.design.fail
+        self.given: list[Bit] = []  # for the right side of `+=`, or of an output's connection
+        self.keeps_gates = False  # even for a comparison that always holds
 
-    op: str
-    rank: int
-    start: int
-    first_operand: int
+    @abstractmethod
+    def wires(self, name: Node) -> list[str]: ...
 
+    @abstractmethod
+    def read(self, wire: str, node: Node) -> Bit: ...
 
-def parse_expression(scanner: Scanner, constant: bool = False) -> Node:
-    operands: list[Node] = []
-    pending: list[_Pending] = []
-    while True:
-        while (token := scanner.token) in _UNARY or token in ("(", "{"):
-            rank = _TIGHTEST if token in _UNARY else _OPEN
-            op = token if rank == _OPEN else f"u{_SYNONYMS.get(token, token)}"
-            pending.append(_Pending(op, rank, scanner.start, len(operands)))
-            scanner.advance()
-        operands.append(_operand(scanner, constant))
-        if not _more_operands(scanner, operands, pending):
-            return operands[0]
+    @abstractmethod
+    def call(self, node: Node) -> list[Bit]: ...
 
+    def bits(self, node: Node) -> list[Bit]:
+        self.spend(node, width := width_of(node))
+        return padded(self._word(node, self._value(node)), width)
 
-def _more_operands(scanner: Scanner, operands: list[Node], pending: list[_Pending]) -> bool:
-    """Read on to the next operand, and say whether there is one."""
-    while True:
-        token, start = scanner.token, scanner.start
-        if token in _UNREAD:
-            scanner.refuse(f"the operator '{token}'", start, len(token))
-        if token in _BINARY or token == "?":
-            rank = _BINARY.get(token, _OPEN)
-            _apply(operands, pending, rank or _CHOICE + 1)
-            pending.append(_Pending(_SYNONYMS.get(token, token), rank, start, len(operands) - 1))
-            scanner.advance()
-            return True
-        _apply(operands, pending, _CHOICE)
-        if not pending:
-            return False
-        bracket = pending[-1]
-        if bracket.op == "?":
-            scanner.expect(":")
-            pending[-1] = bracket._replace(op="?:", rank=_CHOICE)
-            return True
-        if bracket.op == "{" and scanner.accept(","):
-            return True
-        if bracket.op == token == "{" and len(operands) == bracket.first_operand + 1:
-            pending[-1] = bracket._replace(op="{{")
-            return True
-        scanner.expect(")" if bracket.op == "(" else "}")
-        pending.pop()
-        if bracket.op == "{":
-            members = operands[bracket.first_operand :]
-            operands[bracket.first_operand :] = [Node("{}", bracket.start, members)]
-        elif bracket.op == "{{":
-            repeated, count = operands.pop(), _constant_value(scanner, operands.pop())
-            operands.append(Node("{{}}", bracket.start, [repeated], value=max(count, 0)))
+    def truth(self, node: Node) -> Bit:
+        return any_of(self._word(node, self._operand(node)))
 
+    def number(self, node: Node) -> Sum:
+        return self._exact(node, self._operand(node), node.type.isSigned)
 
-def _apply(operands: list[Node], pending: list[_Pending], least_rank: int) -> None:
-    while pending and pending[-1].rank >= least_rank:
-        op, _, start, first = pending.pop()
-        taken = operands[first:]
-        if op == "-":
-            op, taken[1] = "+", Node("u-", start, taken[1:])
-        if op in _ASSOCIATIVE and taken[0].op == op:
-            taken[0].operands.append(taken[1])
-            operands.pop()
+    def _operand(self, node: Node) -> _Value:
+        value = self._value(node)
+        self.nets.operands += () if isinstance(value, Sum) else value
+        return value
+
+    def _value(self, node: Node) -> _Value:
+        if isinstance(node, (ast.ValueExpressionBase, *_SELECTS)):
+            return self._selected(node)
+        if node.constant is not None:
+            return self._constant(node, node.constant.value)
+        match node:
+            case ast.IntegerLiteral() | ast.UnbasedUnsizedIntegerLiteral():
+                return self._constant(node, node.value)
+            case ast.ConversionExpression() if node.operand.type.isFixedSize:
+                return self._converted(node, node.operand)
+            case ast.UnaryExpression():
+                return self._unary(node, node.op.name)
+            case ast.BinaryExpression():
+                return self._binary(node, node.op.name)
+            case ast.ConditionalExpression():
+                condition = self.truth(node.conditions[0].expr)
+                on = self.bits(node.left) if condition != ZERO else []
+                return either(condition, on, self.bits(node.right) if condition != ONE else [])
+            case ast.ConcatenationExpression():
+                return [bit for part in node.operands[::-1] for bit in self.bits(part)]
+            case ast.ReplicationExpression():
+                self.spend(node, width_of(node))
+                return [*map(shared, self.bits(node.concat))] * self.number(node.count).constant
+            case ast.AssignmentPatternExpressionBase():
+                bits = [bit for part in node.elements[::-1] for bit in self.bits(part)]
+                return bits * (width_of(node) // len(bits))
+            case ast.InsideExpression():
+                return [any_of([self.matches(node.left, each, "xz") for each in node.rangeList])]
+            case ast.EmptyArgumentExpression() | ast.LValueReferenceExpression():
+                return self.given
+            case ast.CallExpression():
+                return self._system(node) if node.isSystemCall else self.call(node)
+        return self._evaluated(node)
+
+    def _evaluated(self, node: Node) -> _Value:
+        """What has no gates may still be a constant, such as `$bits(a)` or `50e6 / 9600`."""
+        value = node.eval(ast.EvalContext(self.nets.body)).value
+        return self.refuse(node) if value is None else self._constant(node, value)
+
+    def refuse(self, node: Node) -> NoReturn:
+        text = " ".join(re.sub(COMMENT, "", str(node.syntax or "this")).split())[:40]
+        self.nets.refuse(f"'{text}' here", node, "use plain assignments and operators on bits")
+
+    def _constant(self, node: Node, value: Node) -> _Value:
+        if isinstance(value, list):
+            width = width_of(node) // len(value)
+            words = (self._word(node, self._constant(node, each.value)) for each in value[::-1])
+            return [bit for word in words for bit in padded(word, width)]
+        if not isinstance(value, pyslang.SVInt):
+            self.refuse(node)
+        self.spend(node, value.bitWidth >> 4)
+        digits = value.slice(value.bitWidth - 1, 0)
+        digits.setSigned(False)
+        text = digits.toString(pyslang.LiteralBase.Binary, False, 1 << 24)
+        if not value.hasUnknown:
+            return Sum((), int(text, 2))
+        letters = {"0": ZERO, "1": ONE} | {k: self.unknown(node, k) for k in "xz" if k in text}
+        return [letters[digit] for digit in reversed(text)]
+
+    def unknown(self, node: Node, letter: str = "x") -> Bit:
+        self.nets.unknowns.add(origin := Unknown(self.nets.line(node), letter))
+        return Bit(ZERO.term, False, origin)
+
+    def _selected(self, node: Node) -> _Value:
+        base, places = self.places(node)
+        self.spend(node, len(places) * width_of(node))
+        if isinstance(base, ast.ValueExpressionBase) and not _is_parameter(base.symbol):
+            wires = self.wires(base)
+            words = [[at >= 0 and self.read(wires[at], base) for at in ats] for _, ats in places]
         else:
-            operands[first:] = [Node(op, start, taken)]
+            whole = self._parameter(base) if isinstance(base, ast.ValueExpressionBase) else None
+            whole = whole or self.bits(base)
+            words = [[at >= 0 and whole[at] for at in ats] for _, ats in places]
+        if len(places) == 1 and all(words[0]):
+            return [bit or ZERO for bit in words[0]]
+        outside = ZERO if all(map(all, words)) else self.unknown(node)
+        conditions = [condition for condition, _ in places]
+        columns = ([bit or outside for bit in column] for column in zip(*words, strict=True))
+        return [choose(zip(conditions, bits[:-1], strict=False), bits[-1]) for bits in columns]
+
+    def _parameter(self, name: Node) -> list[Bit]:
+        if name.symbol not in self.nets.parameters:
+            word = self._word(name, self._constant(name, name.symbol.value.value))
+            self.nets.parameters[name.symbol] = padded(word, width_of(name))
+        return self.nets.parameters[name.symbol]
+
+    def places(self, node: Node) -> tuple[Node, _Places]:
+        """What a chain of selects starts from, and the bits of it that they may pick."""
+        if not isinstance(node, _SELECTS):
+            return node, [(ONE, range(width_of(node)))]
+        base, outer = self.places(node.value)
+        width, whole = width_of(node), width_of(node.value)
+        places: _Places = []
+        for condition, start in self._starts(node):
+            self.spend(node, len(outer))
+            for held, ats in outer:
+                part = ats[start : start + width] if 0 <= start <= whole - width else None
+                part = part or [
+                    ats[k] if 0 <= k < whole else -1 for k in range(start, start + width)
+                ]
+                places.append((shared(all_of([held, condition])), part))
+        return base, places
+
+    def _starts(self, node: Node) -> list[tuple[Bit, int]]:
+        """Where a select may start in the word that it picks from, each with its condition."""
+        if hasattr(node, "member"):
+            if not node.value.type.isIntegral:
+                self.nets.refuse("an unpacked struct", node, "declare it 'struct packed'")
+            return [(ONE, node.member.bitOffset)]
+        span, width = node.value.type.fixedRange, width_of(node)
+        step = width_of(node.value) // span.width
+        sign, origin = 1 if span.isDescending else -1, span.right
+        if isinstance(node, ast.ElementSelectExpression):
+            index = node.selector
+        else:
+            kind = node.selectionKind.name
+            index = node.right if kind == "Simple" else node.left
+            if kind == ("IndexedDown" if span.isDescending else "IndexedUp"):  # from its high end
+                origin += sign * (width // step - 1)
+        value = self.number(index)
+        least, most = value.bounds()
+        ends = sorted(origin + sign * k for k in (1 - width // step, span.width - 1))
+        if least == most:
+            if not 0 <= (start := sign * (least - origin) * step) <= span.width * step - width:
+                self._warn_outside(node, least)
+            return [(ONE, start)]
+        indices = range(max(least, ends[0]), min(most, ends[1]) + 1)
+        size = max(abs(least), abs(most)).bit_length() + (least < 0)
+        self.spend(node, len(indices) * size)
+        word = [*map(shared, self._word(index, value)[:size])] if least >= 0 else None
+        word = word or arithmetic.bits_of_sum(value, size)
+        starts = [
+            (condition, sign * (k - origin) * step)
+            for k in indices
+            if (condition := equal(word, arithmetic.bits_of_sum(Sum((), k), size))) != ZERO
+        ]
+        if len(indices) <= most - least:
+            starts.append((~any_of([shared(condition) for condition, _ in starts]), -width))
+        return starts
+
+    def _warn_outside(self, node: Node, index: int) -> None:
+        name, span = getattr(node.getSymbolReference(), "name", ""), node.value.type.fixedRange
+        if node.value.type.isScalar:
+            self.fail(f"'{name}' is not a vector", node, f"declare it, as in 'wire [3:0] {name};'")
+        note(
+            f"line {self.nets.line(node)} selects outside [{span.left}:{span.right}] of '{name}', "
+            f"from index {index}: reading there gives x, and writing does nothing"
+        )
+
+    def _converted(self, node: Node, operand: Node) -> _Value:
+        value, old, new = self._value(operand), width_of(operand), width_of(node)
+        if not node.type.isFixedSize:
+            return self._evaluated(node)
+        if new <= old:
+            return value if isinstance(value, Sum) else value[:new]
+        is_propagated = node.conversionKind is ast.ConversionKind.Propagated
+        signed = (node if is_propagated else operand).type.isSigned
+        if isinstance(value, Sum):
+            return self._exact(operand, value, signed)
+        return padded(value, new, shared(value[-1])) if signed and len(value) == old else value
+
+    def _unary(self, node: Node, op: str) -> _Value:
+        if op.endswith("crement"):
+            self.nets.refuse("++ or -- inside an expression", node, "make it a statement")
+        if op == "LogicalNot":
+            return [~self.truth(node.operand)]
+        value = self._operand(node.operand)
+        if op in ("Plus", "Minus"):
+            return self._sum(node, value).times(-1) if op == "Minus" else value
+        self.spend(node, width := width_of(node.operand))
+        bits, op = padded(self._word(node.operand, value), width), op.removeprefix("Bitwise")
+        if op == "Not":
+            return [~bit for bit in bits]
+        return [~_JOINS[_INVERSES[op]](bits) if op in _INVERSES else _JOINS[op](bits)]
+
+    def _binary(self, node: Node, op: str) -> _Value:
+        sides, width = [node.right, node.left], width_of(node)
+        while op in _ASSOCIATIVE and isinstance(sides[-1], ast.BinaryExpression):
+            if sides[-1].op is not node.op:
+                break
+            sides[-1:] = sides[-1].right, sides[-1].left
+        sides.reverse()
+        if not all(side.type.isFixedSize for side in sides[:2]):
+            return self._evaluated(node)
+        if op in ("LogicalAnd", "LogicalOr"):
+            return [_JOINS[op.removeprefix("Logical")](map(self.truth, sides))]
+        if op.startswith("Wildcard"):
+            holds = self.matches(node.left, node.right, "xz")
+            return [~holds if "Inequality" in op else holds]
+        if "Shift" in op:
+            return self._shifted(node, op)
+        if "quality" in op or "Than" in op:
+            return [self._compared(node, op)]
+        values = [self._operand(side) for side in sides]
+        if op.startswith("Binary"):
+            self.spend(node, width * len(values))
+            words, op = [self._word(node, value) for value in values], op.removeprefix("Binary")
+            join = _JOINS[_INVERSES.get(op, op)]
+            bits = [join(column) for column in zip_longest(*words, fillvalue=ZERO)]
+            return [~bit for bit in padded(bits, width)] if op in _INVERSES else bits
+        if op in ("Add", "Subtract"):
+            sums = [self._sum(node, value) for value in values]
+            self.spend(node, sum(len(part.terms) for part in sums))
+            return total(sums if op == "Add" else [sums[0], sums[1].times(-1)])
+        if op == "Multiply":
+            return self._product(node, *values)
+        if op in ("Divide", "Mod"):
+            return self._divided(node, *values)
+        return self._power(node, *values) if op == "Power" else self._evaluated(node)
+
+    def _product(self, node: Node, *values: _Value) -> Sum:
+        first, second = (self._sum(node, value) for value in values)
+        self.spend(node, 10 * len(first.terms) * len(second.terms) + len(first.terms))
+        return arithmetic.product(first, second, width_of(node))
+
+    def _divided(self, node: Node, *values: _Value) -> _Value:
+        width = width_of(node)
+        words = [padded(self._word(node, value), width) for value in values]
+        signs = [shared(word[-1]) if node.type.isSigned else ZERO for word in words]
+        dividend, divisor = (
+            arithmetic.negated_if(sign, word, width)
+            for sign, word in zip(signs, words, strict=True)
+        )
+        if (is_zero := ~any_of(words[1])) == ONE:
+            return [self.unknown(node)] * width
+        self.spend(node, width * len(self._word(node, sum_of_bits(divisor))) * 10)
+        quotient, remainder = arithmetic.divided(dividend, divisor)
+        if node.op is ast.BinaryOperator.Divide:
+            result = arithmetic.negated_if(parity(signs), quotient, width)
+        else:
+            result = arithmetic.negated_if(signs[0], remainder, width)
+        return result if is_zero == ZERO else either(is_zero, [self.unknown(node)] * width, result)
+
+    def _power(self, node: Node, *values: _Value) -> _Value:
+        width, word = width_of(node), self._word(node, values[0])
+        exponent = self._word(node.right, values[1])
+        result, square = [ONE], word
+        for place, bit in enumerate(exponent):
+            square = self._word(node, self._product(node, square, square)) if place else square
+            if bit != ZERO:
+                result = either(bit, self._word(node, self._product(node, result, square)), result)
+        if not node.right.type.isSigned or len(exponent) < width_of(node.right):
+            return result
+        # Under a negative exponent only 1 and -1 give more than a fraction.
+        is_unit = any_of(
+            [equal(word, [ONE]), equal(word, [ONE] * width) if node.type.isSigned else ZERO]
+        )
+        fraction = either(~any_of(word), [self.unknown(node)] * width, [])
+        return either(all_of([exponent[-1], ~is_unit]), fraction, result)
+
+    def _shifted(self, node: Node, op: str) -> _Value:
+        bits, amount = self.bits(node.left), self._word(node.right, self._operand(node.right))
+        is_signed = op == "ArithmeticShiftRight" and node.type.isSigned
+        fill, step = shared(bits[-1]) if is_signed else ZERO, 1 if "Right" in op else -1
+        if all(bit.is_constant for bit in amount):
+            return padded(bits[::step][sum_of_bits(amount).constant :], len(bits), fill)[::step]
+        self.spend(node, 2 * len(bits) * len(bits).bit_length())
+        return arithmetic.shifted_down(bits[::step], amount, fill)[::step]
+
+    def _compared(self, node: Node, op: str) -> Bit:
+        sides = [(side, self._operand(side)) for side in (node.left, node.right)]
+        for side, value in sides:
+            has_x = isinstance(value, list) and any(type(bit.origin) is Unknown for bit in value)
+            if has_x and side.eval(ast.EvalContext(self.nets.body)):
+                advice = "no wire ever holds x or z; for a pattern, use casez or the operator ==?"
+                self.fail("a comparison with x or z never holds", side, advice)
+        if "quality" in op and not any(isinstance(v, Sum) and v.terms for _, v in sides):
+            holds = equal(*(self._word(side, value) for side, value in sides))
+            return ~holds if "Inequality" in op else holds
+        left, right = (self._exact(side, value, side.type.isSigned) for side, value in sides)
+        gap = total([left, right.times(-1)])
+        reaches, exceeds = (
+            at_least(gap.terms, k - gap.constant)
+            if self.keeps_gates
+            else arithmetic.reaches(gap, k)
+            for k in (0, 1)
+        )
+        if "quality" in op:
+            return (
+                any_of([~reaches, exceeds]) if "Inequality" in op else all_of([reaches, ~exceeds])
+            )
+        holds = exceeds if op in ("GreaterThan", "LessThanEqual") else reaches
+        return ~holds if op.startswith("Less") else holds
+
+    def matches(self, subject: Node, label: Node, wild: str, word: list[Bit] | None = None) -> Bit:
+        """Whether a subject, whose `word` may be at hand, fits a pattern or lies in a range."""
+        if isinstance(label, ast.ValueRangeExpression):
+            value, low, high = (self.number(each) for each in (subject, label.left, label.right))
+            gaps = total([value, low.times(-1)]), total([high, value.times(-1)])
+            return all_of([arithmetic.reaches(gap, 0) for gap in gaps])
+        word, pattern = word or self.bits(subject), self.bits(label)
+        if len(word) != len(pattern):
+            self.refuse(label)
+        pairs = []
+        for pair in zip(word, pattern, strict=True):
+            letters = {bit.origin.letter for bit in pair if isinstance(bit.origin, Unknown)}
+            if letters and letters.isdisjoint(wild):
+                line = self.nets.line(label)
+                note(
+                    f"the label on line {line} has an x or z, so it never matches; casex takes both"
+                )
+                return ZERO
+            pairs += [] if letters else [pair]
+        self.nets.operands += [bit for pair in pairs for bit in pair]
+        return ~any_of(map(parity, pairs))
+
+    def _system(self, node: Node) -> _Value:
+        name, arguments = node.subroutineName, node.arguments
+        if name in ("$signed", "$unsigned"):
+            return self._value(arguments[0])
+        if name == "$clog2":
+            value = self._exact(arguments[0], self._operand(arguments[0]), False)
+            steps = [arithmetic.reaches(value, 2**k + 1) for k in range(width_of(arguments[0]))]
+            return total([sum_of_bits([bit]) for bit in steps])
+        if name in ("$countones", "$onehot", "$onehot0"):
+            bits = self._word(arguments[0], self._operand(arguments[0]))
+            ones = total([sum_of_bits([bit]) for bit in bits])
+            few = [~arithmetic.reaches(ones, 2), any_of(bits) if name == "$onehot" else ONE]
+            return ones if name == "$countones" else [all_of(few)]
+        return self._evaluated(node)
+
+    def _exact(self, node: Node, value: _Value, signed: bool) -> Sum:
+        """The number that a value stands for once it has wrapped to its width."""
+        width = width_of(node)
+        if isinstance(value, Sum) and (plain := arithmetic.unwrapped(value, width, signed)):
+            return plain
+        return self._sum(node, self._word(node, value), signed)
+
+    def _sum(self, node: Node, value: _Value, signed: bool | None = None) -> Sum:
+        if isinstance(value, Sum):
+            return value
+        if len(value) > _WIDEST_SUM and sum(not bit.is_constant for bit in value) > 1:
+            advice = "that is gatesim's limit"
+            self.nets.refuse(f"arithmetic on more than {_WIDEST_SUM:,} bits", node, advice)
+        signed = node.type.isSigned if signed is None else signed
+        return sum_of_bits(value, signed and len(value) == width_of(node))
+
+    def _word(self, node: Node, value: _Value) -> list[Bit]:
+        if not isinstance(value, Sum):
+            return value
+        adders = sum(weight.bit_count() for _, weight in value.terms)
+        self.spend(node, value.constant.bit_length() + (adders and width_of(node) + 10 * adders))
+        return arithmetic.bits_of_sum(value, width_of(node))
 
 
-def _operand(scanner: Scanner, constant: bool) -> Node:
-    start = scanner.start
-    if scanner.kind == "number":
-        return _number(scanner)
-    if not scanner.at_name():
-        scanner.unexpected("a wire or a number")
-    if constant:
-        scanner.refuse(f"'{scanner.token}' as an index or a width", start, len(scanner.token))
-    node = Node("name", start, name=scanner.name())
-    if scanner.token == "[":
-        node.select = parse_range(scanner)
-    elif scanner.token == "(":
-        scanner.refuse(f"the function call '{node.name}'", start, len(node.name))
-    return node
-
-
-def parse_target(scanner: Scanner) -> Node:
-    """A name, a part of one or a `{list}` of them, which ends before any operator."""
-    start = scanner.start
-    if not scanner.accept("{"):
-        return _operand(scanner, constant=False)
-    members = [parse_expression(scanner) for _ in scanner.commas()]
-    scanner.expect("}")
-    return Node("{}", start, members)
-
-
-def parse_range(scanner: Scanner) -> tuple[int, int]:
-    """`[7:0]` or `[3]`, as its left and right index."""
-    scanner.expect("[")
-    left = right = _constant_value(scanner, parse_expression(scanner, constant=True))
-    if scanner.accept(":"):
-        right = _constant_value(scanner, parse_expression(scanner, constant=True))
-    scanner.expect("]")
-    return left, right
-
-
-def _constant_value(scanner: Scanner, root: Node) -> int:
-    """An index or a count. Plain numbers may be added and multiplied, as they cannot wrap."""
-    for node in reversed(root.parents_first()):
-        if node.unknown:
-            refuse_unknown(scanner, node.start)
-        values = [operand.value for operand in node.operands]
-        if node.op in ("+", "u-", "*") and all(operand.width >= 32 for operand in node.operands):
-            node.value = {"+": sum(values), "u-": -values[0], "*": prod(values[:2])}[node.op]
-            node.width = 32
-        elif node.op != "number":
-            scanner.refuse("this expression as an index or a count", node.start)
-        if abs(node.value) >= 1 << 31:
-            scanner.fail("this index or count is too large", node.start, "keep it below 2^31")
-    return root.value
-
-
-def _number(scanner: Scanner) -> Node:
-    start, token = scanner.start, scanner.advance()
-    if len(token) < 10 and token.isdigit():
-        return Node("number", start, value=int(token), width=32, signed=True)
-    if token in ("'0", "'1"):
-        return filled(token == "'1", start)
-    text = "".join(token.split()).replace("_", "").lower()
-    based = _BASED.fullmatch(text)
-    size, signed, letter, digits = based.groups() if based else ("", "s", "d", text)
-    base, allowed = _BASES.get(letter, (10, "0123456789"))
-    if set(digits) & set("z?" if size and base != 10 and not signed else "xz?"):
-        refuse_unknown(scanner, start)
-    marks, digits = [digit == "x" for digit in digits], digits.replace("x", "0")
-    if not digits or digits.strip(allowed) or len(digits) > MAX_DIGITS or len(size) > 7:
-        advice = f"write a whole number of at most {MAX_DIGITS:,} digits, such as 4'b0110"
-        scanner.fail(f"cannot read the number '{token[:40]}'", start, advice, len(token))
-    value = int(parse_number(digits)) if base == 10 else int(digits, base)
-    width = int(size) if size else max(32, value.bit_length() + (not based))
-    if not 0 < width <= MAX_WIRES:
-        scanner.fail(f"a number cannot have {width:,} bits", start, f"use 1 to {MAX_WIRES:,}")
-    if value.bit_length() > width:
-        value &= (1 << width) - 1
-    if signed and value.bit_length() == width:
-        scanner.refuse(f"the negative number '{token[:40]}'", start, len(token))
-    node = Node("number", start, value=value, width=width, signed=bool(signed))
-    if any(marks):
-        unknown = int("".join([allowed[-mark] for mark in marks]), base)
-        # A leading x also fills the bits above it.
-        node.unknown = (unknown | -marks[0] << unknown.bit_length()) % (1 << width)
-    return node
-
-
-def filled(with_ones: bool, start: int) -> Node:
-    """All zeros or all ones, as wide as its place."""
-    zero = Node("number", start, width=1)
-    return Node("u~", start, [zero]) if with_ones else zero
-
-
-def refuse_unknown(scanner: Scanner, start: int) -> NoReturn:
-    """Stop at the number that begins at `start`, which holds an x or a z."""
-    scanner.seek(start)
-    advice = "a wire carries 0 or 1; in Yosys, 'setundef -zero' replaces x and z"
-    scanner.fail(f"gatesim does not read '{scanner.token[:40]}'", start, advice, len(scanner.token))
+def _is_parameter(symbol: Node) -> bool:
+    return isinstance(symbol, ast.ParameterSymbol | ast.EnumValueSymbol | ast.SpecparamSymbol)

@@ -2,98 +2,154 @@
 
 from __future__ import annotations
 
-from gatesim.formats.verilog.expressions import Node
-from gatesim.formats.verilog.identifiers import KEYWORDS
-from gatesim.formats.verilog.modules import Module
-from gatesim.formats.verilog.scanner import Scanner
-from gatesim.model.buses import split_bit
-from gatesim.support.errors import suggest
-from gatesim.support.limits import MAX_WIRES
+from collections.abc import Iterator
+from typing import NoReturn
 
-_MOST_BIT_OPERATIONS = 2 * MAX_WIRES
+from pyslang import ast
+
+from gatesim.formats.verilog.design import Design
+from gatesim.formats.verilog.formulas import ZERO, Bit, Unknown, examples, wire_bit
+from gatesim.formats.verilog.sources import Node
+from gatesim.model.buses import AscendingBit
+from gatesim.model.renaming import unused_name
+from gatesim.support.errors import note
+
+_SCOPES = {
+    ast.GenerateBlockSymbol,
+    ast.GenerateBlockArraySymbol,
+    ast.StatementBlockSymbol,
+    ast.InstanceArraySymbol,
+}
 
 
-class Nets(dict[str, str]):
-    """As a mapping, it gives the wire that a spelling such as `a[3]` means, or else ''."""
+class Nets(dict[str, Bit]):
+    """As a mapping, it gives each wire's bit: the wire itself, or a constant that it holds."""
 
-    def __init__(self, module: Module, scanner: Scanner) -> None:
-        self.ranges, self._declared = module.ranges, module.declared
-        self.scanner = scanner
-        self._allowance = _MOST_BIT_OPERATIONS + 4 * len(scanner.text)
-
-    def __missing__(self, spelling: str) -> str:
-        wire = ""
-        if spelling.isidentifier():
-            wire = "" if spelling in self.ranges or spelling in KEYWORDS else spelling
-        elif spelling.startswith("\\") and " " not in spelling:
-            wire = "" if spelling[1:] in self.ranges else self._scalar(spelling[1:])
-        elif self._is_vector_bit(bit := spelling.removeprefix("\\").replace(" ", "")):
-            wire = bit
-        self[spelling] = wire
-        return wire
-
-    def _is_vector_bit(self, wire: str) -> bool:
-        bit = split_bit(wire)
-        if bit is None or bit[0] not in self.ranges:
-            return False
-        return min(self.ranges[bit[0]]) <= bit[1] <= max(self.ranges[bit[0]])
-
-    def _scalar(self, name: str) -> str:
-        # The escaped name `\a[0] ` is not bit 0 of the vector `a`.
-        return f"\\{name} " if self._is_vector_bit(name) else name
-
-    def spend(self, node: Node, bits: int) -> None:
-        """Count work that is about to be done: a short line can ask for any amount."""
-        self._allowance -= bits
-        if self._allowance < 0:
-            message = (
-                f"this module expands to more than {_MOST_BIT_OPERATIONS:,} operations on bits"
-            )
-            self.scanner.fail(message, node.start, "that is gatesim's limit; make it smaller")
-
-    def width(self, node: Node) -> int:
-        left, right = self._span(node) or (0, 0)
-        return abs(left - right) + 1
-
-    def wires(self, node: Node) -> list[str]:
-        """The wires of a name or of its selected part, from left to right."""
-        span = self._span(node)
-        if span is None:
-            return [self._scalar(node.name)]
-        self.spend(node, self.width(node))
-        step = 1 if span[0] <= span[1] else -1
-        return [f"{node.name}[{index}]" for index in range(span[0], span[1] + step, step)]
-
-    def targets(self, root: Node) -> list[str]:
-        """The wires that an expression names as something to drive, from left to right."""
-        wires: list[str] = []
-        pending = [root]
-        while pending:
-            node = pending.pop()
-            if node.op == "name":
-                wires += self.wires(node)
-            elif node.op == "{}":
-                pending += reversed(node.operands)
+    def __init__(self, design: Design, body: Node, members: list[Node]) -> None:
+        self.design, self.body, self.source = design, body, design.line_of(body).source
+        # A netlist declares plain wires by the thousand, and there is nothing to do for those.
+        bit, wire = design.compilation.logicType, design.compilation.wireNetType
+        self.plain: dict[str, str] = {}
+        others = []
+        for each in members:
+            is_wire = type(each) is ast.NetSymbol and each.type is bit and each.netType is wire
+            if is_wire and each.initializer is None and (name := each.name).isidentifier():
+                self.plain[name] = name
             else:
-                advice = "name a wire, a part of a vector, or a {list} of them"
-                self.scanner.fail("this expression cannot be driven", node.start, advice)
+                others.append(each)
+        self.spellings = dict(self.plain)  # the unsigned wire that a text means, in any scope
+        self.by_name: dict[str, list[str]] = {}  # the wires of the others, low bit first
+        self.by_symbol: dict[Node, list[str]] = {}
+        self.members = [*self._declare(others, "")]
+        if design.files or not _SCOPES.isdisjoint(map(type, others)):
+            self.spellings.clear()
+        self.parameters: dict[Node, list[Bit]] = {}
+        self.unknowns: set[Unknown] = set()
+        self.operands: list[Bit] = []  # what is read as 0 or 1, and not merely passed on
+        self._examples: dict[Bit, list[dict[str, int]]] = {ZERO: []}
+        design.check()
+
+    def wires(self, symbol: Node) -> list[str]:
+        """The wires of one of this module's nets or variables, low bit first. Else none."""
+        if wires := self.by_symbol.get(symbol):
+            return wires
+        name = symbol.name
+        return [name] if name in self.plain and self.body.find(name) == symbol else []
+
+    def __missing__(self, wire: str) -> Bit:
+        return self.setdefault(wire, wire_bit(wire))
+
+    def line(self, node: Node) -> int:
+        """A line in the module's own file. For included text, that is where the module starts."""
+        place = self.design.line_of(node)
+        return (place if place.source is self.source else self.design.line_of(self.body)).line
+
+    def refuse(self, what: str, node: Node, advice: str = "leave it out") -> NoReturn:
+        self.design.fail(f"gatesim does not read {what}", node, advice)
+
+    def name_of(self, wire: str) -> str:
+        """The net or variable that a wire belongs to."""
+        while wire not in self.by_name and "[" in wire:
+            wire = wire.rpartition("[")[0]
+        return wire.rpartition("\1")[2]
+
+    def may_be(self, condition: Bit) -> bool:
+        if condition not in self._examples:
+            self._examples[condition] = examples(condition, 5)
+        return bool(self._examples[condition])
+
+    def check_no_latch(self, wire: str, unset: Bit, node: Node) -> None:
+        """`unset` is the condition on which logic gives the wire no value."""
+        if not self.may_be(unset):
+            return
+        name, rows = self.name_of(wire), [*map(self._numbers, self._examples[unset])]
+        when = " when " + " and ".join(f"{each} is {value}" for each, value in rows[0].items())
+        if len(rows[0]) == 1 and len(rows) < 5:
+            values = sorted(value for row in rows for value in row.values())
+            when = f" when {next(iter(rows[0]))} is {' or '.join(map(str, values))}"
+        elif len(rows) > 1:
+            when = f", for example{when}"
+        self.design.fail(
+            f"{name} keeps its value{when if rows[0] else ''}, which makes a latch",
+            node,
+            f"logic must assign it on every path: add an 'else' or a 'default', or start the block "
+            f"with '{name} = 0;'; to store a value, use 'always @(posedge clk)'",
+        )
+
+    def _numbers(self, row: dict[str, int]) -> dict[str, int]:
+        """Wires' values, with a whole vector as one number."""
+        numbers = {}
+        for wire, bit in row.items():
+            wires = self.by_name.get(name := self.name_of(wire), ())
+            if wires and all(each in row for each in wires):
+                numbers[name] = sum(row[each] << place for place, each in enumerate(wires))
+            else:
+                numbers[wire] = bit
+        return numbers
+
+    def _declare(self, scope: Node, prefix: str) -> Iterator[Node]:
+        """Name the wires of a scope and of those within it, and yield all their members."""
+        for member in scope:
+            kind = type(member)
+            is_static = kind is ast.VariableSymbol and member.lifetime.name == "Static"
+            if is_static or kind is ast.NetSymbol:
+                self.by_symbol[member] = self._named(member, prefix + member.name, member.type)
+            if kind not in _SCOPES:
+                yield member
+            elif not member.isUninstantiated:
+                path = member.hierarchicalPath.removeprefix(self.body.hierarchicalPath)
+                yield from self._declare(member, f"{path[1:]}.")
+
+    def _named(self, symbol: Node, name: str, kind: Node) -> list[str]:
+        self.design.spend(symbol, kind.bitstreamWidth)
+        name = unused_name(name, self.by_name) if name != symbol.name else name
+        wires, spelling = self._bits(name, kind), name if name.isidentifier() else f"\\{name} "
+        vector = self.body.find(name.rpartition("[")[0]) if "[" in name else None
+        if vector and vector.isValue and wires[0] in self._bits(vector.name, vector.type):
+            wires = [spelling]  # the escaped name `\a[0] ` is not bit 0 of the vector `a`
+        elif kind.isIntegral and (span := kind.fixedRange).lower < 0:
+            note(f"'{name}' is declared [{span.left}:{span.right}], and is numbered from 0 here")
+        elif kind.isSimpleBitVector and not kind.isSigned:
+            self.spellings |= {(spelling + wire[len(name) :]).strip(): wire for wire in wires}
+        if self.by_name.setdefault(name, [name] if name in self.plain else wires) != wires:
+            self.design.fail(f"'{name}' is declared in two ways", symbol, "remove one")
         return wires
 
-    def _span(self, node: Node) -> tuple[int, int] | None:
-        name, declared = node.name, self.ranges.get(node.name)
-        if self._declared is not None and name not in self._declared:
-            message = f"'{name}' is not declared, which `default_nettype none requires"
-            advice = suggest(name, self._declared, f"declare it, as in 'wire {name};'")
-            self.scanner.fail(message, node.start, advice, len(name))
-        if node.select is None:
-            return declared
-        if declared is None:
-            advice = suggest(name, self.ranges, f"declare it, as in 'wire [3:0] {name};'")
-            self.scanner.fail(f"'{name}' is not a vector", node.start, advice, len(name))
-        left, right = node.select
-        is_inside = min(declared) <= min(left, right) and max(left, right) <= max(declared)
-        if not is_inside or (left - right) * (declared[0] - declared[1]) < 0:
-            advice = f"it is declared [{declared[0]}:{declared[1]}]"
-            part = f"{left}" if left == right else f"{left}:{right}"
-            self.scanner.fail(f"'{name}' has no [{part}]", node.start, advice, len(name))
-        return node.select
+    def _bits(self, name: str, kind: Node) -> list[str]:
+        kind = kind.canonicalType
+        if kind.isScalar or not kind.hasFixedRange:
+            return [name] if kind.isScalar else bus_of(name, kind.bitstreamWidth)
+        span = kind.fixedRange
+        indices = range(span.lower, span.upper + 1)[:: 1 if span.isDescending else -1]
+        if kind.isUnpackedArray:
+            return [
+                w for index in indices for w in self._bits(f"{name}[{index}]", kind.elementType)
+            ]
+        if span.width != kind.bitWidth:
+            return bus_of(name, kind.bitWidth)
+        spelt = str if span.isDescending else AscendingBit
+        return [spelt(f"{name}[{index - min(0, span.lower)}]") for index in indices]
+
+
+def bus_of(name: str, width: int) -> list[str]:
+    return [f"{name}[{index}]" for index in range(width)]

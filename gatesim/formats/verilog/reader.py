@@ -1,273 +1,310 @@
-"""Reading structural Verilog: each module that the top uses becomes a netlist."""
+"""Reading Verilog: each module that the top uses becomes a netlist."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from pyslang import ast
 
 from gatesim.formats.clocks import Clocks, Definition
-from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts, Pattern
-from gatesim.formats.reading import drop_leftovers, read_text
-from gatesim.formats.verilog.expressions import Node, refuse_unknown
-from gatesim.formats.verilog.formulas import ZERO, Formulas
-from gatesim.formats.verilog.modules import (
-    WIRE,
-    Instantiation,
-    Module,
-    Statement,
-    Unparsed,
-    parse_modules,
-    parse_statement,
-)
+from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts
+from gatesim.formats.verilog.design import Design
+from gatesim.formats.verilog.drivers import Drivers
+from gatesim.formats.verilog.expressions import width_of
+from gatesim.formats.verilog.formulas import ONE, ZERO, Bit, Choice, wire_bit
 from gatesim.formats.verilog.nets import Nets
-from gatesim.formats.verilog.processes import Assignment, Process
-from gatesim.formats.verilog.registers import Registers
-from gatesim.formats.verilog.scanner import Scanner
-from gatesim.formats.verilog.values import Evaluator
-from gatesim.logic.truth import all_ones
-from gatesim.model.buses import AscendingBit, split_bit
-from gatesim.model.draft import Draft
-from gatesim.model.netlist import Netlist, Size
-from gatesim.model.renaming import renamed
+from gatesim.formats.verilog.sources import Node, has_ports
+from gatesim.formats.verilog.statements import Mode, Process
+from gatesim.model.draft import Draft, GateFields
+from gatesim.model.netlist import Gate, Netlist, Size
 from gatesim.model.stock import add_stock
-from gatesim.support.errors import counted, listed, note, suggest
-from gatesim.support.files import PathLike
+from gatesim.support.access import Access
+from gatesim.support.deep_stack import with_deep_stack
+from gatesim.support.errors import GatesimError, listed, note, suggest
 
-_split_at_wires = re.compile(rf"(?<![\w'])({WIRE})").split
+_Result = TypeVar("_Result")
+
+_PRIMITIVES = ("and", "or", "nand", "nor", "xor", "xnor", "not", "buf")
+_FILL_HIGH_BITS = (
+    "Add",
+    "Subtract",
+    "Multiply",
+    "Minus",
+    "BitwiseNot",
+    "BinaryXnor",
+    "LogicalShiftLeft",
+)
+_NO_TRISTATE = "each wire has one driver, and is 0 or 1; use a multiplexer, such as en ? a : b"
+
+# An assignment with no comment, choice, division or x, whose gates depend only on its text.
+_is_plain = re.compile(r"(?:[\w\s~!&|^()\[\]<>=+*-]++|'[bodh][0-9a-f]++\b|\\\S++)++").fullmatch
+_split_at_wires = re.compile(
+    r"(?<![\w'])([A-Za-z_][\w$]*+(?:\[[0-9]++\])?+|\\\S++(?: \[[0-9]++\])?+)"
+).split
 
 
-def read_verilog(path: PathLike) -> Netlist:
-    design = _Design(Scanner(read_text(path)))
-    top = design.top(Path(path).stem)
-    netlist = design.definition_of(top).as_top()
-    ascending = {name for name, (left, right) in top.ranges.items() if left < right}
-    bits = filter(split_bit, netlist.wires if ascending else ())
-    marked = {bit: AscendingBit(bit) for bit in bits if bit.rpartition("[")[0] in ascending}
-    return renamed(netlist, marked)
+def read_verilog(
+    path: Path, access: Access, params: Mapping[str, int] | None = None, top: str | None = None
+) -> Netlist:
+    def read(design: Design) -> Netlist:
+        name = design.top(top)
+        known = _parameters(design.compile(name, {})) if params else []
+        for param in {*(params or ())}.difference(known):
+            advice = suggest(param, known, f"its params are {listed(known) or 'none'}")
+            raise GatesimError(f"'{name}' has no param '{param}'", help=advice)
+        if not has_ports(module := design.modules[name]) and "initial" in str(module):
+            advice = "give the file of the module that it tests"
+            design.fail(f"'{name}' has no ports, so it is a test bench", module, advice)
+        built = _Builder(Nets(design, *design.elaborate(name, params or {})), {}).build(is_top=True)
+        netlist = built.definition.as_top()
+        return replace(netlist, files=(*design.files.values(),)) if design.files else netlist
+
+    return _on_design(path, access, read)
 
 
-class _Design:
-    def __init__(self, scanner: Scanner) -> None:
-        self.scanner = scanner
-        self.modules = parse_modules(scanner)
-        self.patterns: dict[Hashable, Pattern] = {}
-        self._definitions: dict[Module, Definition] = {}
-        self._open: list[Module] = []
+def verilog_params(path: Path, access: Access, top: object) -> list[str]:
+    """The names that `--param` may set, and `top` if the file has that module."""
 
-    def top(self, file_name: str) -> Module:
-        """The module that no other uses, test benches apart."""
-        modules = [module for module in self.modules.values() if module.ports]
-        benches = [module for module in self.modules.values() if modules and not module.ports]
-        modules = modules or [*self.modules.values()]
-        used = {name for module in modules for name in module.uses}
-        roots = [module for module in modules if module.name not in used] or modules[:1]
-        if benches:
-            names = listed(f"'{bench.name}'" for bench in benches)
-            note(f"left out {names}: a module with no ports is taken for a test bench")
-        if len(roots) == 1:
-            return roots[0]
-        chosen = (
-            [root for root in roots if root.name == file_name]
-            or [root for root in roots if any(root.name in bench.uses for bench in benches)]
-            or [root for root in roots if root.uses]
-        )
-        if len(chosen) != 1:
-            message = f"any of {listed(module.name for module in roots)} could be the top module"
-            advice = f"name the file after the one you mean, as in {roots[-1].name}.v"
-            self.scanner.fail(message, roots[-1].start, advice)
-        note(f"several modules could be the top; using '{chosen[0].name}'")
-        return chosen[0]
+    def read(design: Design) -> list[str]:
+        if isinstance(top, str) and top in design.modules:
+            return [*_parameters(design.compile(top, {})), "top"]
+        return _parameters(design.compile(design.top(None), {}))
 
-    def module(self, name: str, start: int) -> Module:
-        if name not in self.modules:
-            command = self.scanner.yosys_advice(first="read_liberty CELLS.lib; ")
-            if name.startswith("$"):  # one of Yosys's own cells
-                command = self.scanner.yosys_advice(" -icells")
-            advice = suggest(
-                name, self.modules, f"add it to this file or, if it is a cell, {command}"
-            )
-            self.scanner.fail(f"unknown module '{name}'", start, advice, len(name))
-        if self.modules[name] in self._open:
-            advice = "a module cannot hold a copy of itself"
-            self.scanner.fail(f"module '{name}' uses itself", start, advice, len(name))
-        return self.modules[name]
+    return _on_design(path, access, read)
 
-    def definition_of(self, module: Module) -> Definition:
-        if module not in self._definitions:
-            draft = Draft(module.name, self.scanner.source)
-            draft.check_size(Size(nesting=len(self._open)), self.scanner.line(module.start))
-            self._open.append(module)
-            self._definitions[module] = _Builder(self, module, draft).build()
-            self._open.pop()
-        return self._definitions[module]
+
+def _parameters(body: Node) -> list[str]:
+    return [each.name for each in body.parameters if not each.isLocalParam]
+
+
+def _on_design(path: Path, access: Access, read: Callable[[Design], _Result]) -> _Result:
+    """slang recurses along an expression, and generated code has very long ones."""
+    design = Design(path, access)
+    try:
+        with_deep_stack(lambda: design.parse(design.source))
+        return with_deep_stack(lambda: read(design))
+    finally:
+        design.allowance = 0  # which stops the work, if the wait was interrupted
+
+
+class _Built(NamedTuple):
+    """A module. After its ports come outputs that are 1 where the `unknown` ports are x."""
+
+    definition: Definition
+    unknown: list[str]
 
 
 class _Builder:
-    def __init__(self, design: _Design, module: Module, draft: Draft) -> None:
-        self.design = design
-        self.scanner = design.scanner
-        self.module = module
-        self.draft = draft
-        self.nets = Nets(module, self.scanner)
-        self.formulas = Formulas(draft)
-        self.luts = Luts(draft)
-        self.evaluator = Evaluator(self.nets, self.formulas)
-        self.clocks = Clocks(draft)
-        self.registers = Registers(self.evaluator, module.starts)
+    def __init__(self, nets: Nets, built: dict[Node, _Built]) -> None:
+        self.nets, self.design, self._built = nets, nets.design, built
+        self.draft = Draft(nets.body.name, nets.source)
+        self.clocks, self.luts = Clocks(self.draft), Luts(self.draft)
+        self.drivers = Drivers(self.nets, self.clocks)
 
-    def build(self) -> Definition:
-        module, draft = self.module, self.draft
-        port_bits = sum(module.width(port) for port in module.ports)
-        draft.check_size(Size(wires=port_bits), self.scanner.line(module.start))
-        for port, start in module.ports.items():
-            declare = draft.input if module.directions[port] == "input" else draft.output
-            for wire in self.nets.wires(Node("name", start, name=port)):
-                declare(wire, self.scanner.line(start))
-        for statement in module.statements:
-            if isinstance(statement, tuple):
-                self._add(statement)
-            elif statement[1]:
-                self._add_unparsed_assignment(statement)
-            else:
-                self._add_unparsed_primitive(statement)
-        self.registers.finish()
-        drop_leftovers(draft)
-        self._refuse_unknowns()
-        return self.clocks.finish()
+    def build(self, is_top: bool) -> _Built:
+        nets, draft = self.nets, self.draft
+        for port in filter(self._is_port, nets.body.portList):
+            wires, line = nets.wires(port.internalSymbol), nets.line(port)
+            draft.check_size(Size(wires=len(wires)), line)
+            for wire in reversed(wires):
+                (draft.input if port.direction.name == "In" else draft.output)(wire, line)
+        self.drivers.find_starts()
+        draft.gates(self._repeated_gates())
+        self.design.check()
+        unknown = self.drivers.finish()
+        for output, wire in unknown.items():
+            draft.dont_care(output, wire) if is_top else draft.output(wire)
+        return _Built(self.clocks.finish(), list(unknown))
 
-    def _refuse_unknowns(self) -> None:
-        """An x may only be left over, on a wire that nothing reads."""
-        unknowns = self.evaluator.unknowns
-        for part in self.draft.parts if unknowns else ():
-            for wire in part.inputs:
-                if wire in unknowns:
-                    refuse_unknown(self.scanner, unknowns[wire])
+    def _is_port(self, port: Node) -> bool:
+        if not isinstance(port, ast.PortSymbol) or port.internalExpr:
+            self.nets.refuse("this kind of port", port, "make it a plain input or output")
+        if port.direction.name not in ("In", "Out") and not port.isNullPort:
+            self.nets.refuse(
+                f"the {port.direction.name.lower()} port '{port.name}'", port, _NO_TRISTATE
+            )
+        return not port.isNullPort
 
-    def _parse_and_add(self, start: int) -> None:
-        self.scanner.seek(start)
-        for statement in parse_statement(self.scanner):
-            self._add(statement)
+    def _add(self, member: Node) -> None:
+        match member:
+            case ast.ContinuousAssignSymbol():
+                self._add_assignment(member.assignment)
+            case ast.NetSymbol():
+                self._add_net(member, member.netType.name)
+            case ast.PrimitiveInstanceSymbol():
+                self._add_primitive(member, member.primitiveType.name)
+            case ast.InstanceSymbol():
+                self._add_instance(member)
+            case ast.ProceduralBlockSymbol() if member.procedureKind.name.startswith("Always"):
+                self.drivers.add_block(member)
+            case ast.NetAliasSymbol():
+                self.nets.refuse("'alias'", member, "use 'assign'")
 
-    def _add_unparsed_assignment(self, match: Unparsed) -> None:
-        """Assignments that differ only in their wires give the same gates, so parse just one."""
-        start, pieces = match.start(1), _split_at_wires(match[3])
-        wires = [*map(self.nets.__getitem__, (match[2], *pieces[1::2]))]
-        if "" in wires:
-            self._parse_and_add(start)
-            return
-        distinct = dict.fromkeys(wires)
-        form: tuple[object, ...] = (*pieces[::2],)
-        if len(distinct) < len(wires):
-            places = {wire: place for place, wire in enumerate(distinct)}
-            form += (*map(places.get, wires),)
-        if pattern := self.design.patterns.get(form):
-            pattern.add(self.draft, [*distinct], self.scanner.line(start))
-            return
-        known = len(self.draft.parts)
-        self._parse_and_add(start)
-        self.design.patterns[form] = Pattern([*distinct], self.draft.parts[known:])
+    def _logic(self) -> Process:
+        process = Process(self.nets, Mode.LOGIC)
+        process.keeps_gates = True  # so that gatesim's own Verilog reads back gate for gate
+        return process
 
-    def _add_unparsed_primitive(self, match: Unparsed) -> None:
-        wires = [self.nets[spelling.strip()] for spelling in match[5].split(",")]
-        if "" in wires or len(wires) < 2:
-            self._parse_and_add(match.start(4))
-        else:
-            self._add_gate(match[4], wires, self.scanner.line(match.start(4)))
+    def _add_net(self, net: Node, kind: str) -> None:
+        wires = self.nets.wires(net)
+        if kind not in ("wire", "tri", "uwire", "supply0", "supply1"):
+            self.nets.refuse(f"'{kind}'", net, _NO_TRISTATE)
+        if kind.startswith("supply") or net.initializer:
+            fill = [ONE if kind == "supply1" else ZERO] * len(wires)
+            self.design.check(net.initializer)
+            bits = self._logic().bits(net.initializer) if net.initializer else fill
+            for wire, bit in zip(wires, bits, strict=True):
+                self.drivers.drive(wire, bit, self.nets.line(net))
 
-    def _add_gate(self, primitive: str, wires: Sequence[str], line: int) -> None:
-        if primitive in ("not", "buf"):
-            for output in wires[:-1]:
-                add_stock(self.draft, primitive.upper(), output, wires[-1:], line)
-        else:
-            add_stock(self.draft, primitive.upper(), wires[0], wires[1:], line)
+    def _repeated_gates(self) -> Iterator[GateFields]:
+        """Add the members. Assignments that differ only in their wires give the same gate.
 
-    def _add(self, statement: Statement) -> None:
-        start = statement.target.start if isinstance(statement, Assignment) else statement.start
-        self.formulas.line = self.scanner.line(start)
-        if isinstance(statement, Assignment):
-            if not self._add_lut(*statement):
-                for target, bit in self.evaluator.assigned(statement):
-                    self.formulas.drive(target, bit)
-        elif isinstance(statement, Process):
-            # An edge of a vector is an edge of its lowest bit.
-            clock = self.nets.targets(statement.clock)[-1]
-            self.clocks.wait_for(clock, statement.rising, self.formulas.line)
-            self.registers.add(statement)
-        elif statement.is_primitive:
-            self._add_primitive(statement)
-        else:
-            self._add_instance(statement)
+        So just one of each form is worked out, and the gates of the others are yielded.
+        """
+        forms: dict[tuple[str, ...], Gate] = {}
+        parts, driven, read_wires = self.draft.parts, self.draft.driven, self.drivers.read_wires
+        wire_of, line_of = self.nets.spellings.get, self.design.manager.getLineNumber
+        for member in self.nets.members:
+            text = str(member.syntax) if type(member) is ast.ContinuousAssignSymbol else ""
+            pieces = _split_at_wires(text)
+            wires = (*map(wire_of, pieces[1::2], repeat("")),)
+            gate = forms.get(form := (*pieces[::2],))
+            if gate and all(wires) and wires[0] not in driven:
+                read_wires += (inputs := wires[1:])
+                yield wires[0], inputs, gate[2], gate[3], line_of(member.location), False
+                continue
+            known = len(parts)
+            self._add(member)
+            match parts[known:]:
+                case [Gate() as gate] if (
+                    (gate.output, *gate.inputs) == (*dict.fromkeys(wires),) == wires
+                ):
+                    forms |= {form: gate} if _is_plain(text) else {}
 
-    def _add_lut(self, target: Node, value: Node) -> bool:
+    def _add_assignment(self, node: Node) -> None:
+        self.design.check(node)
+        process, line = self._logic(), self.nets.line(node)
+        if not self._add_lut(process, node, line):
+            for wire, bit in self._targets(process, node, process.bits(node.right)):
+                self.drivers.drive(wire, bit, line)
+
+    def _targets(self, process: Process, node: Node, bits: list[Bit]) -> list[tuple[str, Bit]]:
+        targets = [*process.targets(node.left, bits)]
+        if any(condition != ONE for _, _, condition in targets):
+            advice = "assign to it in 'always @*', after giving every bit a default"
+            self.design.fail("a wire cannot be driven at an index that varies", node, advice)
+        return [(wire, bit) for wire, bit, _ in targets]
+
+    def _add_lut(self, process: Process, node: Node, line: int) -> bool:
         """Add `4'h8 >> {a, b}`, which is how Yosys writes a LUT. False for anything else."""
-        if value.op != ">>" or len(outputs := self.nets.targets(target)) != 1:
+        shift = (
+            getattr(node.right, "operand", node.right)
+            if hasattr(node.right, "conversionKind")
+            else node.right
+        )
+        if (
+            getattr(shift, "op", None) is not ast.BinaryOperator.LogicalShiftRight
+            or width_of(node) > 1
+        ):
             return False
-        table, row = value.operands
-        is_wiring = all(node.op in ("name", "{}") for node in row.parents_first())
-        if table.op != "number" or table.unknown or not is_wiring:
+        table, row = process.bits(shift.left), [bit.wire for bit in process.bits(shift.right)]
+        targets = self._targets(process, node, [ZERO])
+        if not (targets and all(row) and {*table} <= {ZERO, ONE} and len(row) <= MOST_LUT_INPUTS):
             return False
-        inputs = self.nets.targets(row)
-        if len(inputs) > MOST_LUT_INPUTS:
-            return False
-        self.nets.spend(value, 1 << len(inputs) >> 4)
-        self.luts.add(outputs[0], inputs, table.value & all_ones(len(inputs)), self.formulas.line)
+        self.design.spend(node, 1 << len(row) >> 4)
+        ones = int("".join(["01"[bit.inverted] for bit in table[: 1 << len(row)][::-1]]), 2)
+        self.drivers.read_wires += row
+        self.luts.add(self.drivers.claim(targets[0][0], line), row[::-1], ones, line)
         return True
 
-    def _add_primitive(self, gate: Instantiation) -> None:
-        terminals = [node for port, node in gate.connections if node and not port]
-        if len(terminals) < max(2, len(gate.connections)):
-            advice = f"list the output, then the inputs, as in {gate.kind} (y, a, b)"
-            self.scanner.fail(f"'{gate.kind}' is not connected properly", gate.start, advice)
-        output_count = len(terminals) - 1 if gate.kind in ("not", "buf") else 1
-        wires = []
-        for place, node in enumerate(terminals):
-            found = self.nets.targets(node) if place < output_count else self._wires(node, 1)
-            if len(found) != 1 or (node.op == "name" and self.nets.width(node) != 1):
-                advice = "use assign for whole vectors"
-                self.scanner.fail("a gate's terminal must be one bit", node.start, advice)
-            wires += found
-        self._add_gate(gate.kind, wires, self.formulas.line)
-
-    def _wires(self, node: Node, width: int) -> list[str]:
+    def _inputs(self, node: Node, hint: str, line: int) -> list[str]:
         """Wires that carry an expression, high bit first."""
-        if node.op == "name" and self.nets.width(node) == width:
-            return self.nets.wires(node)
-        return [*map(self.formulas.wire, reversed(self.evaluator.port_bits(node, width)))]
+        if type(node) is ast.NamedValueExpression and (wires := self.nets.wires(node.symbol)):
+            self.drivers.read_wires += wires
+            return wires[::-1]
+        self.nets.operands += (bits := self._logic().bits(node))
+        return [self.drivers.gates.wire(bit, hint, line) for bit in bits][::-1]
 
-    def _add_instance(self, instance: Instantiation) -> None:
-        module = self.design.module(instance.kind, instance.start)
-        definition = self.design.definition_of(module)
-        connected = self._connections(instance, module)
+    def _outputs(self, node: Node | None, hint: str, width: int, line: int) -> list[str]:
+        """Wires for an output to drive, high bit first: as far as can be, those that it names."""
+        process = self._logic()
+        process.given = pins = [wire_bit("") for _ in range(width)]
+        unnamed = set(pins)
+        for wire, bit in self._targets(process, node, process.bits(node.right)) if node else ():
+            if bit in unnamed:
+                unnamed.remove(bit)
+                bit.term.wire = self.drivers.claim(wire, line)
+            else:
+                self.drivers.drive(wire, bit, line)
+        return [pin.wire or self.draft.fresh(hint) for pin in reversed(pins)]
+
+    def _add_primitive(self, gate: Node, kind: str) -> None:
+        if kind not in _PRIMITIVES:
+            advice = "write it as a module" if gate.primitiveType.syntax else _NO_TRISTATE
+            self.nets.refuse(f"the primitive '{kind}'", gate, advice)
+        line, inputs, outputs = self.nets.line(gate), [], []
+        for node in gate.portConnections:
+            is_output = isinstance(node, ast.AssignmentExpression)
+            named = node.left if is_output else getattr(node, "operand", node)
+            if width_of(named) > 1 and isinstance(
+                named, ast.NamedValueExpression | ast.RangeSelectExpression
+            ):
+                self.design.fail(
+                    "a gate's terminal must be one bit", named, "use assign for vectors"
+                )
+            if is_output:
+                outputs += self._outputs(node, kind, 1, line)
+            else:
+                inputs += self._inputs(node, outputs[0], line)
+        for output in outputs:
+            add_stock(self.draft, kind.upper(), output, inputs, line)
+
+    def _add_instance(self, instance: Node) -> None:
+        body, line = instance.canonicalBody or instance.body, self.nets.line(instance)
+        if not instance.isModule:
+            self.nets.refuse("an interface", instance, "pass its wires as plain ports")
+        if body not in self._built:
+            self._built[body] = _Builder(Nets(self.design, body, [*body]), self._built).build(False)
+        definition, unknown = self._built[body]
         inputs: list[str] = []
         outputs: list[str] = []
-        for port in module.ports:
-            node, width = connected.get(port), module.width(port)
-            if module.directions[port] == "output":
-                targets = self.nets.targets(node) if node else []
-                for spare in targets[:-width]:
-                    self.formulas.drive(spare, ZERO)
-                outputs += [self.draft.fresh(port) for _ in range(width - len(targets))]
-                outputs += targets[-width:]
-            elif node:
-                inputs += self._wires(node, width)
-            else:
-                message = f"input '{port}' of '{module.name}' is not connected"
-                self.scanner.fail(message, instance.start, "connect it to a wire or a constant")
-        self.clocks.instance(definition, inputs, outputs, self.formulas.line)
+        for connection in instance.portConnections:
+            port, node = connection.port, connection.expression
+            if port.direction.name == "Out":
+                outputs += self._outputs(node, port.name, width_of(port), line)
+            elif node and not port.isNullPort:
+                self._note_widening(node)
+                inputs += self._inputs(node, port.name, line)
+            elif not port.isNullPort:
+                message = f"input '{port.name}' of '{body.name}' is not connected"
+                self.design.fail(message, instance, "connect it to a wire or a constant")
+        wires = dict(zip(definition.netlist.outputs, outputs, strict=False))
+        for port in unknown:
+            outputs.append(flag := self.draft.fresh("unknown"))
+            origin = Choice([(wire_bit(flag), self._logic().unknown(instance))])
+            self.drivers.values[wires[port]] = Bit(ZERO.term, False, origin)
+        self.clocks.instance(definition, inputs, outputs, line)
 
-    def _connections(self, instance: Instantiation, module: Module) -> dict[str, Node | None]:
-        given, fail = instance.connections, self.scanner.fail
-        if len(given) > len(module.ports):
-            message = f"'{module.name}' has {counted(len(module.ports), 'port')}, not {len(given)}"
-            fail(message, instance.start, f"they are {listed(module.ports)}")
-        connected: dict[str, Node | None] = {}
-        for (name, node), by_position in zip(given, module.ports, strict=False):
-            port = name or by_position
-            if port not in module.ports:
-                advice = suggest(port, module.ports, f"its ports are {listed(module.ports)}")
-                fail(f"'{module.name}' has no port '{port}'", instance.start, advice)
-            if port in connected:
-                fail(f"port '{port}' is connected twice", instance.start, "remove one")
-            connected[port] = node
-        return connected
+    def _note_widening(self, node: Node) -> None:
+        """IEEE 1364-2005, 12.3.11, sizes the expression on an input as an assignment does."""
+        if (
+            hasattr(node, "op")
+            and node.op.name in _FILL_HIGH_BITS
+            and _own_width(node) < width_of(node)
+        ):
+            note(
+                f"the expression on line {self.nets.line(node)} is worked out in the "
+                f"{width_of(node)} bits of its port, as the standard says; Icarus and Yosys use "
+                f"its own {_own_width(node)}, so for them assign it to a wire first"
+            )
+
+
+def _own_width(node: Node) -> int:
+    if isinstance(node, ast.BinaryExpression):
+        return max(_own_width(node.left), 0 if "Shift" in node.op.name else _own_width(node.right))
+    return _own_width(node.operand) if hasattr(node, "operand") else width_of(node)
