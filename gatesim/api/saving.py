@@ -9,8 +9,7 @@ from gatesim.formats.registry import STYLE_OF_SUFFIX, YAML_SUFFIXES
 from gatesim.loading.forms import Form, form_of_file
 from gatesim.loading.resolver import Params, as_netlist, building, load_netlist
 from gatesim.model.flatten import flatten
-from gatesim.model.netlist import Netlist
-from gatesim.model.renaming import with_descending_buses
+from gatesim.model.netlist import Netlist, with_descending_buses
 from gatesim.model.wiring import Wiring
 from gatesim.support.errors import GatesimError
 from gatesim.support.files import PathLike, refuse_an_input, replacing, write_file

@@ -13,8 +13,7 @@ from gatesim.grading.specification import specification_of
 from gatesim.grading.target import Target, bare_ports, target_of
 from gatesim.loading.resolver import Inputs, Outputs, resolve
 from gatesim.model.buses import descending_names
-from gatesim.model.delays import outside_of
-from gatesim.model.flatten import flatten
+from gatesim.model.flatten import flatten, outside_of
 from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, BIPOLAR, Conventions

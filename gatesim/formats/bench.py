@@ -8,8 +8,8 @@ from gatesim.formats.clocks import refuse_latch
 from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts
 from gatesim.formats.reading import open_draft, uncommented_lines
 from gatesim.formats.writing import Dialect, Module, small_gates
-from gatesim.model.delays import note_unknown_starts
 from gatesim.model.draft import Draft
+from gatesim.model.flatten import note_unknown_starts
 from gatesim.model.netlist import Delay, Netlist
 from gatesim.model.stock import add_constant, add_stock, stock_kind
 from gatesim.perceptron import IntegerRule

@@ -14,10 +14,16 @@ from gatesim.formats.legal_names import Names, note_renamed
 from gatesim.logic.graph import FALSE, TRUE, is_inverted, literal_of, node_of
 from gatesim.logic.lower import Lowered, rule_logic
 from gatesim.logic.recognition import MOST_TABULATED_INPUTS
-from gatesim.model.delays import cut_delays
-from gatesim.model.flatten import flatten
-from gatesim.model.netlist import Delay, Instance, Netlist, default_inputs, default_outputs
-from gatesim.model.renaming import with_descending_buses, with_zeros_for_dont_cares
+from gatesim.model.flatten import cut_delays, flatten
+from gatesim.model.netlist import (
+    Delay,
+    Instance,
+    Netlist,
+    default_inputs,
+    default_outputs,
+    with_descending_buses,
+    with_zeros_for_dont_cares,
+)
 from gatesim.perceptron import BINARY, IntegerRule, Perceptron
 from gatesim.support.errors import GatesimWarning, note
 

@@ -24,10 +24,8 @@ from gatesim.loading.resolver import (
     table_name,
 )
 from gatesim.model.buses import group_buses, positions_by_name
-from gatesim.model.delays import outside_of
-from gatesim.model.flatten import flatten
-from gatesim.model.netlist import DONT_CARE, Netlist
-from gatesim.model.renaming import renamed
+from gatesim.model.flatten import flatten, outside_of
+from gatesim.model.netlist import DONT_CARE, Netlist, renamed
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BIPOLAR
 from gatesim.prove.coverage import Coverage, asks_nothing, coverage_of

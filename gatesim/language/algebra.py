@@ -12,8 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
-from gatesim.language.calls import listed_rows
 from gatesim.language.catalogue import ROW_LISTS, Catalogue, built_in
+from gatesim.language.compiler import listed_rows
 from gatesim.language.constants import Numbers
 from gatesim.language.definition import Definition
 from gatesim.language.parser import parse_expression

@@ -37,8 +37,8 @@ from gatesim.model.netlist import (
     Part,
     Product,
     Side,
+    unused_name,
 )
-from gatesim.model.renaming import unused_name
 from gatesim.perceptron import BINARY
 from gatesim.support.errors import GatesimError
 from gatesim.support.numbers import Number, exact, format_number

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
@@ -89,7 +88,7 @@ _cached_perceptron = lru_cache(maxsize=4096)(Perceptron)
 Value = Signal | Number | Sum
 
 
-class Emitter(ABC):
+class Emitter:
     """Adds parts to a draft, one expression after another, and counts them against the limits.
 
     `into` names the wires that a term should drive, which saves an alias. It is only a request:
@@ -109,9 +108,6 @@ class Emitter(ABC):
         self.with_dont_cares: set[str] = set()  # the outputs that have don't-cares
         self._bit_readers: list[tuple[Bus, str, Term | int, Snippet]] = []
         self._gates = self._wires = self._connections = 0
-
-    @abstractmethod
-    def value(self, term: Term, into: Bus = ()) -> Value: ...
 
     def start(self, snippet: Snippet, numbers: Numbers, hint: str) -> None:
         self.snippet, self.numbers, self.hint = snippet, numbers, hint

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from gatesim.language.bit_strings import checked_bits, is_bit_string
 from gatesim.language.catalogue import Catalogue
 from gatesim.language.compiler import Compiler
 from gatesim.language.constants import Numbers, full_name, sliced_wires
@@ -15,10 +14,10 @@ from gatesim.language.parser import parse_expression
 from gatesim.language.sizing import Sizer
 from gatesim.language.syntax import Expression, Ref, Snippet, walk
 from gatesim.language.wires import Bus, Wires, bits_of, port_groups
+from gatesim.logic.truth import checked_bits, is_bit_string
 from gatesim.model.buses import bus_wires, split_bit, used_names
 from gatesim.model.draft import Draft
-from gatesim.model.netlist import Netlist, Size, default_inputs
-from gatesim.model.renaming import unused_name
+from gatesim.model.netlist import Netlist, Size, default_inputs, unused_name
 from gatesim.model.stock import add_stock, stock_gate_count, stock_netlist, usual_fan_in
 from gatesim.support.errors import GatesimError
 

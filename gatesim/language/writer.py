@@ -14,7 +14,7 @@ from gatesim.language.syntax import IDENTIFIER, Call, Snippet, in_backticks, spe
 from gatesim.language.wires import Bus, port_groups
 from gatesim.language.yaml_tree import LOOP_KEY
 from gatesim.model.buses import group_buses
-from gatesim.model.delays import note_unknown_starts
+from gatesim.model.flatten import note_unknown_starts
 from gatesim.model.netlist import Alias, Delay, Expectation, Gate, Instance, Netlist
 from gatesim.model.stock import (
     FIXED_FAN_IN,

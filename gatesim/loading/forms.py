@@ -8,8 +8,8 @@ from collections.abc import Collection
 from enum import Enum, auto
 
 from gatesim.formats.registry import is_table
-from gatesim.language.bit_strings import is_bit_string
 from gatesim.loading import library
+from gatesim.logic.truth import is_bit_string
 from gatesim.model.stock import STOCK_GATES
 
 

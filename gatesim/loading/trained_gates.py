@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from gatesim.language.bit_strings import checked_bits
 from gatesim.language.catalogue import BuiltIn, Callee, Catalogue
 from gatesim.language.definition import Definition
 from gatesim.language.standalone import expression_netlist
@@ -12,6 +11,7 @@ from gatesim.language.syntax import Call, Snippet
 from gatesim.loading.forms import Form, form_of
 from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered
+from gatesim.logic.truth import checked_bits
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.stock import STOCK_GATES, stock_netlist

@@ -1,16 +1,23 @@
-"""Boolean functions as integers, and as lists of cubes.
+"""Boolean functions as integers, as lists of cubes, and as the bit strings that users type.
 
 Bit `k` of a table is the value on row `k`, so the first input selects the upper or lower half.
 A cube has a character per input: `1`, `0`, or `-` for either.
+A bit string has a character per row, from the all-zeros row up: `0001` is AND.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from gatesim.support.errors import GatesimError, counted
+
 _ONLY_ONES = str.maketrans("-", "0")
 _ONLY_ZEROS = str.maketrans("01-", "100")
+_BIT_STRING = re.compile(r"[01xX-]+")
+_LISTED_BITS = re.compile(r"\[?(?:[01-](?:, ?[01-])++|[01]++(?: [01]++)++)\]?")
+"""A bit string typed as `0,0,0,1` or `0110 1001`."""
 
 
 def all_ones(width: int) -> int:
@@ -100,3 +107,29 @@ def prime_cover(table: int, width: int, most_cubes: int, free: int = 0) -> list[
     except _TooManyCubesError:
         return None
     return cubes
+
+
+def checked_bits(text: str, input_count: int | None = None) -> str:
+    """A bit string with `-` for each don't-care."""
+    if _LISTED_BITS.fullmatch(text):
+        text = re.sub("[^01-]", "", text)
+    if text[:2].lower() == "0x":
+        advice = "list the rows in binary; write a don't-care after a first 0 as 0-"
+        raise GatesimError("a bit string cannot start with 0x, which looks like hex", help=advice)
+    if not _BIT_STRING.fullmatch(text):
+        advice = "list one output from the all-zeros row up, with - for a don't-care: 0110"
+        raise GatesimError(f"'{text[:40]}' is not a bit string", help=advice)
+    if len(text) < 2 or len(text).bit_count() != 1:
+        message = f"a bit string has 2, 4, 8 … bits, not {len(text):,}"
+        raise GatesimError(message, help="give one bit for each row: 0001 is AND")
+    if input_count is not None and len(text).bit_length() - 1 != input_count:
+        fits = counted(len(text).bit_length() - 1, "input")
+        message = f"a bit string of {len(text):,} bits is for {fits}, not {input_count:,}"
+        raise GatesimError(message, help="give one bit for each row")
+    return text.lower().replace("x", "-")
+
+
+def is_bit_string(word: str) -> bool:
+    """Whether a word is meant as a bit string, be it a right one or not."""
+    forms = _BIT_STRING.pattern, _LISTED_BITS.pattern, "0[xX][0-9a-fA-F]+"
+    return bool(word != "x" and re.fullmatch("|".join(forms), word))

@@ -6,8 +6,18 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NoReturn
 
-from gatesim.model.netlist import Alias, Delay, Expectation, Gate, Instance, Netlist, Part, Size
-from gatesim.model.renaming import renamed, with_zeros_for_dont_cares
+from gatesim.model.netlist import (
+    Alias,
+    Delay,
+    Expectation,
+    Gate,
+    Instance,
+    Netlist,
+    Part,
+    Size,
+    renamed,
+    with_zeros_for_dont_cares,
+)
 from gatesim.perceptron import BINARY, Levels, Perceptron, as_bit
 from gatesim.support.errors import GatesimError, Source, counted, suggest
 from gatesim.support.limits import MAX_CONNECTIONS, MAX_GATES, MAX_NESTING, MAX_WIRES

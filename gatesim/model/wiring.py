@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from gatesim.model.netlist import Gate, Instance, Netlist
-from gatesim.model.renaming import unused_name
+from gatesim.model.netlist import Gate, Instance, Netlist, unused_name
 from gatesim.perceptron import Activation, Levels, Perceptron
 from gatesim.support.errors import GatesimError, Location, suggest
 from gatesim.support.numbers import Number

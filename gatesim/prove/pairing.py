@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gatesim.model.buses import descending_names, group_buses
-from gatesim.model.delays import outside_of
+from gatesim.model.flatten import outside_of
 from gatesim.model.netlist import Netlist
 from gatesim.support.errors import ExpressionSource, GatesimError, counted, listed, note
 

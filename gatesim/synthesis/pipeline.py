@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gatesim.logic.truth import all_ones
-from gatesim.model.delays import restore_delays
-from gatesim.model.flatten import flatten
+from gatesim.model.flatten import flatten, restore_delays
 from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import IntegerRule

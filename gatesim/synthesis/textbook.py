@@ -5,11 +5,9 @@ from __future__ import annotations
 from gatesim.logic.covers import short_cover
 from gatesim.logic.lower import Lowered
 from gatesim.logic.truth import all_ones, input_tables, set_bits
-from gatesim.model.delays import restore_delays
 from gatesim.model.draft import Draft
-from gatesim.model.flatten import flatten
-from gatesim.model.netlist import Netlist
-from gatesim.model.renaming import unused_name
+from gatesim.model.flatten import flatten, restore_delays
+from gatesim.model.netlist import Netlist, unused_name
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import Perceptron
 from gatesim.prove.provers import find_difference

@@ -11,7 +11,7 @@ import pytest
 from gatesim import Circuit
 from gatesim.api.saving import save_netlist
 from gatesim.loading.resolver import load_netlist
-from gatesim.model.delays import cut_delays
+from gatesim.model.flatten import cut_delays
 from gatesim.support.errors import GatesimError, GatesimWarning
 from tests.formats.helpers import awkward_netlist, read, save_quietly, tool
 from tests.support import CORPUS, needs_shared, needs_tool, oracle_table

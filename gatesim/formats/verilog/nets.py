@@ -11,7 +11,7 @@ from gatesim.formats.verilog.design import Design
 from gatesim.formats.verilog.formulas import ZERO, Bit, Unknown, examples, wire_bit
 from gatesim.formats.verilog.sources import Node
 from gatesim.model.buses import AscendingBit
-from gatesim.model.renaming import unused_name
+from gatesim.model.netlist import unused_name
 from gatesim.support.errors import note
 
 _SCOPES = {

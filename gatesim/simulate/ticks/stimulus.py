@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatesim.model.buses import used_names
-from gatesim.model.delays import outside_of
+from gatesim.model.flatten import outside_of
 from gatesim.model.netlist import Netlist
 from gatesim.model.ports import assigned_bits, assigned_row
 from gatesim.simulate.rows import GivenRows, RandomRows, Rows
