@@ -103,8 +103,7 @@ class Submissions:
 
     def _load(self, file: str) -> tuple[Netlist, list[str]]:
         """The netlist, and how it breaks the rule to build from scratch."""
-        rivals = [Path(other) for other in self.files if other != file]
-        load = partial(load_netlist, file, self.params_for(file), rivals=rivals)
+        load = partial(load_netlist, file, self.params_for(file), rivals=self._paths)
         if not self.trusted:
             specification = self.requirements.specification
             solution = [Path(specification.file)] if specification and specification.file else []
@@ -114,6 +113,10 @@ class Submissions:
         except UseRefused as error:
             error.help += "; for files of your own, pass --trusted"
             raise
+
+    @cached_property
+    def _paths(self) -> list[Path]:
+        return list(map(Path, self.files))
 
     @cached_property
     def _lenders(self) -> Lenders:

@@ -278,6 +278,15 @@ def test_an_answer_reads_only_its_own_files_and_its_feedback_names_no_others(tmp
         assert not re.search(rf"hush\.yaml|model|zed|course|class/|{tmp_path.name}", str(cheats))
 
 
+def test_a_verilog_answer_finds_its_own_modules_and_no_classmates():
+    homework(p=XOR)
+    top = "module p(input a, b, output y); g u(a, b, y); endmodule"
+    part = "module g(input a, b, output y); assign y = a ^ b; endmodule"
+    write({"ada/p.v": top, "ada/g.v": part, "flat/ben.v": top, "flat/zed.v": part})
+    write({"flat/cho.v": '`include "zed.v"'})
+    assert [row["total"] for row in graded("ada", "flat/*")] == [4, 0, 0, 4]
+
+
 def test_learning_from_the_specification_is_calling_it():
     answer = circuit("a, b, c", "y", "y: {inputs: [a, b, c], train: majority}")
     assert mark(answer, "against: majority")["verdict"] == "error"
