@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 FOLDER = Path(__file__).resolve().parent
 COMMANDS = [
@@ -30,6 +30,17 @@ COMMANDS = [
     " --show weights,updates",
     "train XOR --inputs a,b --hidden 2 --plot xor_training.png",
 ]
+HOMEWORK = """
+title: Homework 3
+problems:
+  XOR:
+    text: Build exclusive OR from perceptrons.
+    inputs: [a, b]
+    outputs: [y]
+    against: a ^ b
+    points: 4
+    rules: {max_gates: 3, max_weight: 4, layered: true}
+"""
 
 
 def gatesim(*words: str) -> None:
@@ -37,21 +48,39 @@ def gatesim(*words: str) -> None:
     subprocess.run(command, cwd=FOLDER, stdout=subprocess.DEVNULL, check=True)
 
 
+def solve_xor(page: Page) -> None:
+    """Two gates are set by hand, and the third learns to join them."""
+    gates = {"either": ["a", "b"], "not_both": ["a", "b"], "both": ["either", "not_both"]}
+    numbers = {"either": ["1", "1", "-0.5"], "not_both": ["-1", "-1", "1.5"]}
+    for name, reads in gates.items():
+        page.click("#add")
+        page.click("#rename")
+        page.fill("#name", name)
+        page.keyboard.press("Enter")
+        for source in reads:
+            page.click(f"#sources :text-is('{source}')")
+        for at, number in enumerate(numbers.get(name, ())):
+            page.fill(f"#number{at}", number)
+    for button in ("#driven button", "#zero", "#finish", "[data-row='2']", "h1"):
+        page.click(button)
+
+
 def photograph_pages() -> None:
     with TemporaryDirectory() as scratch, sync_playwright() as playwright:
         flags = ["--disable-background-networking"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page = browser.new_page(viewport={"width": 1200, "height": 700})
+        page = browser.new_page(viewport={"width": 1280, "height": 740}, device_scale_factor=1.5)
 
         def visit(name: str, *values: str) -> None:
             path = Path(scratch, f"{name}.html")
             gatesim("draw", name, *values, "-o", str(path))
             page.goto(path.as_uri())
 
-        visit("xor", "a=1", "b=0")
-        page.select_option("#gate", label="not_both")
-        page.fill("#number2", "2.2")
-        page.screenshot(path=FOLDER / "page.png")
+        Path(scratch, "hw.yaml").write_text(HOMEWORK)
+        gatesim("handout", str(Path(scratch, "hw.yaml")), "-o", scratch)
+        page.goto(Path(scratch, "XOR.html").as_uri())
+        solve_xor(page)
+        page.screenshot(path=FOLDER / "workbench.png")
         visit("serial_adder", "a=1", "b=1", "held=0")
         for button in ("#tick", "#input1", "#tick", "#input0", "#tick", "#input1", "#tick"):
             page.click(button)

@@ -6,13 +6,14 @@ import base64
 import hashlib
 import html
 import json
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from importlib.resources import files
 from string import Template
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gatesim.evaluate import node_values
 from gatesim.model.wiring import Wiring
@@ -23,6 +24,9 @@ from gatesim.render.diagram.view import Selection, View
 from gatesim.render.diagram.viewer import Viewer, drawable_view, lays_out_quickly
 from gatesim.render.page.payload import MOST_GATES_TO_BUILD, Exercise, PageCircuit, payload
 from gatesim.support.errors import GatesimError, note, printable
+
+if TYPE_CHECKING:
+    from gatesim.grading.target import Target
 
 # The page keeps every node's value on every row, and brings them up to date on each keystroke.
 _MOST_BITS = 12
@@ -42,16 +46,15 @@ def page_html(
     wiring: Wiring, selection: Selection, exercise: Exercise, row: Sequence[Any] | None = None
 ) -> str:
     """The page, which opens with this row on the inputs and the delays."""
-    wiring, top, target = _with_blanks_at_zero(wiring), wiring.netlist, exercise.target
+    wiring, top = _with_blanks_at_zero(wiring), wiring.netlist
     circuit = _page_circuit(wiring, selection, exercise)
-    at_rest = [0] * len(top.inputs[top.ports]) + [cut.start for cut in top.cuts]
-    values = node_values(wiring, row or (target.points[0] if target else at_rest))
-    has_table = _table_fits(circuit)
-    rows = len(target.points) if target else 1 << _bit_count(circuit) if has_table else 1
-    has_claims = rows * sum(checker.weight_count for checker in circuit.checkers) <= _MOST_TERMS
-    data = json.dumps(
-        payload(circuit, exercise, values, has_table, has_claims), separators=(",", ":")
-    )
+    at_rest: Sequence[Any] = [0] * len(top.inputs[top.ports]) + [cut.start for cut in top.cuts]
+    if exercise.target:
+        at_rest = exercise.target.points[0]
+        exercise = replace(exercise, target=_within_limits(exercise.target, circuit))
+    values = node_values(wiring, row or at_rest)
+    fields = payload(circuit, exercise, values, _table_fits(circuit), _claims_fit(circuit))
+    data = json.dumps(fields, separators=(",", ":"))
     for omission in circuit.left_out:
         note(f"the page and the file that it saves leave out {omission}")
     look, script = circuit.view and Look(circuit.view, values), _script()
@@ -81,7 +84,7 @@ def _page_circuit(wiring: Wiring, selection: Selection, exercise: Exercise) -> P
     top = wiring.netlist
     if selection.cone is None and selection.weights and _is_flat_and_small(wiring, exercise):
         circuit = PageCircuit(wiring, None, exercise.unwired)
-        if _table_fits(circuit):
+        if _table_fits(circuit) and _claims_fit(circuit):
             return circuit
     if exercise.unwired or (exercise.target and len(set(top.inputs) - top.real) > _MOST_BITS):
         limits = f"{MOST_GATES_TO_BUILD} gates and {_MOST_BITS} input bits"
@@ -131,6 +134,24 @@ def _table_fits(circuit: PageCircuit) -> bool:
         bits <= _MOST_BITS
         and columns << bits <= _MOST_CELLS
         and network.weight_count << bits <= _MOST_TERMS
+    )
+
+
+def _claims_fit(circuit: PageCircuit) -> bool:
+    terms = sum(checker.weight_count for checker in circuit.checkers)
+    return terms << (_bit_count(circuit) if _table_fits(circuit) else 0) <= _MOST_TERMS
+
+
+def _within_limits(target: Target, circuit: PageCircuit) -> Target:
+    """Of too many wide points, the page takes some from all parts of the table."""
+    network = circuit.network
+    cells = len(network.inputs) + len(circuit.outputs)
+    most = max(1, min(_MOST_CELLS // cells, _MOST_TERMS // max(1, network.weight_count)))
+    step = math.ceil(len(target.points) / most)
+    if step == 1:
+        return target
+    return replace(
+        target, points=target.points[::step], labels=target.labels[::step], is_sample=True
     )
 
 

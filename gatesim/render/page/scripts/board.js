@@ -162,94 +162,126 @@ function arrowShapes([start, bend, end], gap) {
   ];
 }
 
-/** Each wire, and above all wires their weights. @param {Layout} layout */
-function wireSketches(layout) {
-  const { network, outputs } = design;
-  const links = [
-    ...network.at
-      .flat()
-      .flatMap((gate) =>
-        gate.reads.map((source, k) => ({ source, gate: gate.node, weight: gate.numbers[k] })),
-      ),
-    ...outputs.flatMap(({ node }, output) => (node === UNWIRED ? [] : { source: node, output })),
-  ];
+/** @typedef {Link & {weight: string, curve: Point[], gap: number}} Course A wire as it is drawn. */
+
+/** @param {Layout} layout @returns {Course[]} */
+function coursesOf(layout) {
+  const intoGates = design.network.at.flat().flatMap(({ node, reads, numbers }) =>
+    reads.map((source, k) => ({
+      source,
+      gate: node,
+      weight: numbers[k],
+      end: layout.nodes[node],
+      gap: RADIUS,
+    })),
+  );
+  const intoOutputs = design.outputs.flatMap(({ node }, output) =>
+    node === UNWIRED
+      ? []
+      : { source: node, output, weight: "", end: inletOf(layout, output), gap: 0 },
+  );
+  return [...intoGates, ...intoOutputs].map((link, _, all) => ({
+    ...link,
+    curve: route(layout, link.source, link.end, all.length),
+  }));
+}
+
+/** @param {Link} link */
+const isChosen = ({ source, gate, output }) =>
+  hand.chosen?.source === source && hand.chosen.gate === gate && hand.chosen.output === output;
+
+/** @param {Course} course @param {string} kind @returns {Attributes} */
+function wireAttributes(course, kind) {
+  const { source, gate, output, weight } = course;
+  return {
+    ...lit(kind, strengthOf(source, circuit.off), { chosen: isChosen(course) }),
+    "data-sign": weight ? (weight[0] === "-" ? -1 : Number(weight !== "0")) : null,
+    "data-link": JSON.stringify({ source, gate, output }),
+  };
+}
+
+/**
+ * A spot on each wire for its weight: clear of the gates and other weights and, if it can be, of
+ * other wires, to which it might seem to belong.
+ * @param {Layout} layout @param {Course[]} courses
+ */
+function tagSpots(layout, courses) {
+  const traces = courses.map(({ curve }) => range(24).map((k) => pointOn(curve, k / 24)));
   /** @type {Point[]} */
   const taken = [];
-  /** @param {Point} point */
-  const isFree = (point) =>
-    taken.every(([x, y]) => Math.abs(x - point[0]) > 30 || Math.abs(y - point[1]) > 19) &&
-    layout.nodes.every((centre) => distance(centre, point) > RADIUS + 12);
-  const curves = links.map((/** @type {Link} */ { source, gate, output }) => {
-    const end = gate === undefined ? inletOf(layout, Number(output)) : layout.nodes[gate];
-    return route(layout, source, end, links.length);
+  courses.forEach(({ curve: [start, bend, end], gap }, at) => {
+    const spots = TAG_SHARES.map((share) => pointOn([start, bend, towards(end, bend, gap)], share));
+    const free = spots.filter(
+      (spot) =>
+        taken.every(([x, y]) => Math.abs(x - spot[0]) > 30 || Math.abs(y - spot[1]) > 19) &&
+        layout.nodes.every((centre) => distance(centre, spot) > RADIUS + 12),
+    );
+    const plain = free.find((spot) =>
+      traces.every((trace, k) => k === at || trace.every((point) => distance(spot, point) > 19)),
+    );
+    taken.push(plain ?? free[0] ?? spots[0]);
   });
-  const courses =
-    links.length > MOST_TAGS
-      ? []
-      : curves.map((curve) => range(24).map((k) => pointOn(curve, k / 24)));
-  const drawn = links.map(
-    (/** @type {Link & {weight?: string}} */ { source, gate, output, weight }, at) => {
-      const curve = curves[at];
-      const isChosen =
-        hand.chosen?.source === source &&
-        hand.chosen.gate === gate &&
-        hand.chosen.output === output;
-      const isFaint = links.length > MOST_TAGS && gate !== undefined && gate !== state.selected;
-      const sign = weight && (weight[0] === "-" ? -1 : Number(weight !== "0"));
-      /** @param {string} kind */
-      const attributes = (kind) => ({
-        ...lit(kind, strengthOf(source, circuit.off), { chosen: isChosen, faint: isFaint }),
-        "data-sign": sign,
-        "data-link": JSON.stringify({ source, gate, output }),
-      });
-      const gap = gate === undefined ? 0 : RADIUS;
-      // Hundreds of arrowheads would be a blot, and slow to draw.
-      const wire = sketch(
-        "g",
-        attributes("wire edge"),
-        arrowShapes(curve, gap).slice(0, isFaint ? 1 : 3),
-      );
-      if (isFaint || !(weight || isChosen)) return { wire };
-      const spots = TAG_SHARES.map((share) =>
-        pointOn([curve[0], curve[1], towards(curve[2], curve[1], gap)], share),
-      );
-      /** @param {Point} point Where wires cross, a weight could belong to either. */
-      const isPlain = (point) =>
-        courses.every(
-          (course, k) => k === at || course.every((other) => distance(point, other) > 13),
-        );
-      const spot = spots.filter(isFree).find(isPlain) ?? spots.find(isFree) ?? spots[0];
-      taken.push(spot);
-      const text = weight ? `${sign === 1 ? "+" : ""}${brief(exact(weight))}` : "";
-      const width = text ? 12 + 6.2 * text.length : 0;
-      const cutAt = movedTo([text ? width / 2 + 14 : 0, 0]);
-      const tag = sketch("g", { ...attributes("wire tag"), transform: movedTo(spot) }, [
-        sketch("rect", { x: -width / 2, y: -9, width, height: 18, rx: 6 }),
-        label(text, 4, 11, width),
-        isChosen &&
-          sketch(
-            "g",
-            { class: "cut", "data-cut": "", transform: cutAt, ...button("Cut this wire") },
-            [sketch("circle", { r: 12 }), sketch("path", { d: "M-4,-4L4,4M4,-4L-4,4" })],
-          ),
-      ]);
-      return { wire, tag, isChosen };
-    },
+  return taken;
+}
+
+/** A wire's weight and, if it is chosen, the button that cuts it. @param {Course} course @param {Point} spot */
+function tagSketch(course, spot) {
+  const text =
+    course.weight && `${/^-|^0$/.test(course.weight) ? "" : "+"}${brief(exact(course.weight))}`;
+  const width = text ? 12 + 6.2 * text.length : 0;
+  const cut = {
+    class: "cut",
+    "data-cut": "",
+    transform: movedTo([text ? width / 2 + 14 : 0, 0]),
+    ...button("Cut this wire"),
+  };
+  return sketch("g", { ...wireAttributes(course, "wire tag"), transform: movedTo(spot) }, [
+    sketch("rect", { x: -width / 2, y: -9, width, height: 18, rx: 6 }),
+    label(text, 4, 11, width),
+    isChosen(course) &&
+      sketch("g", cut, [
+        sketch("circle", { r: 12 }),
+        sketch("path", { d: "M-4,-4L4,4M4,-4L-4,4" }),
+      ]),
+  ]);
+}
+
+/** Hundreds of arrows would be a blot, and slow to draw. So these share a line for on and one for off. @param {Course[]} courses */
+const faintSketches = (courses) =>
+  [false, true].map((isOn) => {
+    const some = courses.filter(({ source }) => strengthOf(source, circuit.off) > 0 === isOn);
+    const d = some.map(
+      ({ curve: [start, bend, end] }) => `M${coordinates(start)}Q${coordinates(bend, end)}`,
+    );
+    return sketch("path", {
+      class: classes({ faint: true, on: isOn, crowd: courses.length > 4 * MOST_TAGS }),
+      d: d.join(""),
+    });
+  });
+
+/** @param {Layout} layout */
+const dontCareSketches = (layout) =>
+  design.outputs.flatMap(({ dontCare }, output) => {
+    if (dontCare === null) return [];
+    const [line, head] = arrowShapes(route(layout, dontCare, inletOf(layout, output), 0), 0);
+    return sketch("g", { class: "wire edge", "data-sign": 0 }, [line, head]);
+  });
+
+/** The wires, the weights that lie over them, and the chosen one's, which lies over all. @param {Layout} layout */
+function wireSketches(layout) {
+  const all = coursesOf(layout);
+  /** @param {Course} course */
+  const isFaint = ({ gate }) =>
+    all.length > MOST_TAGS && gate !== undefined && gate !== state.selected;
+  const courses = all.filter((course) => !isFaint(course));
+  const tags = tagSpots(layout, courses).map((spot, k) => tagSketch(courses[k], spot));
+  const arrows = courses.map((course) =>
+    sketch("g", wireAttributes(course, "wire edge"), arrowShapes(course.curve, course.gap)),
   );
-  const dontCares = outputs.flatMap(({ dontCare }, output) =>
-    dontCare === null
-      ? []
-      : sketch(
-          "g",
-          { class: "wire edge", "data-sign": 0 },
-          arrowShapes(route(layout, dontCare, inletOf(layout, output), 0), 0).slice(0, 2),
-        ),
-  );
-  const tags = drawn.flatMap(({ tag, isChosen }) => (tag && !isChosen ? tag : []));
   return {
-    wires: [...drawn.map(({ wire }) => wire), ...dontCares],
-    tags,
-    chosen: drawn.find(({ isChosen }) => isChosen)?.tag,
+    wires: [...faintSketches(all.filter(isFaint)), ...arrows, ...dontCareSketches(layout)],
+    tags: tags.filter((_, k) => courses[k].weight && !isChosen(courses[k])),
+    chosen: tags[courses.findIndex(isChosen)],
   };
 }
 

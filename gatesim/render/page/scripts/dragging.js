@@ -6,7 +6,7 @@ import { roundStep } from "./axes.js";
 import { $, ARROWS } from "./dom.js";
 import { clamp, exact, formatNumber, plus, range, times, toExact } from "./numbers.js";
 import { isRealGiven, target } from "./payload.js";
-import { rowCount, rowTexts, sheet } from "./sheet.js";
+import { rowCount, sheet, visitRow } from "./sheet.js";
 import { now, setValues } from "./state.js";
 
 const SNAP = 0.025; // of the plot's side
@@ -42,7 +42,7 @@ function moveToPointer(plot, event) {
     return Math.hypot(across - shares[0], down - shares[1]);
   });
   const nearest = Math.min(...gaps);
-  if (nearest < SNAP) return setValues(rowTexts(gaps.indexOf(nearest)));
+  if (nearest < SNAP) return visitRow(gaps.indexOf(nearest));
   const point = plot.pointAt(shares);
   setValues(
     Object.fromEntries(plot.axes.map((axis, k) => [axis.node, nearestText(axis, point[k])])),

@@ -72,7 +72,9 @@ function builtText({ head, outputs, claims, aliases }) {
 /** What the page began with that the file will not hold, and why. */
 export function omissions() {
   const lost = circuit.claims.filter((_, k) => design.claims.every(({ index }) => index !== k));
-  const withoutDontCare = design.outputs.filter(({ dontCare }, k) => dontCare !== circuit.outputs[k].dontCare);
+  const withoutDontCare = design.outputs.filter(
+    ({ dontCare }, k) => dontCare !== circuit.outputs[k].dontCare,
+  );
   return [
     ...unwiredOutputs().map(({ name }) => `the output ${name}, which has no wire`),
     ...lost.map(({ text }) => `the expect “${text}”, which reads a wire that is gone`),

@@ -17,6 +17,7 @@ import { shortened } from "./text.js";
 
 const MARGIN = { left: 40, top: 6, right: 6, bottom: 32 };
 const MOST_LARGE_DOTS = 16;
+const MOST_DOTS = 1000; // more would hide the regions, so only some of them are drawn
 export const CORNERS = [0, 1].flatMap((x) => [0, 1].map((y) => [x, y]));
 export const REGION_COLORS = ["#FFCC33", "#56B4E9", "#009E73", "#CC79A7", "#D55E00"];
 
@@ -33,6 +34,12 @@ export function gateLine(gate, free, values) {
     ...free.map((node) => factors[gate.reads.indexOf(node)] ?? 0),
     held.reduce((a, b) => a + b, constant),
   ];
+}
+
+/** A fair share of some dots among `total`, and all of them if they are few. @param {Dot[]} dots @param {number} total */
+function thinned(dots, total) {
+  const share = Math.max(MOST_DOTS / total, 50 / dots.length);
+  return dots.filter((_, k) => Math.floor((k + 1) * share) > Math.floor(k * share));
 }
 
 export class Plot {
@@ -188,8 +195,16 @@ export class Plot {
   /** A few are circles of their own. Many are drawn as one path for each kind. @param {Dot[]} dots */
   addPoints(dots) {
     const distinct = new Map(dots.map((dot) => [`${dot.at} ${dot.bit} ${dot.isWrong}`, dot]));
-    const placed = [...distinct.values()]
-      .filter(({ at }) => this.shares(at).every((share) => share >= 0 && share <= 1))
+    const inView = [...distinct.values()].filter(({ at }) =>
+      this.axes.every(({ low, high }, k) => low <= at[k] && at[k] <= high),
+    );
+    const placed = [false, true]
+      .flatMap((isWrong) =>
+        thinned(
+          inView.filter((dot) => Boolean(dot.isWrong) === isWrong),
+          inView.length,
+        ),
+      )
       .map((dot) => ({ ...dot, at: this.place(this.shares(dot.at)) }));
     /** @param {number} bit */
     const kind = (bit) => `point ${["off", "on", "free"][bit]}`;

@@ -128,7 +128,7 @@ export function rulings() {
     );
   }
   if (maxWeight !== null) rule(`Weights within ±${maxWeight}`, heavyWeight(maxWeight));
-  if (layered) rule("Layered", skippedLayer() || mask);
+  if (layered) rule("No wire skips a layer", skippedLayer() || mask);
   if (layers.length) {
     const widths = layerWidths().join(", ");
     const breach = `the gates in each layer number ${widths || 0}, and must be ${layers.join(", ")}`;

@@ -5,9 +5,9 @@
 /** @import { Design } from "./state.js" */
 import { bitsOf, claimColumn, columnOf, evaluateColumns, NO_BIT, valueAt } from "./columns.js";
 import { isReal, parseValues } from "./network.js";
-import { formatValue, range } from "./numbers.js";
+import { exact, formatValue, range } from "./numbers.js";
 import { circuit, firstGate, isClocked, isRealGiven, target, UNWIRED } from "./payload.js";
-import { design, givenTexts, now, original, state } from "./state.js";
+import { design, givenTexts, now, original, setValues } from "./state.js";
 
 /**
  * @typedef {object} Sheet
@@ -21,7 +21,8 @@ import { design, givenTexts, now, original, state } from "./state.js";
 
 const points = target?.points;
 const bitNodes = range(firstGate).filter((node) => !isRealGiven(node));
-const rowsByPoint = new Map(points?.map((point, row) => [point.join(), row]));
+const pointKeys = points?.map((point) => point.map((text) => formatValue(exact(text))).join());
+let visitedRow = 0;
 
 export const hasRows = Boolean(points) || (circuit.hasTable && bitNodes.length > 0);
 export const rowCount = points?.length ?? (circuit.hasTable ? 2 ** bitNodes.length : 0);
@@ -135,12 +136,19 @@ function marksOf(latest, first) {
 
 /** The row that the inputs are on, or −1 for a point that is not in the table. */
 export function presentRow() {
-  if (points) return rowsByPoint.get(state.inputs.join()) ?? -1;
+  const key = givenTexts().join();
+  if (pointKeys) return pointKeys[visitedRow] === key ? visitedRow : pointKeys.indexOf(key);
   return bitNodes.reduce((row, node) => 2 * row + Number(now.values[node]), 0);
 }
 
 /** The values of the inputs and the delays on a row. @param {number} row */
 export const rowTexts = (row) => sheet().given.map((column) => formatValue(valueAt(column, row)));
+
+/** A table may list a point twice, so the row itself is remembered. @param {number} row */
+export function visitRow(row) {
+  visitedRow = row;
+  setValues(rowTexts(row));
+}
 
 /** The value of every node on a row. @param {number} row */
 export const rowValues = (row) => sheet().columns.map((column) => valueAt(column, row));

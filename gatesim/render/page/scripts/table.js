@@ -18,12 +18,12 @@ import {
   rowCount,
   rowMarks,
   rowNoun,
-  rowTexts,
   rowValues,
   sheet,
+  visitRow,
   wanted,
 } from "./sheet.js";
-import { design, panels, setValues, state } from "./state.js";
+import { design, panels, state } from "./state.js";
 import { bitsText, spelledBits, TAP } from "./text.js";
 
 /** @typedef {{title: string, kind: string, cell: (row: number, values: Value[]) => Sketch}} Heading */
@@ -142,7 +142,7 @@ function paintRows() {
       "data-row": row,
       "aria-current": row === present || null,
       tabindex: row === tabStop ? 0 : -1,
-      onclick: () => setValues(rowTexts(row)),
+      onclick: () => visitRow(row),
     };
     return sketch("tr", attributes, [
       sketch("td", {}, marks[row]),
@@ -217,7 +217,7 @@ function moveByKey(event) {
   const row = step === undefined ? step : listedRows[listedRows.indexOf(focusRow()) + step];
   if (row === undefined) return;
   event.preventDefault();
-  setValues(rowTexts(row));
+  visitRow(row);
   const next = frame.querySelector(`[data-row="${row}"] ${isOnCell ? "button" : ""}`);
   if (next instanceof HTMLElement) next.focus();
 }
