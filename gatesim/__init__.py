@@ -1,9 +1,10 @@
 """Simulate circuits whose every gate is a perceptron."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 __version__ = "0.2.0"
+
+# Nothing is imported as this file loads, not even `typing`: until `gatesim.cli` is there, Ctrl-C
+# would show a traceback.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from gatesim.api.assignment import Assignment, Gradebook
@@ -75,6 +76,8 @@ _MODULES = {
 
 def __getattr__(name: str) -> object:
     """Import each name on first use, so that a command pays only for what it needs."""
+    from importlib import import_module
+
     for module, names in _MODULES.items():
         if name in names:
             globals()[name] = getattr(import_module(f"gatesim.{module}"), name)

@@ -1,13 +1,16 @@
 """The commands. Each module parses its arguments, calls the library and prints."""
 
 import sys
-from types import TracebackType
+
+TYPE_CHECKING = False  # as in `gatesim/__init__.py`, nothing may load before the hook below
+if TYPE_CHECKING:
+    from types import TracebackType
 
 INTERRUPTED = 130
 
 
 def _end_quietly(
-    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    kind: type[BaseException], error: BaseException, trace: "TracebackType | None"
 ) -> None:
     if issubclass(kind, KeyboardInterrupt):
         sys.exit(INTERRUPTED)

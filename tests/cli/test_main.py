@@ -134,6 +134,12 @@ def test_an_interrupt_while_modules_load_is_quiet(module, action, words):
     assert (result.stdout, result.stderr, result.returncode) == (b"", b"", 130)
 
 
+def test_no_other_module_loads_before_an_interrupt_is_quiet():
+    script = "import sys; old = {*sys.modules}; import gatesim.cli; print(*{*sys.modules} - old)"
+    result = subprocess.run([sys.executable, "-S", "-c", script], **PIPES)
+    assert sorted(result.stdout.split()) == [b"gatesim", b"gatesim.cli"]
+
+
 @pytest.mark.parametrize(
     ("error", "status", "words"),
     [
