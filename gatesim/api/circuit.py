@@ -30,11 +30,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike, NDArray
 
+    from gatesim.api.drawing import DrawOptions
     from gatesim.api.fit import Points
     from gatesim.api.plotting import PlotOptions
     from gatesim.api.tolerance import Share, Tolerance
     from gatesim.api.truth_table import TruthTable
-    from gatesim.grading.rules import RuleKeywords
     from gatesim.render.formulas import Formula
     from gatesim.simulate.simulator import Simulator
 
@@ -115,9 +115,8 @@ class Circuit:
     @cached_property
     def graph(self) -> nx.DiGraph[str]:
         """The flat wiring, with a `weight` on each edge. To use a changed one, see `from_graph`."""
-        wiring = self.wiring_with_blanks
         # A graph of the user's own, so that changing it cannot change the circuit.
-        return wiring.subgraph(range(wiring.input_count, len(wiring.names)))
+        return self.wiring_with_blanks.subgraph()
 
     def info(self, format: str = "text", *, formulas: bool = False) -> str:
         """The ports and the size, or the `formulas`, as `text` or `json`."""
@@ -244,14 +243,7 @@ class Circuit:
         self,
         path: PathLike | None = None,
         values: Mapping[str, object] | None = None,
-        *,
-        depth: int | None = None,
-        cone: str | None = None,
-        weights: bool = True,
-        activation: str | None = None,
-        against: object = None,
-        by_position: bool = False,
-        **rules: Unpack[RuleKeywords],
+        **options: Unpack[DrawOptions],
     ) -> str | None:
         """Write a diagram, lit up by `values` if given. Without a path, return its DOT.
 
@@ -259,18 +251,7 @@ class Circuit:
         """
         from gatesim.api.drawing import draw
 
-        return draw(
-            self,
-            path,
-            values,
-            depth=depth,
-            cone=cone,
-            weights=weights,
-            activation=activation,
-            against=against,
-            by_position=by_position,
-            **rules,
-        )
+        return draw(self, path, values, **options)
 
     @overload
     def plot(self, path: PathLike, **options: Unpack[PlotOptions]) -> None: ...

@@ -59,10 +59,7 @@ class _Near:
 )
 @click.option("--distance", type=click.IntRange(0), metavar="K", help="Near means K flips.")
 @click.option("--count", is_flag=True, help="Count the near points that have other outputs.")
-@click.option(
-    "--timeout",
-    type=float,
-    metavar="SECONDS",
+@options.timeout_option(
     callback=options.seconds,
     help=f"For each circuit or point.  [default: {SECONDS_FOR_EACH:g};"
     f" {SECONDS_FOR_ONE:g} for a lone circuit]",

@@ -18,12 +18,8 @@ from gatesim.support.files import refuse_an_input
 @click.argument("assignment", type=click.Path())
 @click.argument("students", nargs=-1, required=True, metavar="STUDENT...", type=click.Path())
 @click.option("--feedback", metavar="FOLDER", type=click.Path(), help="Write STUDENT.txt here.")
-@click.option(
-    "--timeout",
-    type=float,
-    metavar="SECONDS",
-    callback=options.seconds,
-    help=f"For each answer.  [default: {SECONDS_FOR_EACH:g}]",
+@options.timeout_option(
+    callback=options.seconds, help=f"For each answer.  [default: {SECONDS_FOR_EACH:g}]"
 )
 @options.format_option(*FORMATS, default=None)
 @options.output_option

@@ -123,6 +123,7 @@ start_option = click.option(
     callback=lambda ctx, param, words: parse_assignments(words),
     help="Set a delay's value at tick 0. May be repeated.",
 )
+timeout_option = partial(click.option, "--timeout", type=float, metavar="SECONDS")
 seed_option = click.option("--seed", type=int, help="The seed for --random.  [default: 0]")
 activation_option = click.option(
     "--activation",

@@ -49,12 +49,9 @@ _IMPOSSIBLE, _UNDECIDED, _INTERRUPTED = 1, 3, 130
     type=click.Choice(["rows", "terms"], case_sensitive=False),
     help="Build a hidden gate for each row that is on, or each term of a formula, and an OR.",
 )
-@click.option(
-    "--timeout",
-    type=float,
-    metavar="SECONDS",
+@options.timeout_option(
     help="Then keep the best circuit so far.  "
-    f"[default: {synthesis.TABLE_SECONDS:g} for searching a table, none for mapping a netlist]",
+    f"[default: {synthesis.TABLE_SECONDS:g} for searching a table, none for mapping a netlist]"
 )
 @click.option(
     "--effort", default=1.0, metavar="X", help="Search X times as long; 0 maps only once."

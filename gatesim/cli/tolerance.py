@@ -31,9 +31,7 @@ _STATUSES = {True: 0, False: 1, None: 3}
 )
 @click.option("--seed", type=int, help="The seed for the copies and rows.  [default: 0]")
 @click.option("--plot", metavar="FILE", type=click.Path(), help="Draw the yield: .png, .svg, .pdf.")
-@click.option(
-    "--timeout", type=float, metavar="SECONDS", help=f"For the proof.  [default: {SECONDS:g}]"
-)
+@options.timeout_option(help=f"For the proof.  [default: {SECONDS:g}]")
 @options.format_option("text", "json", default=None)
 @options.param_option
 @options.output_option

@@ -77,8 +77,6 @@ def calculate(symbol: str, left: Number, right: Number, term: Term, snippet: Sni
         value = _OPERATIONS[symbol](left, right)
     except ZeroDivisionError:
         snippet.fail(term, "this divides by zero", "use a finite number")
-    if type(value) is int and value.bit_length() < _MOST_BITS:
-        return value
     check_bits(bit_size(value), term, snippet)
     return simplest(value)
 

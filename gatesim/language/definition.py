@@ -48,7 +48,7 @@ _HINTS = {
 }
 
 
-class Row(NamedTuple):
+class HandSet(NamedTuple):
     """One hand-set perceptron."""
 
     inputs: list[Snippet]
@@ -73,7 +73,7 @@ class Training(NamedTuple):
     place: Location
 
 
-Units = list[Row | Blank | Training]
+Units = list[HandSet | Blank | Training]
 """Perceptrons that are given by keys, not by an expression."""
 
 
@@ -232,7 +232,7 @@ def _read_units(key: Snippet, node: Pairs, default: Activation) -> Units:
         amounts = f"{counted(len(boundaries), 'value')} for {counted(len(rows), 'row')}"
         refuse(boundary, f"there are {amounts} of weights", "give one value for each gate")
     return [
-        Row(*_read_row(inputs, row), _read_amount(value), is_threshold, activation, place(row))
+        HandSet(*_read_row(inputs, row), _read_amount(value), is_threshold, activation, place(row))
         for row, value in zip(rows, boundaries, strict=True)
     ]
 

@@ -17,8 +17,8 @@ from gatesim.language.definition import (
     Assignment,
     Blank,
     Definition,
+    HandSet,
     Loop,
-    Row,
     Training,
     Units,
     unrolled,
@@ -95,7 +95,8 @@ def _declare_ports(draft: Draft, scope: Definition, params: Numbers) -> dict[str
                 declared[name] = tuple(wires)
             for wire in wires:
                 add(wire, snippet.line)
-    draft.real.update(real_wires(scope.real, draft.inputs, params))
+    if scope.real:
+        draft.real.update(real_wires(scope.real, draft.inputs, params))
     return declared
 
 
@@ -110,7 +111,7 @@ def _check_outputs(compiler: Compiler, ports: Sequence[Port]) -> None:
 
 def _add_perceptrons(compiler: Compiler, units: Units, outputs: list[str]) -> None:
     draft, line = compiler.draft, compiler.snippet.line
-    rows = [*units] * len(outputs) if isinstance(units[0], Blank) else units
+    rows = units * len(outputs) if isinstance(units[0], Blank) else units
     if len(rows) != len(outputs):
         message = f"{counted(len(outputs), 'wire')} cannot take {counted(len(rows), 'perceptron')}"
         advice = "a layer has one row of weights for each wire, as in weights: [[1, 1], [1, -1]]"
@@ -232,7 +233,7 @@ def _width(
 
 def _lists_weights(units: Units) -> bool:
     """Whether a layer is more likely one gate's weights, with a `-` before each."""
-    rows = [row for row in units if isinstance(row, Row) and len(row.inputs) == 1]
+    rows = [row for row in units if isinstance(row, HandSet) and len(row.inputs) == 1]
     wires, boundaries = {row.inputs[0].text for row in rows}, (row.boundary for row in rows)
     return len(wires) == len(units) and all(each == rows[0].boundary for each in boundaries)
 

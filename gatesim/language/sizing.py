@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from gatesim.language.catalogue import DELAY, MUX, ONES, ROW_LISTS, TABLE, BuiltIn, Catalogue
 from gatesim.language.constants import Numbers, bit_size, check_weight_bits, constant, is_constant
-from gatesim.language.definition import Assignment, Definition, Loop, Row, Statement, Step
+from gatesim.language.definition import Assignment, Definition, HandSet, Loop, Statement, Step
 from gatesim.language.syntax import (
     BOOLEAN_GATES,
     COMPARISONS,
@@ -203,7 +203,7 @@ def _weight_bits(statement: Statement, params: Numbers) -> int:
         factors = (t.operands[0] for t in products if type(t.operands[1]) is Ref)
         weights = [(factor, driver.snippet) for factor in factors]
     else:
-        amounts = (w for row in driver if type(row) is Row for w in row.weights)
+        amounts = (w for row in driver if type(row) is HandSet for w in row.weights)
         weights = [(w.root, w.snippet) for w in amounts if isinstance(w, Expression)]
     known = (constant(term, params, text) for term, text in weights if is_constant(term, params))
     return sum(map(bit_size, known))

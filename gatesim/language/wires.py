@@ -14,7 +14,7 @@ from gatesim.language.constants import Numbers, full_name, sliced_wires, whole
 from gatesim.language.parser import parse_expression
 from gatesim.language.syntax import Chain, Literal, Ref, Snippet, Term, spelled, truth_value
 from gatesim.language.yaml_tree import Node, Pairs
-from gatesim.model.buses import bus_wires, group_buses, split_bit
+from gatesim.model.buses import bus_wires, group_buses, positions_by_name, split_bit
 from gatesim.model.stock import STOCK_GATES
 from gatesim.perceptron import Activation
 from gatesim.support.errors import GatesimError, Location, Source, listed, suggest
@@ -124,13 +124,9 @@ def port_wires(name: str, width: int | None) -> list[str]:
 
 def real_wires(entries: Sequence[Snippet], inputs: Sequence[str], numbers: Numbers) -> set[str]:
     """The inputs that `real` lists. A bus goes by its name, or as it was declared."""
-    known: dict[str, list[str]] = {}
-    for name, positions in group_buses(inputs) if entries else ():
-        known[name] = [inputs[at] for at in positions]
-        if name != known[name][0]:
-            known[f"{name}[{len(positions)}]"] = known[name]
-            known.update((wire, [wire]) for wire in known[name])
-    real = set()
+    buses = [(name, at) for name, at in group_buses(inputs) if name != inputs[at[0]]]
+    known = {f"{name}[{len(at)}]": at for name, at in buses} | positions_by_name(*inputs)
+    real: set[str] = set()
     for entry in entries:
         ref = (literal_name(entry) if entry.text in known else read_name(entry)).ref
         names = sliced_wires(ref, numbers, entry) if ref.low else [full_name(ref, numbers, entry)]
@@ -138,7 +134,7 @@ def real_wires(entries: Sequence[Snippet], inputs: Sequence[str], numbers: Numbe
             if name not in known:
                 advice = suggest(name, known, f"the inputs are {listed(inputs) or 'none'}")
                 entry.fail(0, f"real lists inputs, and '{name}' is not one", advice)
-            real.update(known[name])
+            real.update(inputs[at] for at in known[name])
     return real
 
 
@@ -273,18 +269,14 @@ def connect(ports: Bus, signals: Sequence[Bus], wired: dict[int, str]) -> None:
 
     A bus that meets a bus as wide goes high bit to high bit, however the ports are listed.
     """
+    by_start = {min(positions): positions for _, positions in port_groups(ports)}
     free = (position for position in range(len(ports)) if position not in wired)
     for signal in signals:
         for bit, wire in enumerate(signal):
             position = next(free)
             if bit == 0 and len(signal) > 1:
-                group = _groups_by_start(*ports).get(position, ())
+                group = by_start.get(position, ())
                 if len(group) == len(signal) and wired.keys().isdisjoint(group):
                     wired.update(zip(group, signal, strict=True))
                     break
             wired[position] = wire
-
-
-@lru_cache(maxsize=256, typed=True)
-def _groups_by_start(*ports: str) -> dict[int, list[int]]:
-    return {min(positions): positions for _, positions in port_groups(ports)}

@@ -25,7 +25,7 @@ from gatesim.model.stock import (
 )
 from gatesim.perceptron import BINARY, USUAL, Conventions, Perceptron
 from gatesim.support.errors import GatesimError, Source
-from gatesim.support.numbers import Number, format_number
+from gatesim.support.numbers import Number, format_number, magnitude
 
 _LINE_WIDTH = 100
 _LONG_DECIMAL = 10**9
@@ -99,7 +99,7 @@ class _Writer:
         self._netlist = netlist
         self._circuits = circuits
         self._ties = _ties(netlist, circuits.conventions)
-        self._folder = Folder(list(netlist.wires), netlist.real)
+        self._speller = BusSpeller(list(netlist.wires), netlist.real)
 
     def heading(self, *inherited: Conventions) -> list[str]:
         netlist, lines = self._netlist, []
@@ -111,7 +111,7 @@ class _Writer:
             lines.append(f"ties: {'on' if self._ties else 'off'}")
         lines += self._ports("inputs", netlist.inputs)
         if real := tuple(wire for wire in netlist.inputs if wire in netlist.real):
-            names = (name or real[at] for name, at, _ in Folder(netlist.inputs, ()).runs(real))
+            names = (name or real[at] for name, at, _ in BusSpeller(netlist.inputs, ()).runs(real))
             lines.append(f"real: [{', '.join(map(flow_scalar, names))}]")
         lines += self._ports("outputs", netlist.outputs)
         return lines if netlist.named_ports else [*lines, "named_ports: false"]
@@ -129,7 +129,7 @@ class _Writer:
         return [*gates, *_section("dont_care", dont_cares), *_section("expect", claims)]
 
     def _ports(self, key: str, wires: Bus) -> list[str]:
-        runs = list(self._folder.runs(wires, narrowest=1))
+        runs = list(self._speller.runs(wires, narrowest=1))
         names = [f"{bus}[{stop - start}]" if bus else wires[start] for bus, start, stop in runs]
         buses = [bus for bus, _, _ in runs]
         if any(buses) and all(bus or n.isidentifier() for bus, n in zip(buses, names, strict=True)):
@@ -187,18 +187,18 @@ class _Writer:
             perceptron is (stock := stock_perceptron(gate.kind, fan_in, levels))
             or perceptron == stock
         ):
-            return scalar(f"{gate.kind}({self._folder.arguments(gate.inputs)})")
+            return scalar(f"{gate.kind}({self._speller.arguments(gate.inputs)})")
         suits_a_list = len(set(gate.inputs)) < fan_in or _has_long_decimals(perceptron)
         follows_ties = perceptron.with_ties(self._ties) is perceptron
         is_under_ties = self._ties is not None and gate.output in self._netlist.by_weights
         if follows_ties and (suits_a_list or is_under_ties or not fan_in):
             return None
-        return scalar(self._folder.inequality(gate.inputs, perceptron))
+        return scalar(self._speller.inequality(gate.inputs, perceptron))
 
     def _call(self, instance: Instance) -> str:
         definition = instance.definition
         if _is_stock(definition):
-            return f"{definition.name}({self._folder.arguments(instance.inputs)})"
+            return f"{definition.name}({self._speller.arguments(instance.inputs)})"
         arguments = self._by_port(definition.inputs, instance.inputs)
         listed = ", ".join(name if is_bus else spelled(name) for name, is_bus in arguments)
         return f"{self._callee(definition)}({listed})"
@@ -219,7 +219,7 @@ class _Writer:
         """The wires on a call's ports, where a whole bus on a bus port goes by its name."""
         named: dict[int, tuple[str, bool]] = {at: (wire, False) for at, wire in enumerate(wires)}
         for _, positions in port_groups(ports):
-            name = self._folder.name_of([wires[at] for at in positions])
+            name = self._speller.name_of([wires[at] for at in positions])
             if name and len(positions) > 1:
                 for position in positions:
                     del named[position]
@@ -314,7 +314,7 @@ def target(name: str) -> str:
     return name if is_bare else spelled(name)
 
 
-class Folder:
+class BusSpeller:
     """Writes a run of wires that is a whole bus of one circuit by the bus's name."""
 
     def __init__(self, wires: Sequence[str], real: Collection[str]) -> None:
@@ -347,11 +347,11 @@ class Folder:
         may_fold = perceptron.levels == BINARY and not any(wire in self._real for wire in wires)
         pieces = []
         for weight, name in self._terms(wires, perceptron.weights, may_fold):
-            factor = "" if weight in (1, -1) else f"{format_number(max(weight, -weight))}*"
+            factor = "" if weight in (1, -1) else f"{format_number(magnitude(weight))}*"
             pieces.append(f"{'-' if weight < 0 else '+'} {factor}{name}")
         bias, limit = perceptron.sides
         if bias or not pieces:
-            pieces.append(f"{'-' if bias < 0 else '+'} {format_number(max(bias, -bias))}")
+            pieces.append(f"{'-' if bias < 0 else '+'} {format_number(magnitude(bias))}")
         total = " ".join(pieces)
         rule = f"{'>' if perceptron.threshold is None else '>='} {format_number(limit)}"
         return f"{total[0].strip('+')}{total[2:]} {rule}"

@@ -256,10 +256,10 @@ def _refuse_syntax(source: Source, error: yaml.MarkedYAMLError) -> NoReturn:
     where = next((at for at in places if source.line(at.line).strip()), places[0])
     if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may find it first
         raise GatesimError(_TOO_DEEP, where, "that is gatesim's limit") from None
-    raise syntax_error(str(error.problem), where, places[-1] if marks[1] else None) from None
+    raise _syntax_error(str(error.problem), where, places[-1] if marks[1] else None) from None
 
 
-def syntax_error(problem: str, where: Location, opened: Location | None) -> GatesimError:
+def _syntax_error(problem: str, where: Location, opened: Location | None) -> GatesimError:
     """`where` is the place at which YAML gave up, and `opened` the start of what it was reading."""
     message = f"this is not valid YAML: {problem}"
     source, line = where.source, _code(where.source, where.line)

@@ -16,7 +16,7 @@ from gatesim.model.buses import (
 )
 from gatesim.model.netlist import Netlist
 from gatesim.perceptron import BINARY, Levels, as_bit
-from gatesim.support.errors import GatesimError, counted, listed, suggest
+from gatesim.support.errors import GatesimError, concerning, counted, listed, suggest
 from gatesim.support.numbers import Number, exact, format_number, parse_value
 
 
@@ -71,10 +71,8 @@ def _real_numbers(name: str, value: object, wires: list[str]) -> list[Number]:
     if len(wires) > 1:
         advice = f"give each wire its own number, such as {wires[0]}=0.5"
         raise GatesimError(f"'{name}' is a bus of real numbers", help=advice)
-    try:
+    with concerning(f"input '{name}'"):
         return [exact(value)]
-    except GatesimError as error:
-        raise GatesimError(f"input '{name}': {error.message}", help=error.help) from None
 
 
 def _bus_bits(name: str, value: object, width: int) -> list[int]:

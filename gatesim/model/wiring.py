@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from gatesim.model.netlist import Gate, Instance, Netlist, unused_name
 from gatesim.perceptron import Activation, Levels, Perceptron
 from gatesim.support.errors import GatesimError, Location, suggest
-from gatesim.support.numbers import Number
+from gatesim.support.numbers import Number, magnitude
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -156,14 +156,12 @@ class Wiring:
         name = self.names[node]
         if node < self.input_count:
             message = f"{job} takes only bits, and '{name}' is a real input"
-            raise GatesimError(
-                message, help=advice or "only YAML files hold circuits on real numbers"
-            )
+            advice = advice or "only YAML files hold circuits on real numbers"
+            raise GatesimError(message, help=advice)
         kind = self.perceptron(node).activation
         message = f"{job} takes only step gates, and '{name}' is a {kind} unit"
-        raise GatesimError(
-            message, self.locate(node), advice or "only YAML files hold smooth units"
-        )
+        advice = advice or "only YAML files hold smooth units"
+        raise GatesimError(message, self.locate(node), advice)
 
     def refuse_blanks(self) -> None:
         for node, gate in enumerate(self.gates, self.input_count):
@@ -234,7 +232,7 @@ class Wiring:
     @property
     def largest_weight(self) -> Number:
         weights = (weight for gate, _ in self._shared_perceptrons for weight in gate.weights)
-        return max((max(weight, -weight) for weight in weights), default=0)
+        return max(map(magnitude, weights), default=0)
 
     @property
     def connections(self) -> int:
@@ -242,7 +240,7 @@ class Wiring:
 
     @property
     def total_weight(self) -> Number:
-        return sum(max(w, -w) * uses for p, uses in self._shared_perceptrons for w in p.weights)
+        return sum(magnitude(w) * uses for p, uses in self._shared_perceptrons for w in p.weights)
 
     @cached_property
     def _shared_perceptrons(self) -> list[tuple[Perceptron, int]]:
@@ -259,10 +257,10 @@ class Wiring:
         `graph.graph` holds the `inputs`, under `outputs` each output's node, and under `delays`
         the node that each delay takes next.
         """
-        return self.subgraph(range(self.input_count, self.input_count + len(self.gates)))
+        return self.subgraph()
 
-    def subgraph(self, gates: Iterable[int]) -> nx.DiGraph[str]:
-        """The part of `graph` with these gates and their wires, made without the rest."""
+    def subgraph(self, gates: Iterable[int] | None = None) -> nx.DiGraph[str]:
+        """A new `graph`, or its part with these gates and their wires, made without the rest."""
         import networkx as nx
 
         top, names, real = self.netlist, self.names, self.real
@@ -279,7 +277,7 @@ class Wiring:
         graph.add_nodes_from(top.inputs)
         graph.add_nodes_from((cut.present, {"start": cut.start}) for cut in top.cuts)
         graph.add_nodes_from((wire, {"real": True}) for wire in top.inputs if wire in top.real)
-        for node in gates:
+        for node in range(self.input_count, len(names)) if gates is None else gates:
             name, gate, fan_in = names[node], self.perceptron(node), self.fan_in(node)
             notes: dict[str, object] = {}
             if gate.levels != top.levels:

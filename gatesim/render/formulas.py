@@ -8,7 +8,7 @@ from itertools import compress, permutations
 from typing import NamedTuple
 
 from gatesim.language.syntax import in_backticks, spelled
-from gatesim.language.writer import Folder
+from gatesim.language.writer import BusSpeller
 from gatesim.logic.covers import short_cover
 from gatesim.logic.graph import Logic
 from gatesim.logic.lower import Lowered, lower_rule, rule_logic
@@ -57,7 +57,7 @@ def _of_gate(wiring: Wiring, node: int, words: Sequence[str]) -> Formula:
         return Formula(name, None, rule_text(wiring, node))
     if not wiring.real.isdisjoint(fan_in):
         wires = tuple(wiring.names[source] for source in fan_in)
-        return Formula(name, Folder((), wires).inequality(wires, gate))
+        return Formula(name, BusSpeller((), wires).inequality(wires, gate))
     return Formula(name, *_written(_table_of(gate.rule), [words[source] for source in fan_in]))
 
 

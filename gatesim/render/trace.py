@@ -12,7 +12,7 @@ from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, Levels, Perceptron
 from gatesim.render.text import aligned, rounded, shown
 from gatesim.support.errors import printable
-from gatesim.support.numbers import Number, as_doubles, format_number, json_number
+from gatesim.support.numbers import Number, as_doubles, format_number, json_number, magnitude
 
 _WIDEST_COLUMN = 72
 
@@ -30,7 +30,7 @@ def value_text(value: Any, is_real: bool, levels: Levels) -> str:
 
 def plus(number: Number) -> str:
     """A later term of a sum, with its sign."""
-    return f" {'−' if number < 0 else '+'} {shown(max(number, -number))}"
+    return f" {'−' if number < 0 else '+'} {shown(magnitude(number))}"
 
 
 def _added(gate: Perceptron, factors: Iterable[str]) -> str:
