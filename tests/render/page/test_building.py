@@ -242,3 +242,27 @@ def test_on_a_sample_of_points_the_page_claims_no_more(tab):
     tab.open("triangle", against="triangle")
     assert tab.verdict() == "open" and "sample points" in tab.text("#outcome")
     assert "grading checks every point" in tab.text("#advice")
+
+
+def test_new_gates_stay_in_view_on_a_short_screen(tab):
+    tab.open(None, (1366, 650), against="a ^ b")
+    for _ in range(8):
+        tab.click("#add")
+    assert all(tab.is_in_view(tab.part(f"g{k + 1}")) for k in range(8))
+
+
+def test_a_point_that_is_listed_twice_keeps_its_rows_apart(tab):
+    (tab.folder / "twice.csv").write_text("u,v,y\n0.5,1e-7,0\n2,2,1\n0.5,1e-7,0\n3,1,1\n")
+    tab.open(None, against=tab.folder / "twice.csv").click_row(1)
+    for row in "23":
+        tab.press("ArrowDown")
+        assert tab.each("[aria-current]", "e.dataset.row") == [row]
+
+
+def test_a_smooth_unit_and_a_dont_care_outlast_rewiring(tab):
+    gates = "soft: {weights: {a: 2}, bias: -1, activation: tanh}\n  y: soft > 0\n  no: a + b > 1"
+    started(tab, f"inputs: [a, b]\noutputs: [y]\ngates:\n  {gates}\ndont_care: {{y: 'no'}}")
+    tab.wire("b soft")
+    tab.set_numbers("soft", "-1/3", "2")
+    saved = run("table", tab.save(), "--format", "csv").stdout.split()[1:]
+    assert (tab.table(), [row[-1] for row in saved]) == ([[0], [1], [0], [None]], list("010-"))

@@ -8,7 +8,7 @@ import { distance, freePlace, onBoard, placeOf, RADIUS } from "./layout.js";
 import { inputCount, isRealGiven, kit, UNWIRED } from "./payload.js";
 import { adjust, change, design, emptied, flip, panels, state } from "./state.js";
 import { TAP } from "./text.js";
-import { hasTravelled, picture } from "./viewport.js";
+import { hasTravelled, picture, scrollAtEdges } from "./viewport.js";
 
 /** @typedef {{node?: number, dot?: number, output?: number}} Part */
 
@@ -145,6 +145,7 @@ function onPointerDown(start) {
   const follow = (event) => {
     isDrag ||= hasTravelled(start, event);
     if (!isDrag) return;
+    scrollAtEdges(event);
     const [x, y] = pointAt(event);
     letGo();
     if (gate !== undefined)

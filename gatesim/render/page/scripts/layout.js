@@ -18,6 +18,7 @@ import { JUST_READABLE, pictureFrame, READABLE } from "./viewport.js";
 
 export const RADIUS = 35;
 const LARGEST_ZOOM = 1.3;
+const PITCH = 2 * RADIUS + 7;
 const LAST_GAP = 0.6;
 const NARROW = 560; // pixels
 const MOST_WIRES_TO_BEND = 150;
@@ -42,14 +43,30 @@ export function towards(a, b, length) {
 /** Between x and y, and along and across the flow. @param {{isUpright: boolean}} layout @param {Point} pair @returns {Point} */
 export const turned = ({ isUpright }, [a, b]) => (isUpright ? [b, a] : [a, b]);
 
-/** @returns {Layout} */
-export function layOut() {
+/**
+ * The gates in each layer. One with no wires yet waits in the first that has room for it.
+ * @param {number} capacity How many gates fit side by side.
+ */
+function layersOf(capacity) {
   const { at, depths } = design.network;
   const gates = at.flat().map(({ node }) => node);
   const layers = range(Math.max(1, ...gates.map((node) => depths[node]))).map((k) =>
-    gates.filter((node) => Math.max(1, depths[node]) === k + 1),
+    gates.filter((node) => depths[node] === k + 1),
   );
+  for (const node of gates.filter((each) => depths[each] === 0)) {
+    const isRead = at.some(({ reads }) => reads.includes(node));
+    const layer = layers.find(({ length }) => isRead || length < capacity);
+    if (layer) layer.push(node);
+    else layers.push([node]);
+  }
+  return layers.map((layer) => layer.sort((a, b) => a - b));
+}
+
+/** @returns {Layout} */
+export function layOut() {
   const way = { isUpright: pictureFrame.offsetWidth < NARROW };
+  const across = way.isUpright ? pictureFrame.offsetWidth : pictureFrame.offsetHeight;
+  const layers = layersOf(Math.max(2, Math.floor(across / PITCH / JUST_READABLE)));
   /** @type {Point} */
   const portSize = [30 + 7 * longestPort, 32];
   const [portLength, portBreadth] = turned(way, portSize);
@@ -60,10 +77,11 @@ export function layOut() {
       layers.length * 2 * RADIUS +
       (layers.length + LAST_GAP) * (way.isUpright ? 56 : 70),
     Math.max(
-      ...layers.map((layer) => layer.length * (2 * RADIUS + 7)),
+      ...layers.map((layer) => layer.length * PITCH),
       Math.max(inputCount, circuit.outputs.length) * (portBreadth + 8),
     ),
   ];
+  pictureFrame.style.setProperty("--needed", `${needs[way.isUpright ? 0 : 1]}px`);
   const room = turned(way, [pictureFrame.offsetWidth, pictureFrame.offsetHeight]);
   const fit = Math.min(LARGEST_ZOOM, room[0] / needs[0], room[1] / needs[1]);
   // A board that must scroll one way leaves room for the scroll bar the other way.

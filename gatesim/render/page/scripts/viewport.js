@@ -10,7 +10,7 @@ import { design, now, state } from "./state.js";
 // In pixels to a unit of the picture. The second will do if the whole picture then fits, which
 // matters more on the board, where wires are drawn across it.
 export const [READABLE, JUST_READABLE] = kit ? [0.95, 0.74] : [1.1, 0.9];
-const DRAG_DISTANCE = 6; // pixels
+const [DRAG_DISTANCE, EDGE] = [6, 16]; // pixels
 
 export const pictureFrame = $("diagram");
 export const picture = /** @type {SVGSVGElement} */ (pictureFrame.firstElementChild);
@@ -76,6 +76,14 @@ export function showViewport() {
 /** @param {PointerEvent} start @param {PointerEvent} event */
 export const hasTravelled = (start, event) =>
   Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > DRAG_DISTANCE;
+
+/** What is dragged to an edge of the frame brings more of the picture into view. @param {PointerEvent} event */
+export function scrollAtEdges({ clientX, clientY }) {
+  const { left, right, top, bottom } = pictureFrame.getBoundingClientRect();
+  /** @param {number} at @param {number} low @param {number} high */
+  const beyond = (at, low, high) => clamp(at - clamp(at, low + EDGE, high - EDGE), -EDGE, EDGE);
+  pictureFrame.scrollBy(beyond(clientX, left, right), beyond(clientY, top, bottom));
+}
 
 /** A finger scrolls the frame by itself. A mouse drags it, and no drag is a click. */
 function addPanning() {
