@@ -150,6 +150,7 @@ def test_a_wide_priority_encoder_needs_no_expansion():
         ("0,0,0,0 / 0,1,1,0 / 1,0,1,0 / 1,1,0,1", ["x1,x2 > x3,x4", "x1,x2,x3 > x4"]),
         ("a,b,s,c / 0,0,0,0 / 0,1,1,0 / 1,0,1,0 / 1,1,0,1 / 0,0,0,0", ["a,b > s,c", "a,b,s > c"]),
         ("a,b,p,q / 1,X,0,1 / 0,1,1,0", ["a,b > p,q", "a,b,p > q"]),
+        ("s,c,a,b / 0,0,0,0 / 1,0,0,1 / 1,0,1,0 / 0,1,1,1", ["a,b > s,c", "s,c,a > b"]),
         ("a,label,b / 0,0,0 / 0,1,1 / 1,1,0 / 1,0,1", ["a,b > label", "a,label > b"]),
     ],
 )
@@ -236,7 +237,7 @@ def test_a_circuit_to_train_is_asked_about_too():
         ("words_first.csv", 0, "party holds words", [3, 2]),
         ("red,y,n / red,y,y / blue,n,y / blue,n,n", 0, "holds words", [2, 1]),
         ("0,0,1,1 / 0,1,0,1 / 0,1,1,0", 0, "on its side", [3]),
-        ("f,a,b / 0,0,0 / 0,0,1 / 0,1,0 / 1,1,1", 0, "f could be the output", [2, 2]),
+        ("f,a,b / 0,0,0 / 0,0,1 / 0,1,0 / 1,1,1", 0, "could also be f", [2, 2]),
     ],
 )
 def test_train_asks(table, line, words, widths):

@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ WORDS = {
     **dict.fromkeys(["", "|"], EMPTY),
 }
 _LETTER_PAIRS = ("tf", "vf", "wf", "hl", "yn")
-_DECIMAL = re.compile(r"(?!0[01]+$)[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?")
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?")
 _PREFIXED = re.compile(r"[+-]?0(?:b[01]+|o[0-7]+|x[0-9a-f]+)")
 _DIGIT_GROUPS = re.compile(r"[01]+(_[01]+)+|[+-]?([0-9]+(_[0-9]{3})+|0[box]\w+)")
 
@@ -55,6 +56,8 @@ def cell_value(text: str) -> float | Number:
         return WORDS[word]
     if "_" in word and _DIGIT_GROUPS.fullmatch(word):
         word = word.replace("_", "")
+    if word[0] == "0" and PADDED_BITS.fullmatch(word):
+        return UNREADABLE  # binary or decimal, which only a bus can settle
     is_plain = _DECIMAL.fullmatch(word) and not BEYOND_FLOATS.search(word)
     if is_plain and abs(value := float(word)) < LARGEST_WHOLE_FLOAT:
         return value
@@ -69,16 +72,19 @@ def _narrowed(number: Number) -> float | Number:
     return float(number) if fits else number
 
 
+@lru_cache(1024)
 def is_value(text: str) -> bool:
     return cell_value(text) not in (UNREADABLE, EMPTY) or bool(_PACKED_BITS.fullmatch(text.strip()))
 
 
+@lru_cache(1024)
 def is_like_number(text: str) -> bool:
     """A number or a `?`, or a near miss such as `9h` or `0;0;1`."""
     is_word = text.lower().removeprefix("'") in WORDS and text != "?"
     return not is_word and (is_value(text) or bool(_NEAR_MISS.fullmatch(text)))
 
 
+@lru_cache(1024)
 def is_bit(text: str) -> bool:
     return cell_value(text) in (0, 1, -1)
 

@@ -7,12 +7,12 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
-from statistics import mode
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 from gatesim.formats.csv import cells
+from gatesim.formats.csv.buses import unpacked
 from gatesim.formats.csv.lines import ONE_ROW_EACH
 from gatesim.formats.csv.names import (
     LABEL,
@@ -225,8 +225,8 @@ def readings(used: list[Column], are_bits: bool) -> tuple[str, list[Sides]]:
     if words:
         doubt = f"column {titles(words)} holds words, so it is the class or else no input"
         return doubt, [taking(words), (apart(used, words + last), last)]
-    if outs := _label_inside(used) or _first_of_last_rows(used):
-        return f"column {titles(outs)} could be the output", [taking(outs), taking(last)]
+    if outs := _label_inside(used) or _before_every_row(used):
+        return f"the result could also be {titles(outs)}", [taking(outs), taking(last)]
     if leading.width and len(outs := used[leading.width :]) > len(last):
         share = "every row" if leading.is_full else "most of their rows"
         doubt = f"columns {titles(used[: leading.width])} hold {share}, so the rest may be outputs"
@@ -234,13 +234,14 @@ def readings(used: list[Column], are_bits: bool) -> tuple[str, list[Sides]]:
     return "", [taking(last)]
 
 
-def evident_outputs(used: list[Column], width: int) -> list[Column]:
-    """Those that a bar or a full set of rows marks, against a circuit that has `width` inputs.
+def evident_outputs(used: list[Column], ins: list[Column]) -> list[Column]:
+    """Those that a bar or a full set of rows marks, against a circuit that reads `ins`.
 
     Any two columns of XOR hold every row, so only counting order speaks against as many others.
     """
-    leading = _leading_rows(used)
-    is_reordered = leading.width == width and not leading.is_in_order
+    is_long = ins == used[: len(ins)] and 2 * len(used[0].values) > 1 << len(ins)
+    leading = _Leading() if is_long else _leading_rows(used)  # too long for fewer columns to hold
+    is_reordered = leading.width == len(ins) and not leading.is_in_order
     return _right_of_bar(used) or ([] if is_reordered else _after_every_row(used, leading))
 
 
@@ -318,19 +319,25 @@ def _last_family(used: list[Column]) -> list[Column]:
     return used[-alike:]
 
 
-def _first_of_last_rows(used: list[Column]) -> list[Column]:
-    """The first column, if the others hold every row, and the last cannot follow from the rest."""
-    if len(used[0].values) != 1 << len(used) - 1 or LABEL.fullmatch(used[-1].name):
+def _before_every_row(used: list[Column]) -> list[Column]:
+    """The rest, if the last columns hold every row: in counting order, or against the default."""
+    width = len(used[0].values).bit_length() - 1
+    if len(used[0].values) != 1 << width or not 1 < width < len(used):
         return []
-    if len(used) < 3 or not all(column.is_bits for column in used):
+    if LABEL.fullmatch(used[-1].name) or not all(column.is_bits for column in used):
         return []
-    return used[:1] if _are_disjoint(used[1:]) and not _are_disjoint(used[:-1]) else []
+    last = used[-width:]
+    is_in_order = any((np.diff(row_numbers(bits)) == 1).all() for bits in (last, last[::-1]))
+    is_only_way = _are_disjoint(last) and not _are_disjoint(used[:-1])
+    return used[:-width] if is_in_order or is_only_way else []
 
 
 def _leading_rows(used: list[Column]) -> _Leading:
     """A don't-care stands for both values. Names that run on to a label settle it otherwise."""
     sheet, names, rows = used[0].sheet, [column.name for column in used], len(used[0].values)
     is_ours = sheet.source and _OUR_HEADER.match(sheet.source.text)
+    if names_run_on(names, 2) and not is_ours:
+        return _Leading()
     distinct = slice(None) if rows > _MOST_TYPED_ROWS else _first_copies(used)
     shares = np.ones(())  # of all rows of the columns so far, that each line stands for
     for width, column in enumerate(used[:-1], 1):
@@ -338,21 +345,22 @@ def _leading_rows(used: list[Column]) -> _Leading:
             break
         is_open = (column.values != column.values)[distinct]
         shares = np.where(is_open, shares, shares / 2) if is_open.any() else shares / 2
-        if (share := np.broadcast_to(shares, is_open.shape).sum()) <= 0.5:
+        if (share := shares.sum() if shares.ndim else shares * len(is_open)) <= 0.5:
             break
         if share > 1 or _has_open_input(used, width):
             continue
-        if _are_disjoint([replace(c, values=c.values[distinct]) for c in used[:width]]):
-            is_once, is_cut = len(is_open) == rows, used[width].at == column.at
-            is_cut |= (
-                share < 1 and "[" in column.name and family(names[width]) == family(column.name)
-            )
-            if is_cut or not (is_once or share == 1) or not all(c.is_bits for c in used[:-1]):
-                break
-            if names_run_on(names, width) and not (is_ours and share == 1):
-                break
-            is_in_order = (np.diff(row_numbers(used[:width])) > 0).all()
-            return _Leading(width, is_once and share == 1, bool(is_in_order))
+        bits = [replace(column, values=column.values[distinct]) for column in used[:width]]
+        numbers = row_numbers(bits)
+        if not (_are_disjoint(bits) if shares.ndim else np.bincount(numbers).max() == 1):
+            continue
+        is_once, is_full = len(numbers) == rows, share == 1
+        is_in_bus = "[" in column.name and family(names[width]) == family(column.name)
+        if used[width].at == column.at or (not is_full and (is_in_bus or not is_once)):
+            break
+        is_settled = names_run_on(names, width) and not (is_ours and is_full)
+        if is_settled or not all(column.is_bits for column in used[:-1]):
+            break
+        return _Leading(width, is_once and is_full, bool((numbers[1:] > numbers[:-1]).all()))
     return _Leading()
 
 
@@ -371,8 +379,6 @@ def _has_open_input(used: list[Column], width: int) -> bool:
 
 def _are_disjoint(bits: Sequence[Column]) -> bool:
     """Whether no two lines share a row. Lines are split column by column until each is alone."""
-    if 1 << len(bits) <= 2 * len(bits[0].values) and all(c.values.dtype.kind in "iu" for c in bits):
-        return bool(np.bincount(row_numbers(bits)).max() == 1)
     rows = np.arange(len(bits[0].values))
     groups = np.zeros_like(rows)
     for column in bits:
@@ -391,7 +397,8 @@ def row_numbers(bits: Sequence[Column]) -> cells.Grid:
     """Each row's place in the truth table of these columns."""
     numbers = np.zeros(len(bits[0].values), np.int64)
     for column in bits:
-        numbers += numbers + (column.values == 1)
+        numbers <<= 1
+        numbers |= column.values == 1
     return numbers
 
 
@@ -503,99 +510,3 @@ def _are_row_names(column: Column, beside: Column, is_counter: bool) -> bool:
     bits = set(beside.texts) if beside.is_bits else set()
     is_input = any(t in bits or re.fullmatch(r"\W?[0-9.,]+\W?[^\d)]{0,3}", t) for t in column.texts)
     return is_counter or (len(column.texts) > 1 and not is_input)
-
-
-# A bus in one column
-
-
-def unpacked(columns: Sequence[Column], are_bits: bool) -> list[Column]:
-    """Each column of words such as `01` and `1-` as a column for each bit.
-
-    `10` and `11` alone are numbers, unless the table `are_bits` or has another such column.
-    """
-    wires = [wire for column in columns for wire in _unpacked(column, are_bits)]
-    return wires if are_bits or len(wires) == len(columns) else unpacked(columns, True)
-
-
-def _unpacked(column: Column, are_bits: bool) -> list[Column]:
-    values = column.values
-    if cells.are_bits(values[:64]).all():
-        return [column]
-    has_padded_word = cells.UNREADABLE in values
-    has_each_word = column.sheet.source and 0 in values and 11 in values and 2 not in values
-    if not (
-        has_padded_word or has_each_word or (are_bits and 2 not in values and -1 not in values)
-    ):
-        return [column]
-    words = _words(column)
-    width = mode(map(len, words))
-    fits = _are_packed(words, width)
-    if fits.mean() <= 0.5 or not (fits.all() or any(map(cells.PADDED_BITS.fullmatch, words))):
-        return [column]
-    column.require(fits, f"{width} bits, as in the other rows")
-    names = (
-        bus_wires(column.name.removesuffix(f"[{width}]"), width) if column.name else [""] * width
-    )
-    return _as_wires(column, _bits(words, width), names)
-
-
-def spread(column: Column, wires: Sequence[str]) -> list[Column]:
-    """A column as these wires. Its cells are numbers if they all fit, or else packed bits."""
-    width = len(wires)
-    if width == 1:
-        return [replace(column, name=wires[0])]
-    values = column.values.astype(object if width > 52 else np.result_type(column.values, float))
-    is_open = values != values
-    with np.errstate(invalid="ignore"):
-        fits = is_open | ((values >= -(1 << width - 1)) & (values < 1 << width) & (values % 1 == 0))
-        if (is_negative := fits & (values < 0)).any():
-            # In two's complement, unless each of them is packed bits with a don't-care, as `-01`.
-            is_packed = _are_packed(_words(column, width), width)
-            fits &= ~(is_negative & is_packed & (is_packed.all() or not fits.all()))
-            values = np.where(is_negative, values + (1 << width), values)
-    if fits.all() and width <= 52 and not is_open.any():
-        bits = np.unpackbits(values.astype(">u8").view(np.uint8).reshape(-1, 8), axis=1)
-        return _as_wires(column, bits[:, -width:], wires)
-    words = [""] * len(values) if fits.all() else _words(column, width)
-    is_packed = _are_packed(words, width)
-    # Only under a declared width, as in Logisim's test vectors, may a column mix the two.
-    is_right = (
-        fits | is_packed if column.name.endswith(f"[{width}]") else max(fits, is_packed, key=np.sum)
-    )
-    column.require(is_right, f"{width} bits in each row, or a whole number that fits in them")
-    for row in np.flatnonzero(~is_packed):
-        words[row] = "-" * width if is_open[row] else format(int(values[row]), f"0{width}b")
-    return _as_wires(column, _bits(words, width), wires)
-
-
-def _are_packed(words: list[str], width: int) -> cells.Grid:
-    return np.array([len(word) == width > 1 and not word.strip("01-") for word in words])
-
-
-def _words(column: Column, width: int = 0) -> list[str]:
-    words = {
-        text: text.removeprefix("'").removeprefix("0b").replace("_", "")
-        for text in set(column.texts)
-    }
-    longest = max(map(len, words.values()))
-    has_lost_zeros = (
-        len(words) == 1 << longest > 2 and all(words) and not "".join(words).strip("01")
-    )
-    for text, word in words.items():
-        word = word.zfill(width or longest) if has_lost_zeros else word.lower().replace("x", "-")
-        words[text] = "-" * (width or longest) if _is_open(word) else word
-    return list(map(words.__getitem__, column.texts))
-
-
-def _is_open(word: str) -> bool:
-    return word == "-" or (word != "?" and cells.WORDS.get(word) is cells.EITHER)
-
-
-def _bits(words: list[str], width: int) -> cells.Grid:
-    codes = np.frombuffer((joined := "".join(words)).encode(), np.uint8).reshape(-1, width)
-    bits = (codes == ord("1")).view(np.uint8)
-    return np.where(codes == ord("-"), cells.EITHER, bits) if "-" in joined else bits
-
-
-def _as_wires(column: Column, bits: cells.Grid, names: Sequence[str]) -> list[Column]:
-    return [replace(column, name=name, values=bits[:, at]) for at, name in enumerate(names)]

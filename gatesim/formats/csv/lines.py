@@ -191,9 +191,12 @@ def _refuse_commas_with_bar(source: Source, data: list[Row]) -> None:
         cells = (cell for cell in row.filled if re.search("[,;|]", cell))
         return [cell for cell in cells if all(map(is_value, _PIECE.findall(cell)))]
 
-    line, cells = source.line(data[0].line), [cell for row in data for cell in mixed(row)]
+    line = first_lines(source.text, data[0].line).splitlines()[-1]
+    if not ("|" in line and re.search("[,;]", line) and mixed(data[0])):
+        return
+    cells = [cell for row in data for cell in mixed(row)]
     are_decimals = all(map(is_value, cells)) and re.search(r"[2-9]|\d\d", " ".join(cells))
-    if "|" in line and re.search("[,;]", line) and mixed(data[0]) and not are_decimals:
+    if not are_decimals:
         advice = "keep to one of them, as in 0,1,1 or 0 1 | 1; write a decimal comma as a point"
         source.fail("this table mixes commas with a bar", data[0].line, help=advice)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from gatesim.formats.csv.buses import spread, unpacked
 from gatesim.formats.csv.cells import EITHER, Grid
 from gatesim.formats.csv.columns import (
     Sides,
@@ -19,8 +20,6 @@ from gatesim.formats.csv.columns import (
     find_columns,
     readings,
     refuse_sideways,
-    spread,
-    unpacked,
     wires_of,
     without_row_labels,
 )
@@ -202,7 +201,7 @@ def _ask_if_it_reads_an_output(sheet: Sheet, ins: list[Column]) -> None:
     if used[0].at not in places:
         used = without_row_labels(used, used[-1:])
     own = [column for column in used if column.at in places]
-    outs = evident_outputs(used, len(own))
+    outs = evident_outputs(used, own)
     if read := [column for column in outs if column.at in places]:
         found = {f"if {titles(read)} is an answer": (apart(used, outs), outs)}
         if rest := apart(used, own):

@@ -150,9 +150,8 @@ def sheet_samples(
     are_named = inputs is not None and not str(inputs).isdecimal()
     if targets:
         refuse_missing_values(ins)
-    if targets and sheet.source and not are_named and width is None:
-        _ask_about_odd_line(ins, outs)
-    samples = samples_of(sheet, ins, outs, None if targets else (), targets)
+    may_ask = bool(sheet.source) and not are_named and width is None
+    samples = samples_of(sheet, ins, outs, None if targets else (), targets, may_ask)
     if outputs is None or sheet.remarks or (inputs is None and spare(sheet, [*ins, *outs])):
         said = taken(sheet, ins, outs, samples.levels)
         if outputs is None:
@@ -259,9 +258,10 @@ def samples_of(
     outs: list[Column],
     real: Collection[str] | None,
     targets: Targets | None = None,
+    may_ask: bool = False,
 ) -> Samples:
-    """`real` names the inputs that are no bits. With None, their cells decide."""
-    points, levels = _points(sheet, ins, real)
+    """`real` names the inputs that are no bits. With None their cells decide, and it `may_ask`."""
+    points, levels = _points(sheet, ins, real, outs if may_ask else [])
     positive, are_real, are_confirmed = targets or Targets()
     wires, classes = list[Column](), {}
     for column in outs:
@@ -321,7 +321,7 @@ def _bits(sheet: Sheet, columns: Sequence[Column]) -> tuple[Bits, Levels]:
 
 
 def _points(
-    sheet: Sheet, columns: Sequence[Column], real: Collection[str] | None
+    sheet: Sheet, columns: list[Column], real: Collection[str] | None, outs: list[Column]
 ) -> tuple[Grid, Levels | None]:
     grid = stacked(sheet, columns)
     if real is None:
@@ -333,6 +333,8 @@ def _points(
         are_bits = not any(cells.are_numbers(part).any() for part in others)
         # A gap in an array is a missing measurement, not a claim about both values.
         are_bits = are_bits and bool(sheet.source or (grid == grid).all())
+        if outs and not are_bits:
+            _ask_about_odd_line(columns, outs)
         real = () if are_bits else {column.name for column in columns}
     bit_places = [at for at, column in enumerate(columns) if column.name not in real]
     bits, levels = _bits(sheet, [columns[at] for at in bit_places])

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 from typing import Any, NoReturn
 
@@ -101,6 +101,8 @@ class Column:
 
     @cached_property
     def is_words(self) -> bool:
+        if self.values.dtype.kind in "iu":
+            return False
         return bool(2 * np.count_nonzero(self.values == cells.UNREADABLE) > len(self.values))
 
     @cached_property
@@ -222,6 +224,7 @@ class _Body:
         start = len(first_lines(source.text, heading.line - 1))
         self.text = source.text[start : heading.end].rstrip() + "\n"
         self.reader = cells.CellReader()
+        self._is_plain = False  # each line is a row, with no quotation or comment
 
     def read(self, word: int) -> tuple[Grid, NDArray[np.int64]]:
         """The cells, and the line of each row."""
@@ -230,6 +233,7 @@ class _Body:
             return codes[:, :word] - ord("0"), np.arange(len(codes)) + self.heading.line
         if (grid := self._few_words()) is not None or (grid := self._plain_numbers()) is not None:
             lines = np.arange(len(grid), dtype=np.int64) + self.heading.line
+            self._is_plain = not any(mark in self.text for mark in '"#|')
         else:
             texts, numbers = self._cells
             grid = self.reader.array([*map(self.reader.__getitem__, texts)]).reshape(-1, self.width)
@@ -247,7 +251,7 @@ class _Body:
         copy = None if all(map(cells.is_value, header or ())) else header
         texts, lines = list[str](), list[int]()
         rows = split_rows(self.text, self.separator, self.heading.line)
-        first, is_value = next(rows), cache(cells.is_value)
+        first, is_value = next(rows), cells.is_value
         sure = next((at for at, cell in enumerate(first.cells[:width]) if is_value(cell)), 0)
         may_end = True
         for line, row in chain([first], rows):
@@ -281,6 +285,9 @@ class _Body:
         return split_rows(self.text[start:], self.separator, line)
 
     def written(self, at: int) -> list[str]:
+        if self._is_plain:
+            delimiter = self.separator.strip(" ") or None
+            return [line.split(delimiter)[at].strip() for line in self.text[:-1].split("\n")]
         return [text.strip() for text in self._cells[0][at :: self.width]]
 
     def _few_words(self) -> Grid | None:
