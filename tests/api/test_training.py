@@ -129,3 +129,15 @@ def test_a_plot_has_a_key_only_for_what_it_draws():
 def test_a_loss_without_a_gradient_is_a_flat_line():
     (line,) = gatesim.train("XOR", method="sigmoid").figure().axes[1].lines
     assert len(line.get_ydata()) > 1 and line.get_ydata() == pytest.approx(np.log(2))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_steps_of_a_short_table_leave_nothing_out(method):
+    assert "more row" not in gatesim.train("AND", method=method).report(steps=True)
+
+
+def test_a_gate_is_asked_for_by_its_output():
+    fits = gatesim.train("half_adder", method="exact")
+    assert fits["carry"].weights == gatesim.train("AND", method="exact")["y"].weights == (1, 1)
+    with pytest.raises(AttributeError, match=r"as in fit\['sum'\]"):
+        _ = fits.weights

@@ -251,7 +251,7 @@ class _Scene:
         if count >= len(moments):
             moments[-1] = self._after(lesson.last_epoch)
             which = f"the first {len(moments) - 2} and the last of {count:,} updates"
-        rows = -(-len(moments) // _TILES_IN_A_ROW)
+        rows = -(-len(moments) // (3 if len(moments) <= 9 else _TILES_IN_A_ROW))
         shape = np.array([max(3, -(-len(moments) // rows)), rows])
         step = _TILE + np.array(_TILE_GAPS)
         size = shape * step

@@ -81,7 +81,7 @@ def _table_as_read(first: Account, lessons: Sequence[Lesson]) -> Iterator[Block]
             [*line, *values, *("-" if y == DONT_CARE else first.bit_text(y) for y in labels)]
         )
     yield "The table, as read:"
-    yield Table(rows, len(samples.points) - MAX_RECORDED_STEPS)
+    yield Table(rows, len(samples.points) - len(rows[1:]))
 
 
 def _course(account: Account) -> Iterator[str]:
