@@ -109,7 +109,10 @@ class Panel:
         bar.set_title(name, fontsize="medium", loc="left")
         if least < middle < most:
             looks: Any = {"colors": ON, "linestyles": "--", "linewidths": 1.8, "zorder": 3}
-            self.axes.contour(image.get_array(), [middle], extent=image.get_extent(), **looks)
+            drawn = self.axes.contour(
+                image.get_array(), [middle], extent=image.get_extent(), **looks
+            )
+            self._on_lines = self._in_points(drawn.get_paths()[0].vertices[::8])
             self.keys.append(Line2D([], [], color=ON, linestyle="--", label=f"{name} = {middle:g}"))
 
     def _image(self, shades: Floats, least: float, most: float) -> Any:

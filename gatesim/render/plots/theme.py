@@ -133,5 +133,5 @@ def dotted(epochs: Sequence[int]) -> dict[str, Any]:
 def finish(axes: Any, title: str, measure: str, time: str = "epoch") -> None:
     axes.set(title=title, xlabel=time, ylabel=measure)
     axes.set_ylim(0, 1.05 * axes.dataLim.ymax or 1)
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.grid(alpha=0.25)
