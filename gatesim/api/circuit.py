@@ -31,12 +31,12 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from gatesim.api.drawing import DrawOptions
-    from gatesim.api.fit import Points
     from gatesim.api.plotting import PlotOptions
     from gatesim.api.tolerance import Share, Tolerance
     from gatesim.api.truth_table import TruthTable
     from gatesim.render.formulas import Formula
     from gatesim.simulate.simulator import Simulator
+    from gatesim.support.arrays import Points
 
 __all__ = ["Circuit", "bundled_names", "library_listing", "load", "parse"]
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from gatesim.formats.csv.cells import as_grid
 from gatesim.formats.csv.samples import samples_from_arrays
@@ -24,7 +24,7 @@ from gatesim.perceptron import BIPOLAR, Activation, Perceptron
 from gatesim.render.markup import Block, document
 from gatesim.render.training.gate_report import fit_blocks, gate_record
 from gatesim.render.training.phrases import outcome, provenance
-from gatesim.support.arrays import clipped_floats
+from gatesim.support.arrays import Points, clipped_floats
 from gatesim.support.deadline import Progress
 from gatesim.support.errors import GatesimError, GatesimWarning, counted, listed
 from gatesim.support.files import PathLike, checked_suffix, write_file
@@ -36,9 +36,6 @@ if TYPE_CHECKING:
     from gatesim.api.circuit import Circuit
     from gatesim.render.plots.layout import Show
 
-
-Points = ArrayLike | Sequence[object]
-"""Rows of numbers: an array, a DataFrame, or lists, which may mix kinds of number."""
 
 _Job = TypeVar("_Job")
 

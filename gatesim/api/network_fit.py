@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gatesim.api.fit import Points, Request, Trained
+from gatesim.api.fit import Request, Trained
 from gatesim.api.saving import check_destination
 from gatesim.learn.network.backpropagation_run import BackpropRun
 from gatesim.learn.network.problem import Problem, filled, in_port_order, layered, pose
@@ -27,6 +27,7 @@ from gatesim.render.training.network_report import (
     found_record,
 )
 from gatesim.render.training.phrases import outcome, provenance
+from gatesim.support.arrays import Points
 from gatesim.support.errors import ExpressionSource, GatesimError, counted
 
 if TYPE_CHECKING:

@@ -21,15 +21,13 @@ from gatesim.model.ports import assigned_bits
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import as_bit
 from gatesim.simulate.section import Section
-from gatesim.support.arrays import Array
+from gatesim.support.arrays import Array, Points
 from gatesim.support.errors import GatesimError, counted, listed, note, suggest
 from gatesim.support.files import PathLike, checked_suffix, write_file
 from gatesim.support.numbers import as_doubles, exact
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from gatesim.api.fit import Points
 
 _Given = tuple[list[int], Array, NDArray[np.uint8]]
 """Some input nodes, a column of values for each, and any columns of labels."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
-from gatesim.api.fit import Fit, Fits, Points, Request
+from gatesim.api.fit import Fit, Fits, Request
 from gatesim.learn.lesson import Lesson, method_for
 from gatesim.learn.settings import (
     METHOD_NAMES,
@@ -19,6 +19,7 @@ from gatesim.learn.settings import (
 from gatesim.learn.task import Ending
 from gatesim.loading.resolver import Inputs, Outputs, Target
 from gatesim.perceptron import BINARY, Perceptron
+from gatesim.support.arrays import Points
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.errors import ExpressionSource, GatesimError, listed, note
 from gatesim.support.files import PathLike

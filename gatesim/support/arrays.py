@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gatesim.support.numbers import Number
 
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
+Points = ArrayLike | Sequence[object]
+"""Rows of numbers: an array, a DataFrame, or lists, which may mix kinds of number."""
 
 MAX_SIZE = 1e100
 
