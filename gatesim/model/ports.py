@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -57,14 +57,16 @@ def advice_on_values(netlist: Netlist, values: Iterable[tuple[str, object]]) -> 
     ]
     if not beyond:
         return ""
-    names = {name for name, _ in beyond} | netlist.real
-    line = f"real: {', '.join(wire for wire in netlist.inputs if wire in names)}"
-    if "[" not in line:
-        line = line.replace(" ", " [", 1) + "]"
-    advice = f"for inputs that take any number, give the circuit's YAML file the line '{line}'"
+    advice = advice_on_reals(netlist.inputs, {name for name, _ in beyond} | netlist.real)
     if all(value == -1 for _, value in beyond):
         return f"if off is -1 in your course, add the line 'levels: [-1, 1]'; {advice}"
     return advice
+
+
+def advice_on_reals(inputs: Iterable[str], real: Container[str]) -> str:
+    names = ", ".join(wire for wire in inputs if wire in real)
+    line = f"real: {names}" if "[" in names else f"real: [{names}]"  # YAML forbids [a[0]]
+    return f"for inputs that take any number, give the circuit's YAML file the line '{line}'"
 
 
 def _real_numbers(name: str, value: object, wires: list[str]) -> list[Number]:

@@ -233,3 +233,26 @@ def test_a_table_of_points_may_mix_fractions_and_decimals(tmp_path):
     (tmp_path / "points.csv").write_text("x1,x2,inside\n1/3,1,0\n0.3,1,1\n")
     result = run("check", "triangle", "--against", tmp_path / "points.csv")
     assert (result.exit_code, "x1=0.3 x2=1" in result.stdout) == (1, True)
+
+
+@pytest.mark.parametrize("real", ["", "x"])
+@pytest.mark.parametrize(
+    ("header", "command"),
+    [
+        ("x,z,y", "check c.yaml --against"),
+        ("x,z,y", "check c.yaml --inputs 2 --against"),
+        ("a,b,y", "check c.yaml --by-position --against"),
+        ("", "check c.yaml --against"),
+        ("x,z,y", "table c.yaml --vectors"),
+        ("x,z,y", "run c.yaml --vectors"),
+        ("x,z,y", "plot c.yaml -o c.svg --points"),
+        ("a,b,y", "plot c.yaml -o c.svg --points"),
+    ],
+)
+def test_a_number_for_a_bit_is_told_the_line_that_allows_it(header, command, real):
+    Path("p.csv").write_text(f"{header}\n0.2,0.1,0\n1.5,0.3,1\n0.1,2,1\n")
+    written("y: x + z >= 1", real=real)
+    result = run(*command.split(), "p.csv")
+    assert result.exit_code == 2 and "the line 'real: [x, z]'" in result.stderr
+    written("y: x + z >= 1", real="x, z")
+    assert run(*command.split(), "p.csv").exit_code == 0

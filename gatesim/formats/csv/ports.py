@@ -33,6 +33,7 @@ from gatesim.formats.csv.samples import (
     label_key,
     one_hot,
     refuse_missing_values,
+    refuse_numbers_for_bits,
     samples_of,
     sheet_samples,
     taken,
@@ -113,6 +114,7 @@ def _vectors(sheet: Sheet, inputs: Sequence[str], real: Collection[str]) -> tupl
             sheet.fail(f"the table has {counts}", advice)
     if others := _unclaimed(sheet, ins):
         sheet.remarks.append(f"left out {titles(others)}, which no input needs")
+    refuse_numbers_for_bits(ins, inputs, real)
     return samples_of(sheet, ins, [], real).expanded().points, sheet
 
 
@@ -149,9 +151,18 @@ def read_cases(
     if need_outputs and not has_options:
         _ask_if_it_reads_an_output(sheet, ins or sheet.used[: width if has_each_port else 0])
     targets = Targets(are_confirmed=outputs is not None)
+
+    def check_inputs(columns: list[Column]) -> None:
+        ports = [column.name for column in columns] if by_name else circuit.inputs
+        if set(ports) == set(circuit.inputs):
+            refuse_numbers_for_bits(columns, ports, circuit.real)
+
     if not outs and (need_outputs or not ins):
         inputs = width if not has_options and has_each_port else inputs
-        return sheet_samples(sheet, inputs, outputs, targets if is_real else None, width)
+        return sheet_samples(
+            sheet, inputs, outputs, targets if is_real else None, width, check_inputs
+        )
+    check_inputs(ins)
     has_classes = is_real or all(column.is_words for column in outs)
     samples = samples_of(sheet, ins, outs, circuit.real, targets if has_classes else None)
     if outs and (outputs is None or sheet.remarks or spare(sheet, [*ins, *outs])):
@@ -241,6 +252,7 @@ def _classified(
     is_whole &= {column.at for column in offered} == {column.at for column in ins}
     if not (is_whole and (outs := _class_columns(labels[0], circuit.outputs))):
         return None
+    refuse_numbers_for_bits(ins, circuit.inputs, circuit.real)
     samples = samples_of(sheet, ins, outs, circuit.real)
     sheet.note(f"took column {labels[0].title} as the class, and {titles(offered)} as the inputs")
     return replace(samples, classes={labels[0].name: circuit.outputs})

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,7 @@ from gatesim.formats.csv.sheet import (
     titles,
 )
 from gatesim.model.netlist import DONT_CARE, default_inputs, default_outputs
+from gatesim.model.ports import advice_on_reals
 from gatesim.perceptron import BINARY, BIPOLAR, Levels
 from gatesim.support.errors import GatesimError, Location, Source, counted, listed, suggest
 
@@ -141,6 +142,7 @@ def sheet_samples(
     outputs: Names,
     targets: Targets | None,
     width: int | None = None,
+    check_inputs: Callable[[list[Column]], None] | None = None,
 ) -> Samples:
     """With no `targets`, it is a table of bits. `width` is that of a circuit at hand."""
     refuse_sideways(sheet)
@@ -150,6 +152,8 @@ def sheet_samples(
     are_named = inputs is not None and not str(inputs).isdecimal()
     if targets:
         refuse_missing_values(ins)
+    if check_inputs:
+        check_inputs(ins)
     may_ask = bool(sheet.source) and not are_named and width is None
     samples = samples_of(sheet, ins, outs, None if targets else (), targets, may_ask)
     if outputs is None or sheet.remarks or (inputs is None and spare(sheet, [*ins, *outs])):
@@ -311,13 +315,40 @@ def _bits(sheet: Sheet, columns: Sequence[Column]) -> tuple[Bits, Levels]:
     if (bits := plain_bits(grid)) is not None:
         return bits, BINARY
     if not cells.are_bits(grid).all() and (faults := [c for c in columns if not c.is_bits]):
-        column = min(faults, key=lambda column: cells.are_bits(column.values).argmin())
-        wanted = "0 and 1, or else -1 and 1, with - for a don't-care"
-        if np.count_nonzero(cells.are_numbers(column.values) & ~cells.are_bits(column.values)) > 1:
-            wanted += "; other numbers are for train, or for a bus or a real input of a circuit"
-        column.require(cells.are_bits(column.values), wanted)
+        _refuse_first(faults)
     bits = np.ascontiguousarray((grid == 1) + (grid != grid) * np.uint8(DONT_CARE))
     return bits, BIPOLAR if (grid == -1).any() else BINARY
+
+
+def _refuse_first(faults: Sequence[Column], on_a_number: str = "") -> NoReturn:
+    """Refuse the topmost cell of these columns that is no bit."""
+    column = min(faults, key=lambda column: cells.are_bits(column.values).argmin())
+    row, numbers = int(cells.are_bits(column.values).argmin()), _other_numbers(column)
+    wanted = "0 and 1, or else -1 and 1, with - for a don't-care"
+    if on_a_number and numbers[row]:
+        wanted += f"; {on_a_number}"
+    elif np.count_nonzero(numbers) > 1:
+        wanted += "; other numbers are for train, or for a bus or a real input of a circuit"
+    column.refuse(row, wanted)
+
+
+def _other_numbers(column: Column) -> NDArray[np.bool_]:
+    return cells.are_numbers(column.values) & ~cells.are_bits(column.values)
+
+
+def refuse_numbers_for_bits(ins: list[Column], ports: Sequence[str], real: Collection[str]) -> None:
+    """Where `ins` are for these inputs of a circuit, name the line that lets it take numbers."""
+    if len(ins) != len(ports):
+        return
+    bits = {port: column for port, column in zip(ports, ins, strict=True) if port not in real}
+    if not bits or plain_bits(stacked(ins[0].sheet, [*bits.values()])) is not None:
+        return
+    faults = {port: column for port, column in bits.items() if not column.is_bits}
+    if wanted := {port for port, column in faults.items() if _other_numbers(column).any()}:
+        advice = advice_on_reals(ports, wanted.union(real))
+        if not set(real) <= set(ports):  # an input that `--set` holds has no column
+            advice += ", with any names that it has there already"
+        _refuse_first([*faults.values()], advice)
 
 
 def _points(
