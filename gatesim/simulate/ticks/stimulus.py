@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gatesim.model.buses import used_names
 from gatesim.model.flatten import outside_of
 from gatesim.model.netlist import Netlist
-from gatesim.model.ports import assigned_bits, assigned_row
+from gatesim.model.ports import advice_on_values, assigned_bits, assigned_row
 from gatesim.simulate.rows import GivenRows, RandomRows, Rows
 from gatesim.support.errors import GatesimError, counted
 
@@ -138,8 +138,10 @@ def _held(ports: Netlist, values: Mapping[str, object]) -> dict[int, Any]:
     try:
         return assigned_bits(ports, values)
     except GatesimError as error:
-        advice = "for a sequence, put commas between the values, as in 1,1,0"
-        raise GatesimError(error.message, help=error.help or advice) from None
+        if error.help in ("", advice_on_values(ports, values.items())):  # a value is at fault
+            advice = "for a sequence, put commas between the values, as in 1,1,0"
+            error.help = f"{advice}; {error.help}" if error.help else advice
+        raise
 
 
 def _common_length(sequences: Mapping[str, list[Any]], random: int | None) -> int | None:
