@@ -53,6 +53,7 @@ MOST_INPUTS_IN_FULL = 12  # of a table that is shown to people
 
 _MOST_READINGS = 4
 _WIDEST_TO_LOWER = 16
+_FEW_VECTORS = 32
 
 
 def specification_of(
@@ -123,10 +124,7 @@ class Specification(ABC):
     def for_circuit(self, circuit: Netlist) -> Wiring:
         """It is read once for each set of ports."""
         circuit = outside_of(circuit)
-        directions = tuple(map(type, circuit.inputs + circuit.outputs))  # of their buses
-        reals = circuit.real.intersection(circuit.inputs)
-        ports = circuit.inputs, circuit.outputs, circuit.named_ports, directions, reals
-        if ports not in self._readings:
+        if (ports := _ports_of(circuit)) not in self._readings:
             self._readings[ports] = self._read(circuit)
         return self._readings[ports]
 
@@ -278,6 +276,7 @@ class TableSpecification(Specification):
         self.file = None if hasattr(table, "iloc") else os.fspath(table)
         self._table = table if self.file is None else read_table(table)
         self._columns, self._by_position = (inputs, outputs), by_position
+        self._cases: dict[object, Samples] = {}
         self._row_counts: dict[Wiring, int | None] = {}
         self._notes: dict[str, None] = {}
         self._errors: list[GatesimError] = []
@@ -287,12 +286,15 @@ class TableSpecification(Specification):
     def cases_for(self, circuit: Netlist) -> Samples:
         from gatesim.formats.csv.ports import read_cases
 
-        with warnings.catch_warnings(record=True) as notes:
-            warnings.simplefilter("always", GatesimWarning)
-            cases = read_cases(self._table, circuit, *self._columns, by_position=self._by_position)
-        self._notes |= dict.fromkeys(str(note.message) for note in notes)
-        self._choice = cases.choice
-        return cases
+        if (ports := _ports_of(circuit)) not in self._cases:
+            with warnings.catch_warnings(record=True) as notes:
+                warnings.simplefilter("always", GatesimWarning)
+                self._cases[ports] = read_cases(
+                    self._table, circuit, *self._columns, by_position=self._by_position
+                )
+            self._notes |= dict.fromkeys(str(note.message) for note in notes)
+        self._choice = self._cases[ports].choice
+        return self._cases[ports]
 
     def subject(self, wiring: Wiring) -> Wiring:
         """A clocked circuit's table is a run if it counts ticks, and else must be a state table."""
@@ -339,7 +341,7 @@ class TableSpecification(Specification):
             return self._run(ports, by_position)
         if ports.input_count > MOST_INPUTS_IN_FULL:
             cases = self.cases_for(ports.netlist)
-            if _rows_given(cases) is not None:
+            if _are_vectors(cases):
                 return cast(Goal, _examples(cases, ports.netlist, by_position))
         return self._goal_by_rows(ports, by_position)
 
@@ -354,15 +356,15 @@ class TableSpecification(Specification):
         return cast(Goal, Recording(ticks, self._first_ticks(wiring.netlist) or [0]))
 
     def _goal_by_rows(self, wiring: Wiring, by_position: bool) -> Goal:
-        """Logic takes no real wire, and a wide classifier slowly. Those are run on each point."""
-        is_wide = wiring.largest_fan_in > _WIDEST_TO_LOWER
+        """Logic takes no real wire, and a classifier or many test vectors slowly. Those are run."""
         with self._noting_errors():
-            cases = self.cases_for(wiring.netlist) if wiring.real or is_wide else None
-        if cases is None or not (wiring.real or cases.classes):
-            return super().goal_for(wiring, by_position)
-        with self._noting_errors():
-            examples = _examples(cases, wiring.netlist, by_position)
-        return cast(Goal, examples)  # it lacks only what lowering needs
+            cases = self.cases_for(wiring.netlist)
+            is_classifier = cases.classes and wiring.largest_fan_in > _WIDEST_TO_LOWER
+            is_long = wiring.input_count > MOST_INPUTS_IN_FULL and len(cases.points) > _FEW_VECTORS
+            if wiring.real or is_classifier or (is_long and _are_vectors(cases)):
+                # It lacks only what lowering needs.
+                return cast(Goal, _examples(cases, wiring.netlist, by_position))
+        return super().goal_for(wiring, by_position)
 
     def port_counts(self, wiring: Wiring) -> tuple[int, int]:
         """A table that does not fit the circuit's ports is an error."""
@@ -411,6 +413,13 @@ class TableSpecification(Specification):
         super().conclude(note_gaps)
 
 
+def _ports_of(circuit: Netlist) -> object:
+    """All that a specification's reading can depend on."""
+    directions = tuple(map(type, circuit.inputs + circuit.outputs))  # of their buses
+    reals = circuit.real.intersection(circuit.inputs)
+    return circuit.inputs, circuit.outputs, circuit.named_ports, directions, reals, circuit.levels
+
+
 def _demanding(specification: Wiring) -> Wiring:
     if asks_nothing(specification):
         raise _nothing_asked()
@@ -453,3 +462,12 @@ def _rows_given(cases: Samples) -> int | None:
     """The different rows on which an output matters, unless a line stands for several."""
     points = cases.points[(cases.labels != DONT_CARE).any(axis=1)]
     return None if (points == DONT_CARE).any() else len(set(map(bytes, points)))
+
+
+def _are_vectors(cases: Samples) -> bool:
+    """Whether each line is one row, and lines that give the same row agree."""
+    if cases.levels is None:
+        return True
+    rows = list(map(bytes, cases.points))
+    answers = set(zip(rows, map(bytes, cases.labels), strict=True))
+    return cases.points.max(initial=0) < DONT_CARE and len(answers) == len(set(rows))

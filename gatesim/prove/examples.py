@@ -88,7 +88,7 @@ def run_examples(question: Question, deadline: Deadline, progress: Progress) -> 
         not wrong,
         goal.row(wrong[0]) if wrong else None,
         Method.POINTS,
-        covered=f"the {counted(rows.count, 'point')} that the table gives",
+        covered=f"the {counted(rows.count, 'point' if wiring.real else 'row')} that the table gives",
         caveats=[*read_as_bits([wiring]), *floating_point(wiring.perceptrons)],
         rows_wrong=len(wrong),
         wrong_points=wrong,
