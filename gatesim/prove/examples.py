@@ -84,11 +84,12 @@ def run_examples(question: Question, deadline: Deadline, progress: Progress) -> 
     # Matrix products round in another order than the evaluator, which has the last word.
     while wrong and not question.is_wrong_on(goal.row(wrong[0])):
         del wrong[0]
+    noun = "point" if wiring.real else "row"
     return Outcome(
         not wrong,
         goal.row(wrong[0]) if wrong else None,
         Method.POINTS,
-        covered=f"the {counted(rows.count, 'point' if wiring.real else 'row')} that the table gives",
+        covered=f"the {counted(rows.count, noun)} that the table gives",
         caveats=[*read_as_bits([wiring]), *floating_point(wiring.perceptrons)],
         rows_wrong=len(wrong),
         wrong_points=wrong,

@@ -17,7 +17,7 @@ from gatesim.simulate.costs import Way, Workload
 from gatesim.simulate.rows import GivenRows, Rows
 from gatesim.simulate.threads import map_spans
 from gatesim.support.deadline import Progress, ignore_progress
-from gatesim.support.numbers import exact
+from gatesim.support.numbers import exact, magnitude
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -249,7 +249,7 @@ def _sum_scale(wiring: Wiring, node: int) -> int | None:
         return 1 if max(reals) >= wiring.input_count else None
     scale = lcm(*(number.denominator for number in gate.numbers))
     places = next((n for n in range(_DIGITS) if 10**n % scale == 0), _DIGITS)
-    is_short = 10**places * (sum(map(abs, gate.numbers)) + 1) < 10**_DIGITS
+    is_short = 10**places * (sum(map(magnitude, gate.numbers)) + 1) < 10**_DIGITS
     return scale if is_short else None
 
 

@@ -57,7 +57,7 @@ def _changes(
     """Given the `first` tick, each tick's changes follow its time."""
     places: list[NDArray[Any]] = []  # each is a byte of every tick's line
 
-    def add(shown: NDArray[Any], before: str, values: NDArray[Any], after: str) -> None:
+    def add(shown: Any, before: str, values: NDArray[Any], after: str) -> None:
         mask = shown.view(np.uint8)
         places.extend(mask * byte for byte in (*before.encode(), *values.T, *after.encode()))
 
