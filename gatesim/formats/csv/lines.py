@@ -78,7 +78,7 @@ def _workbook_text(name: str) -> Source:
             book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(name)))
             sheets = [s for s in map(book.get_sheet_by_name, book.sheet_names) if s.height]
     except CalamineError as error:
-        advice = "save it again with no password, or as CSV"
+        advice = "save it again with no password and no stray cell far from the table, or as CSV"
         raise GatesimError(f"cannot open this workbook: {error}", place, advice) from None
     if len(sheets) != 1:
         names = listed(sheet.name for sheet in sheets)
