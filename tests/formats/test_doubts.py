@@ -315,6 +315,10 @@ def test_a_dash_that_starts_packed_bits_is_no_sign():
         ("A\\B,0,1 / 0,0,1 / 1,1,0", "Karnaugh map"),
         (",B'C',B'C,BC,BC' / A',0,1,0,1 / A,1,0,1,0", "Karnaugh map"),
         ("CD / AB 00 01 11 10 / 00 0 1 0 1 / 01 0 1 0 1 / 11 1 1 0 1 / 10 0 0 0 1", "Karnaugh map"),
+        ("x,B=0,B=1 / A=0,0,1 / A=1,1,0", "Karnaugh map"),
+        ("00,01,11,10 / 0,1,0,1 / 1,0,1,0", "Karnaugh map"),
+        ("0,0;0 / 0,1;1 / 1,0;1 / 1,1;1", "commas with another separator"),
+        ("a,b,y / 0,0,0 / 0,1,0 /  / a,b,y / 0,0,0 / 0,1,1", "a second table starts at line 5"),
         ("sideways.csv", "on its side"),
         ("x | 0 0 1 1 / y | 0 1 0 1 / f | 0 1 1 0", "on its side"),
         ("row,m0,m1,m2,m3 / a,0,0,1,1 / b,0,1,0,1 / y,0,1,1,0", "on its side"),
@@ -353,6 +357,7 @@ def test_decimal_commas_between_bars_stay_decimal():
 def test_prose_after_a_markdown_table_is_passed_over():
     assert function_of("notes.md") == ("a,b", {"y": "0001"})
     prose = "\n".join(f"Step {n}: add 1, 2 and 3 | 4." for n in range(30))
+    prose += "\n\n---\n\n- 1 means on"
     name = saved(f"# AND\n\nIts 4 rows:\n\n{Path('notes.md').read_text()}{prose}", "t.md")
     assert function_of(name) == ("a,b", {"y": "0001"})
     assert "line 12 as prose" in run("table", name).stderr

@@ -13,7 +13,7 @@ import numpy as np
 
 from gatesim.formats.csv import cells
 from gatesim.formats.csv.buses import unpacked
-from gatesim.formats.csv.lines import ONE_ROW_EACH
+from gatesim.formats.csv.lines import ONE_ROW_EACH, OWN_FILES
 from gatesim.formats.csv.names import (
     LABEL,
     PRIMES,
@@ -225,7 +225,7 @@ def readings(used: list[Column], are_bits: bool) -> tuple[str, list[Sides]]:
     if words:
         doubt = f"column {titles(words)} holds words, so it is the class or else no input"
         return doubt, [taking(words), (apart(used, words + last), last)]
-    if outs := _label_inside(used) or _before_every_row(used):
+    if outs := _label_inside(used) or ([] if leading.is_full else _before_every_row(used)):
         return f"the result could also be {titles(outs)}", [taking(outs), taking(last)]
     if leading.width and len(outs := used[leading.width :]) > len(last):
         share = "every row" if leading.is_full else "most of their rows"
@@ -255,7 +255,7 @@ def _right_of_bar(used: list[Column]) -> list[Column]:
     outs = [column for column in used if column.at > (bars or gaps)[0].at]
     if not bars and used[0].name and len(outs) > 1 and outs[0].name == used[0].name:
         message = f"a second table starts in column {outs[0].at + 1}"
-        sheet.fail(message, "save each table as a file of its own")
+        sheet.fail(message, OWN_FILES)
     return outs
 
 

@@ -26,6 +26,7 @@ from gatesim.support.files import PathLike, read_bytes, read_source
 
 EXAMINED = 200  # lines from the top, and cells from the left
 UNCLOSED = ["\n"]  # in place of the cells of a row whose quotation runs on over other rows
+OWN_FILES = "save each table as a file of its own"
 ONE_ROW_EACH = "write a header such as a,b,y and below it rows such as 0,1,1"
 
 # Neither a quoted `#`, nor a spreadsheet's `#DIV/0!`, nor the label `Case #1` starts a comment.
@@ -156,7 +157,8 @@ def _end_of_markdown_table(text: str) -> int | None:
     while True:
         start = text.rfind("\n", 0, end - 1) + 1
         line, pieces = text[start:end], _PIECE.findall(text, start, end)
-        if line.count("|") >= bars or line[:1] == "|" or (pieces and all(map(is_value, pieces))):
+        are_values = len(pieces) > 1 and all(map(is_value, pieces)) and not _RULE.match(line)
+        if line.count("|") >= bars or line[:1] == "|" or are_values:
             return end
         end = start
 
@@ -165,14 +167,15 @@ def _refuse_karnaugh_map(source: Source, rows: list[Row]) -> None:
     """A line that has each code of some inputs, above lines that have a bit for each code."""
     for at, row in enumerate(rows[:-2] if len(rows) < 24 else ()):
         below = [other.filled for other in rows[at + 1 :]]
-        count = len(below[-1]) - 1
+        count = max(2, 1 << max(len(below[-1]), 1).bit_length() - 1)
         corner, codes = " ".join(row.filled[:-count]), list(map(_code, row.filled[-count:]))
-        if count not in (2, 4, 8, 16) or set(codes) != set(range(count)) or is_value(corner):
-            continue
-        below = [cells for cells in below if len(cells) > count]
+        below = [cells for cells in below if len(cells) >= count]
+        starts = [_code(cells[0]) if cells[2:] else None for cells in below]
+        is_row = is_bit(corner) or is_like_number(corner) or starts not in ([0, 1], [1, 0])
+        if count == 2 and is_row:
+            continue  # `0,1` ends many a row
         are_bits = all(len(cell) == 1 for cells in below for cell in cells[-count:])
-        are_bits &= len(below) > 1
-        if are_bits and {_code(cells[-count - 1]) for cells in below} == set(range(len(below))):
+        if are_bits and set(codes) == set(range(count)):
             source.fail("this is a Karnaugh map, not a table", row.line, help=ONE_ROW_EACH)
 
 
@@ -192,13 +195,14 @@ def _refuse_commas_with_bar(source: Source, data: list[Row]) -> None:
         return [cell for cell in cells if all(map(is_value, _PIECE.findall(cell)))]
 
     line = first_lines(source.text, data[0].line).splitlines()[-1]
-    if not ("|" in line and re.search("[,;]", line) and mixed(data[0])):
+    if not (re.search("[,;]", line) and re.search("[|;\t]", line) and mixed(data[0])):
         return
-    cells = [cell for row in data for cell in mixed(row)]
+    cells = {cell for row in data for cell in mixed(row)}
     are_decimals = all(map(is_value, cells)) and re.search(r"[2-9]|\d\d", " ".join(cells))
-    if not are_decimals:
+    if not are_decimals and ("|" in line or len(cells) > 2):
+        other = "a bar" if "|" in line else "another separator"
         advice = "keep to one of them, as in 0,1,1 or 0 1 | 1; write a decimal comma as a point"
-        source.fail("this table mixes commas with a bar", data[0].line, help=advice)
+        source.fail(f"this table mixes commas with {other}", data[0].line, help=advice)
 
 
 def refuse_second_table(source: Source, rows: Iterable[Row]) -> None:
@@ -209,8 +213,7 @@ def refuse_second_table(source: Source, rows: Iterable[Row]) -> None:
             return
         are_names = len(set(cells)) == len(cells) > 1 and not any(map(is_like_number, cells))
         if are_names and len(below.filled) == len(cells) and any(map(is_value, below.filled)):
-            advice = "save each table as a file of its own"
-            source.fail(f"a second table starts at line {row.line}", row.line, help=advice)
+            source.fail(f"a second table starts at line {row.line}", row.line, help=OWN_FILES)
 
 
 def _cut(text: str) -> tuple[str, list[Row]]:

@@ -378,7 +378,7 @@ def _by_position(used: list[Column], *sides: Sequence[str]) -> list[Column]:
     singles = [[wire] for side in sides for wire in side]
     buses = [[side[at] for at in places] for side in sides for _, places in group_buses(side)]
     if len(used) - 1 in (len(singles), len(buses)) and len(used) != len(singles):
-        used = without_row_labels(used, used[-1:] * (len(sides) > 1))
+        used = without_row_labels(used, used[-1:] if len(sides) > 1 else [])
     if len(used) not in (len(singles), len(buses)):
         used = unpacked(used, True)
     groups = singles if len(used) == len(singles) else buses

@@ -23,6 +23,7 @@ from gatesim.formats.csv.columns import (
     next_states,
     refuse_sideways,
 )
+from gatesim.formats.csv.lines import OWN_FILES
 from gatesim.formats.csv.names import Names, split_names
 from gatesim.formats.csv.sheet import (
     Column,
@@ -156,6 +157,7 @@ def sheet_samples(
         check_inputs(ins)
     may_ask = bool(sheet.source) and not are_named and width is None
     samples = samples_of(sheet, ins, outs, None if targets else (), targets, may_ask)
+    _refuse_second_answers(sheet, samples)
     if outputs is None or sheet.remarks or (inputs is None and spare(sheet, [*ins, *outs])):
         said = taken(sheet, ins, outs, samples.levels)
         if outputs is None:
@@ -168,6 +170,15 @@ def sheet_samples(
         not are_keys and outs[0].name != outs[0].key
     )  # `x3` only chooses, and names nothing
     return replace(samples, named_ports=bool(sheet.header) or are_named, next_states=states)
+
+
+def _refuse_second_answers(sheet: Sheet, samples: Samples) -> None:
+    """Rows that contradict those above a copy of the header are another table's."""
+    for line in sheet.header_copies[:1]:
+        rows = list(zip(map(tuple, samples.points.tolist()), samples.labels.tolist(), strict=True))
+        above = dict(rows[: (start := int(np.searchsorted(samples.lines, line)))])
+        if sheet.source and any(above.get(row, bits) != bits for row, bits in rows[start:]):
+            sheet.source.fail(f"a second table starts at line {line}", line, help=OWN_FILES)
 
 
 def _ask_if_rows_are_columns(sheet: Sheet) -> None:
@@ -196,7 +207,8 @@ def _ask_about_odd_line(ins: list[Column], outs: list[Column]) -> None:
         is_odd = min((others & (part != off) for off in (0, -1)), key=np.count_nonzero)
         if len(rows := np.unique(np.flatnonzero(is_odd) // len(ins))) > 1:
             return
-    if len(grid) > 3 and len(rows) and not (abs(grid) == cells.UNREADABLE).any():
+    has_faults = (abs(grid) == cells.UNREADABLE).any() or cells.EMPTY in outs[-1].values
+    if len(grid) > 3 and len(rows) and not has_faults:
         column = ins[int(is_odd[rows[0]].argmax())]
         ask(
             f"this line has {column.texts[rows[0]]}, but all others have only bits for inputs",

@@ -49,6 +49,7 @@ class Sheet:
     written: Callable[[int], list[str]]
     source: Source | None = None
     remarks: list[str] = field(default_factory=list)
+    header_copies: Sequence[int] = ()  # their lines
     has_options: bool = True
 
     @cached_property
@@ -197,7 +198,9 @@ def text_sheet(source: Source, heading: Heading, word: int = 0) -> Sheet:
     body = _Body(source, heading)
     skipped = [f"line {row.line} as {role}" for row, role in heading.skipped]
     remarks = [f"skipped {listed(skipped, len(skipped))}"] if skipped else []
-    return Sheet(heading.header, *body.read(word), body.written, source, remarks)
+    return Sheet(
+        heading.header, *body.read(word), body.written, source, remarks, body.header_copies
+    )
 
 
 def _frame_sheet(frame: Any) -> Sheet:
@@ -224,6 +227,7 @@ class _Body:
         start = len(first_lines(source.text, heading.line - 1))
         self.text = source.text[start : heading.end].rstrip() + "\n"
         self.reader = cells.CellReader()
+        self.header_copies: list[int] = []
         self._is_plain = False  # each line is a row, with no quotation or comment
 
     def read(self, word: int) -> tuple[Grid, NDArray[np.int64]]:
@@ -258,6 +262,7 @@ class _Body:
             if len(row) != width:
                 row = self._fitted(Row(line, row))
             if row == copy:
+                self.header_copies.append(line)
                 continue
             if may_end and lines and not row[sure][-1:].isdigit() and not is_value(row[sure]):
                 refuse_second_table(self.source, self._rows_from(line))
