@@ -12,7 +12,7 @@ import yaml
 
 from gatesim.language.definition import KEYS
 from gatesim.language.writer import write_yaml
-from gatesim.loading.library import bundled_names, bundled_path, is_bundled
+from gatesim.loading.forms import bundled_names, bundled_path, is_bundled
 from gatesim.loading.resolver import as_netlist, load_netlist
 from gatesim.model.buses import group_buses
 from gatesim.model.flatten import flatten

@@ -3,7 +3,7 @@ import gc
 import pytest
 
 from gatesim.api.saving import save_netlist
-from gatesim.loading.library import bundled_path
+from gatesim.loading.forms import bundled_path
 from gatesim.loading.resolver import as_netlist, load_netlist, params_of
 from gatesim.support.access import UseRefused
 from gatesim.support.errors import GatesimError

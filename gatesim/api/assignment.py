@@ -16,7 +16,7 @@ from gatesim.grading.findings import Result
 from gatesim.grading.marking import Student, examine, find_answers, find_students
 from gatesim.grading.problem import Problem
 from gatesim.grading.target import target_of
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.render import homework as text
 from gatesim.render.homework import FORMATS, Mark, StudentMarks, as_points, require_one_student
 from gatesim.support.access import UseRefused
@@ -145,7 +145,7 @@ class Assignment:
         else:
             points, verdict = 0, "missing"
             feedback = f"No answer was found. It would be a file such as {problem.name}.yaml."
-        for folder in (student.folder, os.path.realpath(student.folder), library.FOLDER):
+        for folder in (student.folder, os.path.realpath(student.folder), forms.FOLDER):
             feedback = feedback.replace(printable(os.path.join(folder, "")), "")
         earned = None if points is None else as_points(points)
         return Mark(earned, as_points(problem.max_points), str(verdict), feedback)

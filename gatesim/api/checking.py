@@ -11,7 +11,7 @@ from gatesim.grading.findings import Findings
 from gatesim.grading.requirements import Requirements
 from gatesim.grading.rules import Rules
 from gatesim.grading.specification import label_of, specification_of, wiring_of
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.loading.resolver import load_netlist
 from gatesim.prove.examples import Examples
 from gatesim.render.verdict.failure import numbers_of, rows_of, sequences_of
@@ -193,7 +193,7 @@ def check(
     """
     deadline = Deadline(timeout)
     rules = Rules.given(max_gates, max_depth, max_weight, layered, layers, only)
-    is_bundled = isinstance(circuit, str) and circuit in library.bundled_names()
+    is_bundled = isinstance(circuit, str) and circuit in forms.bundled_names()
     # As a specification, "xor" would be the stock gate.
     wiring = wiring_of(load_netlist(str(circuit)) if is_bundled else circuit)
     if near is not None or distance is not None or count:

@@ -11,7 +11,7 @@ from gatesim.api.running import Run, RunOptions
 from gatesim.api.saving import save_netlist
 from gatesim.api.table_options import TableOptions, table_job
 from gatesim.evaluate import node_values
-from gatesim.loading.library import bundled_names
+from gatesim.loading.forms import bundled_names
 from gatesim.loading.resolver import load_expression, load_netlist
 from gatesim.model.buses import bus_value, declared_ports, number_ports
 from gatesim.model.flatten import flatten

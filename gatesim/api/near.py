@@ -112,10 +112,12 @@ def _on_bits(netlist: Netlist, real: list[int], values: set[Any]) -> Netlist:
     """The circuit with a bit for each of these real inputs, at the two values that they take."""
     wires = {netlist.inputs[at] for at in real}
     levels = next((pair for pair in (BINARY, BIPOLAR) if values <= set(pair)), None)
+    if values == {1} and not netlist.as_classes:
+        levels = None  # ONNX has no type for bits, but this author chose reals, and shows no off
     others = (part.inputs for part in netlist.parts if not isinstance(part, Gate))
     if levels is None or not all(map(wires.isdisjoint, [*others, netlist.outputs])):
         message = f"'{netlist.inputs[real[0]]}' is a real input, and only a bit can flip"
-        advice = "give points of only 0 and 1, or -1 and 1; or state the region in an expect"
+        advice = "give points of 0 and 1, or of -1 and 1; or state the region in an expect"
         raise GatesimError(message, help=advice)
     note(f"took the real inputs for bits that flip between {levels[0]} and {levels[1]}")
     # The number that such a wire stands for is `scale * level + shift`.

@@ -25,7 +25,7 @@ from gatesim.language.syntax import Snippet, spelled
 from gatesim.language.wires import read_names, read_ports, real_wires
 from gatesim.language.writer import write_yaml
 from gatesim.language.yaml_tree import Node, Pairs, refuse
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.loading.forms import Form, form_of
 from gatesim.loading.machines import Machine
 from gatesim.loading.resolver import as_netlist, load_netlist
@@ -179,7 +179,7 @@ class _ProblemReader:
         form, has_ports = form_of(text, inputs or ()), inputs is not None and outputs
         given = self._folder / text if form in (Form.FILE, Form.TABLE) else text
         # With no ports of its own, `xor` can only be the bundled circuit, and not the stock gate.
-        if form in (Form.FILE, Form.NAME) or (text in library.bundled_names() and not has_ports):
+        if form in (Form.FILE, Form.NAME) or (text in forms.bundled_names() and not has_ports):
             circuit = load_netlist(given, params)
             return circuit, circuit
         if form is Form.TABLE and inputs is not None and (machine := _machine(given, inputs)):
@@ -374,7 +374,7 @@ def _bundled_answers(circuit: Netlist | None, goal: Goal) -> set[str]:
     return {
         part.source.name
         for part in circuits_in(top)
-        if part.source and part.size.gates == top.size.gates and library.is_bundled(part)
+        if part.source and part.size.gates == top.size.gates and forms.is_bundled(part)
     }
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from gatesim.diagnose.conventions import Convention, StuckGate, find_convention, stuck_gates
 from gatesim.diagnose.repair import Repair, find_repair, is_right
 from gatesim.evaluate import node_values
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Expectation
 from gatesim.model.wiring import Scope
@@ -143,8 +143,8 @@ class Findings:
     def stuck_gates(self) -> list[StuckGate]:
         """Those of a bundled circuit that a user only calls are not that user's to mend."""
         stuck = list(stuck_gates(self.whole))
-        if stuck and not library.is_bundled(self.whole.wiring.netlist):
-            return [gate for gate in stuck if not library.is_bundled(gate.definition)]
+        if stuck and not forms.is_bundled(self.whole.wiring.netlist):
+            return [gate for gate in stuck if not forms.is_bundled(gate.definition)]
         return stuck
 
 

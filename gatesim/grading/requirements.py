@@ -9,7 +9,7 @@ from functools import partial
 from gatesim.grading.findings import Findings
 from gatesim.grading.rules import Rules
 from gatesim.grading.specification import Specification
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
@@ -79,5 +79,5 @@ class Requirements:
 def _own_parts(wiring: Wiring) -> Collection[Netlist]:
     """The sub-circuits that have an `expect`, but for bundled ones in a user's circuit."""
     parts = dict.fromkeys(scope.netlist for scope in claiming_scopes(wiring))
-    is_bundled = library.is_bundled
+    is_bundled = forms.is_bundled
     return [part for part in parts if is_bundled(wiring.netlist) or not is_bundled(part)]

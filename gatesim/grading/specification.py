@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.loading.resolver import (
     SCORES_AS_CLASSES,
     Inputs,
@@ -213,7 +213,7 @@ class CircuitSpecification(Specification):
     ) -> None:
         super().__init__(name, outputs, params)
         self._written, self._is_shared, top = self._asked(written), is_shared, written.netlist
-        source = top.source.name if top.source and not library.is_bundled(top) else ""
+        source = top.source.name if top.source and not forms.is_bundled(top) else ""
         self.file, self.other_files = source if os.path.isfile(source) else None, top.files
 
     def _read(self, circuit: Netlist) -> Wiring:

@@ -13,7 +13,7 @@ from typing import TypeVar
 from gatesim.grading.findings import Findings, Result
 from gatesim.grading.requirements import Requirements
 from gatesim.grading.rules import Rules
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.loading.resolver import load_netlist, params_of
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Instance, Netlist
@@ -160,7 +160,7 @@ def _circuits_by_file(top: Netlist) -> Mapping[str, list[Netlist]]:
     """Each file that was read, with its circuits that are built in or that gates learned from."""
     files: dict[str, list[Netlist]] = {os.path.realpath(name): [] for name in top.files}
     for circuit in circuits_in(top):
-        if circuit.source and not library.is_bundled(circuit):
+        if circuit.source and not forms.is_bundled(circuit):
             files.setdefault(os.path.realpath(circuit.source.name), []).append(circuit)
     return files
 
@@ -181,8 +181,8 @@ def _sole_lender(wiring: Wiring) -> str:
     for part in (scope.netlist for scope in wiring.scopes[1:]):
         is_foreign = part.source is not top.source and not part.stock
         if part.source and is_foreign and 0 < part.size.gates == top.size.gates:
-            if library.is_bundled(part):
-                return "" if library.is_bundled(top) else f"the bundled circuit '{part.name}'"
+            if forms.is_bundled(part):
+                return "" if forms.is_bundled(top) else f"the bundled circuit '{part.name}'"
             return f"'{Path(part.source.name).name}'"
     return ""
 

@@ -13,7 +13,7 @@ from gatesim.language.definition import Definition, Training, read_definition
 from gatesim.language.elaborate import elaborate
 from gatesim.language.sizing import least_cost
 from gatesim.language.syntax import Snippet
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.loading.forms import is_path
 from gatesim.model.netlist import Netlist, default_inputs
 from gatesim.perceptron import USUAL, Conventions, Perceptron
@@ -26,7 +26,7 @@ from gatesim.support.limits import MAX_NESTING
 class Loading:
     """The files that a load has opened, and those that it may open."""
 
-    bundled_names = staticmethod(library.bundled_names)
+    bundled_names = staticmethod(forms.bundled_names)
 
     def __init__(self, access: Access = ANYWHERE, defaults: Conventions = USUAL) -> None:
         self.catalogue = Catalogue(self, least_cost, elaborate)
@@ -39,11 +39,11 @@ class Loading:
         self._trained: dict[tuple[object, ...], Perceptron] = {}
 
     def bundled(self, name: str) -> Definition:
-        if name.lower() not in library.bundled_names():
+        if name.lower() not in forms.bundled_names():
             # A submission is not told what lies in the working folder.
             advice = _advice_on_spelling(name) if self._access.confine else _advice_on(name)
             raise GatesimError(f"there is no bundled circuit '{name[:40]}'", help=advice)
-        circuit = self.open(library.bundled_path(name.lower()), USUAL)
+        circuit = self.open(forms.bundled_path(name.lower()), USUAL)
         assert isinstance(circuit, Definition)
         return circuit
 
@@ -120,7 +120,7 @@ def _advice_on(name: str) -> str:
 
 def _advice_on_spelling(name: str) -> str:
     otherwise = "'gatesim list' shows them; a file needs its extension, as in mine.yaml"
-    return suggest(name, library.bundled_names(), otherwise)
+    return suggest(name, forms.bundled_names(), otherwise)
 
 
 def _offer(scope: Definition, files: list[tuple[str, Definition | Netlist]]) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gatesim.formats.registry import VERILOG_SUFFIXES, YAML_SUFFIXES, read_netlist, suffix_of
-from gatesim.loading import library
+from gatesim.loading import forms
 from gatesim.loading.forms import Form, form_of, form_of_file, is_path
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Netlist, default_inputs
@@ -232,7 +232,7 @@ def params_of(text: str, given: Params = None) -> Collection[str]:
                 indices = (*ref.indices, ref.low) if ref.low else ref.indices
                 refs += [term for index in indices for term in walk(index) if isinstance(term, Ref)]
             return {ref.name for ref in refs if not ref.indices}
-        path = Path(word) if is_path(word) else library.bundled_path(word.lower())
+        path = Path(word) if is_path(word) else forms.bundled_path(word.lower())
         if suffix_of(path) == ".onnx":
             return _OF_NETWORKS
         if suffix_of(path) in VERILOG_SUFFIXES and path.is_file():
@@ -253,7 +253,7 @@ def _check_from_scratch(circuit: Definition | Netlist, catalogue: Catalogue) -> 
 
     def is_own(candidate: Definition | Netlist) -> bool:
         if not isinstance(candidate, Netlist):
-            return not library.is_bundled(candidate)
+            return not forms.is_bundled(candidate)
         # All other formats but this one are made of stock gates.
         return candidate.source is not None and candidate.source.name.lower().endswith(".th")
 

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 import gatesim
-from gatesim.loading.library import bundled_names
+from gatesim.loading.forms import bundled_names
 from tests.support import CORPUS, needs_shared, run
 
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from gatesim.loading.library import bundled_names, bundled_path
+from gatesim.loading.forms import bundled_names, bundled_path
 from gatesim.loading.opening import Loading
 from gatesim.loading.resolver import load_netlist
 from gatesim.model.draft import Draft

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from gatesim.language.writer import write_yaml
-from gatesim.loading.library import bundled_names
+from gatesim.loading.forms import bundled_names
 from gatesim.loading.resolver import as_netlist, load_netlist
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Instance
