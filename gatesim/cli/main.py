@@ -185,4 +185,5 @@ def main() -> None:
         sys.exit(_OWN_FAULT)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would show a traceback as it closes
-        gc.freeze()
+        if "pyslang" not in sys.modules:  # which reports each object that is not freed
+            gc.freeze()

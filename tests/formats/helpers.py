@@ -4,11 +4,13 @@ import random
 import re
 import subprocess
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 from gatesim.api.saving import save_netlist
 from gatesim.loading.resolver import load_netlist
 from gatesim.logic.lower import Lowered
+from gatesim.model.buses import group_buses
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.model.stock import add_constant, add_stock
@@ -88,6 +90,17 @@ def awkward_netlist(rng, dont_cares=False, nesting=2, delays=False):
         if dont_cares and rng.random() < 0.6:
             draft.dont_care(output, rng.choice(wires))
     return draft.finish()
+
+
+def in_saved_order(netlist, suffix):
+    """The circuit with its ports as a format lists them. Verilog has a bus's high bit first."""
+
+    def ordered(wires):
+        return tuple(wires[at] for _, positions in group_buses(wires) for at in positions)
+
+    if suffix != ".v":
+        return netlist
+    return replace(netlist, inputs=ordered(netlist.inputs), outputs=ordered(netlist.outputs))
 
 
 def icarus_table(path, *options):

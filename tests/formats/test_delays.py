@@ -13,7 +13,7 @@ from gatesim.api.saving import save_netlist
 from gatesim.loading.resolver import load_netlist
 from gatesim.model.flatten import cut_delays
 from gatesim.support.errors import GatesimError, GatesimWarning
-from tests.formats.helpers import awkward_netlist, read, save_quietly, tool
+from tests.formats.helpers import awkward_netlist, in_saved_order, read, save_quietly, tool
 from tests.support import CORPUS, needs_shared, needs_tool, oracle_table
 
 pytestmark = pytest.mark.filterwarnings("ignore:the file gives no start")
@@ -325,6 +325,7 @@ def test_what_one_clock_cannot_express_is_refused(tmp_path, name, body, line, wo
 def test_awkward_clocked_circuits_keep_their_ticks(suffix, tmp_path):
     for seed in range(80):
         netlist = awkward_netlist(random.Random(seed), dont_cares=seed % 4 == 0, delays=True)
+        netlist = in_saved_order(netlist, suffix)
         assert_same_ticks(netlist, load_netlist(save_quietly(netlist, tmp_path / f"c{suffix}")))
 
 

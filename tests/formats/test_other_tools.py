@@ -14,6 +14,7 @@ from tests.formats.helpers import (
     CASES,
     awkward_netlist,
     icarus_table,
+    in_saved_order,
     read,
     save_quietly,
     signature,
@@ -105,7 +106,7 @@ def test_what_abc_writes_is_read(suffix, tmp_path):
 @pytest.mark.parametrize("suffix", [".blif", ".v"])
 def test_yosys_reads_awkward_circuits(suffix, tmp_path):
     for seed in range(15):
-        netlist = awkward_netlist(random.Random(seed))
+        netlist = in_saved_order(awkward_netlist(random.Random(seed)), suffix)
         if suffix == ".blif" and set(netlist.inputs) & set(netlist.outputs):
             continue  # Yosys makes one port of the two, and lists it first
         back = through_yosys(save_quietly(netlist, tmp_path / f"c{suffix}"))
@@ -166,7 +167,7 @@ def test_flattened_designs_with_leftover_wires_are_read(mapping, tmp_path):
 def test_icarus_simulates_negative_decimal_and_huge_weights(tmp_path):
     for seed in range(20):
         rng = random.Random(seed)
-        for netlist in (random_netlist(rng, fan_in=6), awkward_netlist(rng)):
+        for netlist in (random_netlist(rng, fan_in=6), in_saved_order(awkward_netlist(rng), ".v")):
             path = save_quietly(netlist, tmp_path / "c.v")
             assert icarus_table(path, "-g2012") == oracle_table(netlist), seed
 

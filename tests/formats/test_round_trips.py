@@ -13,7 +13,14 @@ from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
 from gatesim.perceptron import Perceptron
 from gatesim.support.errors import GatesimError, GatesimWarning
-from tests.formats.helpers import CASES, awkward_netlist, read, save_quietly, signature
+from tests.formats.helpers import (
+    CASES,
+    awkward_netlist,
+    in_saved_order,
+    read,
+    save_quietly,
+    signature,
+)
 from tests.support import oracle, oracle_table, random_netlist
 
 NETLISTS = [".aag", ".aig", ".bench", ".blif", ".pla", ".th", ".v"]
@@ -39,6 +46,7 @@ def one_gate(perceptron):
 def test_awkward_circuits_keep_their_function(suffix, tmp_path):
     for seed in range(120):
         netlist = awkward_netlist(random.Random(seed), dont_cares=seed % 3 == 0)
+        netlist = in_saved_order(netlist, suffix)
         expected = oracle_table(netlist)
         if suffix not in WITH_DONT_CARES:
             expected = [[bit or 0 for bit in row] for row in expected]

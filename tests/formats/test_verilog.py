@@ -1,12 +1,10 @@
-import random
-
 import pytest
 
 from gatesim.evaluate import node_values, output_values
 from gatesim.model.flatten import flatten
 from gatesim.support.errors import GatesimError, GatesimWarning
-from tests.formats.helpers import icarus_table, read
-from tests.support import all_rows, needs_tool, oracle, oracle_table
+from tests.formats.helpers import read
+from tests.support import all_rows, oracle, oracle_table
 
 HEAD = "module m(input a, b, c, output y);\n"
 HALF = (
@@ -209,51 +207,3 @@ NAND = "module g(input a, input b, output y); nand (y, a, b); endmodule\n"
 def test_a_test_bench_is_left_out(tmp_path, text):
     with pytest.warns(GatesimWarning, match="left out 'tb'"):
         assert column(read(tmp_path, "x.v", text)) == "1110"
-
-
-def random_expression(rng, depth):
-    if not depth or rng.random() < 0.15:
-        return rng.choice(
-            [
-                "a",
-                "b",
-                "c",
-                "a",
-                "a[1]",
-                "a[2:1]",
-                "b[0]",
-                "1'b1",
-                "2'd2",
-                "4'hA",
-                "1",
-                "3",
-                "3'sd2",
-            ]
-        )
-    p, q, r = (random_expression(rng, depth - 1) for _ in range(3))
-    roll = rng.random()
-    if roll < 0.55:
-        operator = rng.choice("& | ^ ~^ && || == != < <= > >= + - + *".split())  # noqa: SIM905
-        return rng.choice(["({} {} {})", "{} {} {}"]).format(p, operator, q)
-    if roll < 0.75:
-        return f"({rng.choice(['~', '!', '-', '&', '|', '^', '~&', '~|', '~^'])}({p}))"
-    if roll < 0.85:
-        return f"{p} ? {q} : {r}"
-    if roll < 0.92:
-        amount = rng.choice([f"2'd{rng.randint(0, 3)}", "a", "{b, a}", "c + b"])
-        return f"({p} {rng.choice(['<<', '>>'])} {amount} & {q})"
-    return rng.choice(["{c, a ^ b}", "{2{b + c}}", f"{{b, !({p})}}", "{~c, a[0], -b}"])
-
-
-@needs_tool("iverilog")
-def test_random_expressions_mean_what_they_mean_to_icarus(tmp_path):
-    rng = random.Random(1)
-    widths = [rng.choice([1, 1, 2, 5]) for _ in range(150)]
-    ports = ", ".join(f"output [{width - 1}:0] y{k}" for k, width in enumerate(widths))
-    body = [f"assign y{k} = {random_expression(rng, 3)};" for k in range(len(widths))]
-    text = "\n".join(
-        [f"module m(input [2:0] a, input [0:1] b, input c, {ports});", *body, "endmodule"]
-    )
-    wiring = flatten(read(tmp_path, "m.v", text))
-    ours = [output_values(wiring, node_values(wiring, row)) for row in all_rows(6)]
-    assert ours == icarus_table(tmp_path / "m.v", "-gstrict-expr-width")

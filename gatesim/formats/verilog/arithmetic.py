@@ -132,7 +132,7 @@ def equal(first: Sequence[Bit], second: Sequence[Bit]) -> Bit:
 
 def either(condition: Bit, on: Sequence[Bit], off: Sequence[Bit]) -> list[Bit]:
     pairs = list(zip_longest(on, off, fillvalue=ZERO))
-    condition = shared(condition) if len(pairs) > 1 else condition
+    condition = shared(condition) if sum(high != low for high, low in pairs) > 1 else condition
     return [choose([(condition, high)], low) for high, low in pairs]
 
 

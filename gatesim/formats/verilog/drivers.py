@@ -14,12 +14,12 @@ from gatesim.formats.verilog.formulas import (
     ZERO,
     Bit,
     Gates,
-    Unknown,
     all_of,
     any_of,
     choose,
     choosing,
     examples,
+    is_unknown,
     wire_bit,
 )
 from gatesim.formats.verilog.nets import Nets
@@ -47,18 +47,17 @@ class Drivers:
         self._starts: dict[str, Bit] = {}
         # A loop's counter or a scratch variable is part of the circuit only if something reads it.
         self._offers: dict[str, list[_Result]] = {}
+        self._registers: list[str] = []  # written with `<=`, and so kept in any case
         self._taken: set[str] = set()
 
     def claim(self, wire: str, line: int) -> str:
         if wire in self.draft.driven:
-            if wire in self.draft.inputs:
-                self.draft.fail(
-                    f"'{wire}' is an input, but is driven here", line, wire, "make it an output"
-                )
-            first, second = sorted([self.draft.driven[wire], line])
+            first, line = sorted([self.draft.driven[wire], line])
+            message = f"'{wire}' has two drivers, on lines {first} and {line}"
             advice = "assign it in one block or one assign only, and choose there with 'if' or '?:'"
-            message = f"'{wire}' has two drivers, on lines {first} and {second}"
-            self.draft.fail(message, second, self.nets.name_of(wire), advice)
+            if wire in self.draft.inputs:
+                message, advice = f"'{wire}' is an input, but is driven here", "make it an output"
+            self.draft.fail(message, line, self.nets.name_of(wire), advice)
         return wire
 
     def drive(self, wire: str, bit: Bit, line: int) -> None:
@@ -108,31 +107,30 @@ class Drivers:
         (self._add_registers if any(edges) else self._add_logic)(block, body, events)
 
     def _add_logic(self, block: Node, body: Node, events: list[Node]) -> None:
+        heard = {bit.wire for event in events for bit in self._bits(event)}
         process = Process(self.nets, Mode.LOGIC)
-        heard = {
-            bit.wire for each in events for bit in Process(self.nets, Mode.LOGIC).bits(each.expr)
-        }
         process.run(body)
         results = process.results()
         for wire, bit in results.items():
             self._offer(wire, _Result(bit, block, process.values[Slot.UNSET, wire]))
-        lacking = [
-            w for w in process.reads if w not in heard and w not in results and self.nets[w].wire
-        ]
+        heard |= {wire for slot, wire in process.values if slot is Slot.NOW}
+        lacking = [wire for wire in process.reads if wire not in heard and self.nets[wire].wire]
         if events and lacking:
-            names = [*dict.fromkeys(map(self.nets.name_of, lacking))]
-            self.fail(
-                f"this block reads {listed(names)}, which its sensitivity list lacks",
-                block,
-                f"a simulator would not notice a change of {names[0]}, though gates would; "
-                "write 'always @*', which lists all that the block reads",
-            )
+            for wire in lacking:  # a list that lacks the variable itself is the lesser mistake
+                self.nets.check_no_latch(wire, process.values.get((Slot.UNSET, wire), ZERO), block)
+            names = listed(dict.fromkeys(map(self.nets.name_of, lacking)))
+            message = f"this block reads {names}, which its sensitivity list lacks"
+            advice = "a simulator then misses changes that gates follow; write 'always @*'"
+            self.fail(message, block, advice)
+
+    def _bits(self, event: Node) -> list[Bit]:
+        return Process(self.nets, Mode.LOGIC).bits(event.expr)
 
     def _add_registers(self, block: Node, body: Node, events: list[Node]) -> None:
         levels: dict[str, Bit] = {}  # each wire that it waits for, and its value after the edge
         for event in events:
             # An edge of a vector is an edge of its lowest bit.
-            term, inverted, _ = Process(self.nets, Mode.LOGIC).bits(event.expr)[0]
+            term, inverted, _ = self._bits(event)[0]
             wire = self.gates.wire(Bit(term), "edge", self.nets.line(event.expr))
             level = ONE if (event.edge.name == "PosEdge") != inverted else ZERO
             if levels.setdefault(wire, level) != level:
@@ -150,14 +148,10 @@ class Drivers:
         arms = self._resets(body, {wire: levels[wire] for wire in resets})
         process = self._run(body, clocks)
         for wire, bit in reversed(process.results().items()):
-            own = [
-                (holds, bits[wire])
-                for holds, bits in arms
-                if bits.get(wire, wire_bit(wire)).wire != wire
-            ]
-            self._offer(wire, _Result(bit, block, resets=own))
+            given = [(holds, bits[wire]) for holds, bits in arms if wire in bits]
+            self._offer(wire, _Result(bit, block, ZERO, [a for a in given if a[1].wire != wire]))
             if (Slot.LATER, wire) in process.values:
-                self._commit(wire)
+                self._registers.append(wire)
 
     def _resets(self, body: Node, levels: dict[str, Bit]) -> list[tuple[Bit, dict[str, Bit]]]:
         """For each asynchronous reset, when it acts and what it gives the registers."""
@@ -173,11 +167,8 @@ class Drivers:
             if not is_tested and not all(bit.is_constant for bit in bits.values()):
                 edge, condition = ("posedge", wire) if level == ONE else ("negedge", f"!{wire}")
                 advice = f"put all of it in 'if ({condition}) ... else ...', or change the list"
-                self.fail(
-                    f"this block waits for {edge} {wire}, but does not start by testing for that",
-                    body,
-                    advice,
-                )
+                message = f"this block waits for {edge} {wire}, but does not test for that first"
+                self.fail(message, body, advice)
             is_active = self.nets[wire] if level == ONE else ~self.nets[wire]
             arms.append((all_of([none_yet, is_active]), bits))
             idle[wire], none_yet = ~level, all_of([none_yet, ~is_active])
@@ -227,19 +218,17 @@ class Drivers:
                 draft.fail(message, draft.driven[wire], wire, "only a block's variable has a start")
             if wire not in draft.driven and wire not in self._offers:
                 self._offer(wire, _Result(bit, nets.body))
-        named = [
+        # Constants go first, since registers can share their gates. Logic keeps its names.
+        constants = [w for w in draft.outputs if w in self._offers and nets[w].is_constant]
+        logic = [
             wire
-            for wire, (first, *others) in self._offers.items()
-            if not (others or first.bit.is_constant)
-            and first.resets is None
-            and not nets.may_be(first.unset)
+            for wire, ((bit, _, unset, resets), *others) in self._offers.items()
+            if resets is None and not (others or bit.is_constant or nets.may_be(unset))
         ]
-        self._commit_what_is_read([*named, *draft.outputs])
+        self._commit_what_is_read([*constants, *logic, *self._registers, *draft.outputs])
         unknown = self._unknown_outputs() if nets.unknowns else {}
         self._commit_what_is_read([])
-        drop_leftovers(
-            draft, [w for w, bit in self.values.items() if isinstance(bit.origin, Unknown)]
-        )
+        drop_leftovers(draft, [wire for wire, bit in self.values.items() if is_unknown(bit)])
         self._refuse_undriven()
         return unknown
 
@@ -249,17 +238,13 @@ class Drivers:
         driven = [bit for wire, bit in values.items() if wire in self.draft.driven]
         if line := self._first_reaching("z", [*read, *driven]):
             advice = "no wire can float; give it 0 or 1, and join drivers with a multiplexer"
-            self.draft.fail(
-                "gatesim does not read z, the value of a tri-state wire", line, help=advice
-            )
+            self.draft.fail("gatesim does not read z, as a tri-state wire has", line, help=advice)
         if line := self._first_reaching("x", read):
             note(f"line {line} may give x, which is taken as 0 where logic or a register reads it")
         known: dict[Bit, Bit] = {}
         wires = {}
         for output in self.draft.outputs:
-            is_x = choosing(
-                wire_bit(output), lambda bit: isinstance(bit.origin, Unknown), values, known
-            )
+            is_x = choosing(wire_bit(output), is_unknown, values, known)
             if nets.may_be(is_x):
                 wires[output] = self.gates.wire(is_x, "dont_care", self.draft.driven.get(output, 0))
         return wires
@@ -268,15 +253,13 @@ class Drivers:
         """The line of the first x or z that can reach one of the roots, or else 0."""
 
         def reaches(last: int) -> bool:
-            wanted = {each for each in self.nets.unknowns if each.letter == letter}
-            wanted -= {each for each in wanted if each.line > last}
+            wanted = {each for each in unknowns if each.line <= last}
             known: dict[Bit, Bit] = {}
-            ways = (
-                choosing(bit, lambda b: b.origin in wanted, self.values, known) for bit in roots
-            )
-            return bool(wanted and examples(any_of(dict.fromkeys(ways))))
+            ways = {choosing(b, lambda b: b.origin in wanted, self.values, known) for b in roots}
+            return bool(examples(any_of(ways)))
 
-        lines = sorted({each.line for each in self.nets.unknowns})
+        unknowns = [each for each in self.nets.unknowns if each.letter == letter]
+        lines = sorted({each.line for each in unknowns})
         return [*lines, 0][bisect_left(lines, True, key=reaches)]
 
     def _refuse_undriven(self) -> None:

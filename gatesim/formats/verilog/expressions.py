@@ -25,6 +25,7 @@ from gatesim.formats.verilog.formulas import (
     any_of,
     at_least,
     choose,
+    is_unknown,
     parity,
     shared,
 )
@@ -79,6 +80,8 @@ class Expressions(ABC):
         return value
 
     def _value(self, node: Node) -> _Value:
+        if node.type.isFloating:
+            return self._whole_real(node)
         if isinstance(node, (ast.ValueExpressionBase, *_SELECTS)):
             return self._selected(node)
         if node.constant is not None:
@@ -86,7 +89,7 @@ class Expressions(ABC):
         match node:
             case ast.IntegerLiteral() | ast.UnbasedUnsizedIntegerLiteral():
                 return self._constant(node, node.value)
-            case ast.ConversionExpression() if node.operand.type.isFixedSize:
+            case ast.ConversionExpression() if _holds_bits(node) and _holds_bits(node.operand):
                 return self._converted(node, node.operand)
             case ast.UnaryExpression():
                 return self._unary(node, node.op.name)
@@ -116,6 +119,13 @@ class Expressions(ABC):
         """What has no gates may still be a constant, such as `$bits(a)` or `50e6 / 9600`."""
         value = node.eval(ast.EvalContext(self.nets.body)).value
         return self.refuse(node) if value is None else self._constant(node, value)
+
+    def _whole_real(self, node: Node) -> Sum:
+        """A real number can only be compared, as in `count == 25e6`."""
+        if isinstance(node, ast.ConversionExpression) and _holds_bits(node.operand):
+            return self.number(node.operand)
+        value = node.eval(ast.EvalContext(self.nets.body)).value
+        return Sum((), int(value)) if value is not None and value % 1 == 0 else self.refuse(node)
 
     def refuse(self, node: Node) -> NoReturn:
         text = " ".join(re.sub(COMMENT, "", str(node.syntax or "this")).split())[:40]
@@ -148,8 +158,7 @@ class Expressions(ABC):
             wires = self.wires(base)
             words = [[at >= 0 and self.read(wires[at], base) for at in ats] for _, ats in places]
         else:
-            whole = self._parameter(base) if isinstance(base, ast.ValueExpressionBase) else None
-            whole = whole or self.bits(base)
+            whole = self._parameter(base) if hasattr(base, "symbol") else self.bits(base)
             words = [[at >= 0 and whole[at] for at in ats] for _, ats in places]
         if len(places) == 1 and all(words[0]):
             return [bit or ZERO for bit in words[0]]
@@ -168,24 +177,23 @@ class Expressions(ABC):
         """What a chain of selects starts from, and the bits of it that they may pick."""
         if not isinstance(node, _SELECTS):
             return node, [(ONE, range(width_of(node)))]
+        if not _holds_bits(node.value):
+            self.refuse(node)
         base, outer = self.places(node.value)
         width, whole = width_of(node), width_of(node.value)
         places: _Places = []
         for condition, start in self._starts(node):
             self.spend(node, len(outer))
             for held, ats in outer:
-                part = ats[start : start + width] if 0 <= start <= whole - width else None
-                part = part or [
-                    ats[k] if 0 <= k < whole else -1 for k in range(start, start + width)
-                ]
+                part = ats[max(0, start) : max(0, start + width)]
+                if len(part) < width:
+                    part = [ats[k] if 0 <= k < whole else -1 for k in range(start, start + width)]
                 places.append((shared(all_of([held, condition])), part))
         return base, places
 
     def _starts(self, node: Node) -> list[tuple[Bit, int]]:
         """Where a select may start in the word that it picks from, each with its condition."""
         if hasattr(node, "member"):
-            if not node.value.type.isIntegral:
-                self.nets.refuse("an unpacked struct", node, "declare it 'struct packed'")
             return [(ONE, node.member.bitOffset)]
         span, width = node.value.type.fixedRange, width_of(node)
         step = width_of(node.value) // span.width
@@ -207,8 +215,7 @@ class Expressions(ABC):
         indices = range(max(least, ends[0]), min(most, ends[1]) + 1)
         size = max(abs(least), abs(most)).bit_length() + (least < 0)
         self.spend(node, len(indices) * size)
-        word = [*map(shared, self._word(index, value)[:size])] if least >= 0 else None
-        word = word or arithmetic.bits_of_sum(value, size)
+        word = arithmetic.bits_of_sum(value, size)
         starts = [
             (condition, sign * (k - origin) * step)
             for k in indices
@@ -229,8 +236,6 @@ class Expressions(ABC):
 
     def _converted(self, node: Node, operand: Node) -> _Value:
         value, old, new = self._value(operand), width_of(operand), width_of(node)
-        if not node.type.isFixedSize:
-            return self._evaluated(node)
         if new <= old:
             return value if isinstance(value, Sum) else value[:new]
         is_propagated = node.conversionKind is ast.ConversionKind.Propagated
@@ -260,8 +265,6 @@ class Expressions(ABC):
                 break
             sides[-1:] = sides[-1].right, sides[-1].left
         sides.reverse()
-        if not all(side.type.isFixedSize for side in sides[:2]):
-            return self._evaluated(node)
         if op in ("LogicalAnd", "LogicalOr"):
             return [_JOINS[op.removeprefix("Logical")](map(self.truth, sides))]
         if op.startswith("Wildcard"):
@@ -340,7 +343,7 @@ class Expressions(ABC):
     def _compared(self, node: Node, op: str) -> Bit:
         sides = [(side, self._operand(side)) for side in (node.left, node.right)]
         for side, value in sides:
-            has_x = isinstance(value, list) and any(type(bit.origin) is Unknown for bit in value)
+            has_x = isinstance(value, list) and any(map(is_unknown, value))
             if has_x and side.eval(ast.EvalContext(self.nets.body)):
                 advice = "no wire ever holds x or z; for a pattern, use casez or the operator ==?"
                 self.fail("a comparison with x or z never holds", side, advice)
@@ -401,6 +404,8 @@ class Expressions(ABC):
 
     def _exact(self, node: Node, value: _Value, signed: bool) -> Sum:
         """The number that a value stands for once it has wrapped to its width."""
+        if isinstance(value, Sum) and node.type.isFloating:
+            return value
         width = width_of(node)
         if isinstance(value, Sum) and (plain := arithmetic.unwrapped(value, width, signed)):
             return plain
@@ -421,6 +426,10 @@ class Expressions(ABC):
         adders = sum(weight.bit_count() for _, weight in value.terms)
         self.spend(node, value.constant.bit_length() + (adders and width_of(node) + 10 * adders))
         return arithmetic.bits_of_sum(value, width_of(node))
+
+
+def _holds_bits(node: Node) -> bool:
+    return bool(node.type.hasFixedRange)
 
 
 def _is_parameter(symbol: Node) -> bool:

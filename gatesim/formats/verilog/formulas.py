@@ -91,6 +91,10 @@ def wire_bit(wire: str) -> Bit:
     return Bit(Term(Op.WIRE, wire=wire))
 
 
+def is_unknown(bit: Bit) -> bool:
+    return isinstance(bit.origin, Unknown)
+
+
 def all_of(bits: Iterable[Bit]) -> Bit:
     operands = []
     for bit in bits:
@@ -200,11 +204,13 @@ class Gates:
 
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
+        self._constants: dict[Bit, str] = {}
         self._hint, self._line = "", 0  # of the wire that is being driven
 
     def wire(self, bit: Bit, hint: str, line: int) -> str:
         """A wire that carries a bit. A new one is named after `hint`."""
         known = bit.term.inverse if bit.inverted else bit.term.wire
+        known = known or self._constants.get(bit, "")
         return known or self.drive(self.draft.fresh(hint), bit, line)
 
     def drive(self, output: str, bit: Bit, line: int) -> str:
@@ -224,6 +230,7 @@ class Gates:
     def _add(self, output: str, bit: Bit) -> str:
         draft, line, (term, inverted, _) = self.draft, self._line, bit
         if bit.is_constant:
+            self._constants[bit] = output
             return add_constant(draft, output, inverted, line)
         if same := term.inverse if inverted else term.wire:
             return draft.alias(output, same, line)

@@ -125,7 +125,7 @@ class Nets(dict[str, Bit]):
         name = unused_name(name, self.by_name) if name != symbol.name else name
         wires, spelling = self._bits(name, kind), name if name.isidentifier() else f"\\{name} "
         vector = self.body.find(name.rpartition("[")[0]) if "[" in name else None
-        if vector and vector.isValue and wires[0] in self._bits(vector.name, vector.type):
+        if wires and vector and vector.isValue and wires[0] in self._bits(vector.name, vector.type):
             wires = [spelling]  # the escaped name `\a[0] ` is not bit 0 of the vector `a`
         elif kind.isIntegral and (span := kind.fixedRange).lower < 0:
             note(f"'{name}' is declared [{span.left}:{span.right}], and is numbered from 0 here")
@@ -138,17 +138,19 @@ class Nets(dict[str, Bit]):
     def _bits(self, name: str, kind: Node) -> list[str]:
         kind = kind.canonicalType
         if kind.isScalar or not kind.hasFixedRange:
-            return [name] if kind.isScalar else bus_of(name, kind.bitstreamWidth)
-        span = kind.fixedRange
-        indices = range(span.lower, span.upper + 1)[:: 1 if span.isDescending else -1]
+            return [name] if kind.isScalar else []  # a real number is refused where it is used
+        indices = indices_of(span := kind.fixedRange)
         if kind.isUnpackedArray:
-            return [
-                w for index in indices for w in self._bits(f"{name}[{index}]", kind.elementType)
-            ]
+            return [wire for k in indices for wire in self._bits(f"{name}[{k}]", kind.elementType)]
         if span.width != kind.bitWidth:
             return bus_of(name, kind.bitWidth)
         spelt = str if span.isDescending else AscendingBit
         return [spelt(f"{name}[{index - min(0, span.lower)}]") for index in indices]
+
+
+def indices_of(span: Node) -> range:
+    """A declared range, from its right end, which is the low bit."""
+    return range(span.lower, span.upper + 1)[:: 1 if span.isDescending else -1]
 
 
 def bus_of(name: str, width: int) -> list[str]:

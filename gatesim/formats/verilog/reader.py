@@ -30,15 +30,7 @@ from gatesim.support.errors import GatesimError, listed, note, suggest
 _Result = TypeVar("_Result")
 
 _PRIMITIVES = ("and", "or", "nand", "nor", "xor", "xnor", "not", "buf")
-_FILL_HIGH_BITS = (
-    "Add",
-    "Subtract",
-    "Multiply",
-    "Minus",
-    "BitwiseNot",
-    "BinaryXnor",
-    "LogicalShiftLeft",
-)
+_fills_high_bits = re.compile("Add|Subtract|Multiply|Minus|BitwiseNot|BinaryXnor|.*Left").match
 _NO_TRISTATE = "each wire has one driver, and is 0 or 1; use a multiplexer, such as en ? a : b"
 
 # An assignment with no comment, choice, division or x, whose gates depend only on its text.
@@ -125,9 +117,7 @@ class _Builder:
         if not isinstance(port, ast.PortSymbol) or port.internalExpr:
             self.nets.refuse("this kind of port", port, "make it a plain input or output")
         if port.direction.name not in ("In", "Out") and not port.isNullPort:
-            self.nets.refuse(
-                f"the {port.direction.name.lower()} port '{port.name}'", port, _NO_TRISTATE
-            )
+            self.nets.refuse(f"the two-way (inout) port '{port.name}'", port, _NO_TRISTATE)
         return not port.isNullPort
 
     def _add(self, member: Node) -> None:
@@ -181,10 +171,9 @@ class _Builder:
             known = len(parts)
             self._add(member)
             match parts[known:]:
-                case [Gate() as gate] if (
-                    (gate.output, *gate.inputs) == (*dict.fromkeys(wires),) == wires
-                ):
-                    forms |= {form: gate} if _is_plain(text) else {}
+                case [Gate(output, inputs) as gate] if (output, *inputs) == wires:
+                    is_general = _is_plain(text) and len({*wires}) == len(wires)
+                    forms |= {form: gate} if is_general else {}
 
     def _add_assignment(self, node: Node) -> None:
         self.design.check(node)
@@ -202,15 +191,9 @@ class _Builder:
 
     def _add_lut(self, process: Process, node: Node, line: int) -> bool:
         """Add `4'h8 >> {a, b}`, which is how Yosys writes a LUT. False for anything else."""
-        shift = (
-            getattr(node.right, "operand", node.right)
-            if hasattr(node.right, "conversionKind")
-            else node.right
-        )
-        if (
-            getattr(shift, "op", None) is not ast.BinaryOperator.LogicalShiftRight
-            or width_of(node) > 1
-        ):
+        shift = node.right.operand if hasattr(node.right, "conversionKind") else node.right
+        is_shift = getattr(shift, "op", None) is ast.BinaryOperator.LogicalShiftRight
+        if not is_shift or width_of(node) > 1:
             return False
         table, row = process.bits(shift.left), [bit.wire for bit in process.bits(shift.right)]
         targets = self._targets(process, node, [ZERO])
@@ -251,12 +234,8 @@ class _Builder:
         for node in gate.portConnections:
             is_output = isinstance(node, ast.AssignmentExpression)
             named = node.left if is_output else getattr(node, "operand", node)
-            if width_of(named) > 1 and isinstance(
-                named, ast.NamedValueExpression | ast.RangeSelectExpression
-            ):
-                self.design.fail(
-                    "a gate's terminal must be one bit", named, "use assign for vectors"
-                )
+            if width_of(named) > 1 and named.getSymbolReference() in self.nets.by_symbol:
+                self.design.fail("a gate's terminal must be one bit", named, "use 'assign'")
             if is_output:
                 outputs += self._outputs(node, kind, 1, line)
             else:
@@ -292,11 +271,8 @@ class _Builder:
 
     def _note_widening(self, node: Node) -> None:
         """IEEE 1364-2005, 12.3.11, sizes the expression on an input as an assignment does."""
-        if (
-            hasattr(node, "op")
-            and node.op.name in _FILL_HIGH_BITS
-            and _own_width(node) < width_of(node)
-        ):
+        is_sensitive = hasattr(node, "op") and _fills_high_bits(node.op.name)
+        if is_sensitive and _own_width(node) < width_of(node):
             note(
                 f"the expression on line {self.nets.line(node)} is worked out in the "
                 f"{width_of(node)} bits of its port, as the standard says; Icarus and Yosys use "

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
+from functools import partial
 from itertools import count, product
 from typing import NoReturn
 
@@ -22,7 +23,7 @@ from gatesim.formats.verilog.formulas import (
     choosing,
     shared,
 )
-from gatesim.formats.verilog.nets import Nets, bus_of
+from gatesim.formats.verilog.nets import Nets, bus_of, indices_of
 from gatesim.formats.verilog.sources import COMMENT, Node
 from gatesim.support.limits import MAX_NESTING
 
@@ -65,6 +66,8 @@ class Process(Expressions):
 
     def results(self) -> dict[str, Bit]:
         """Each of the module's wires that has been assigned, with its value."""
+        if any_of(map(self._get, self._exits)) != ZERO:
+            self.nets.refuse("'disable' of another block", self.nets.body, "name one that it is in")
         wires = (wire for slot, wire in self.values if slot in (Slot.NOW, Slot.LATER))
         return {w: self._get((Slot.LATER, w)) for w in wires if not w.startswith(_LOCAL)}
 
@@ -141,7 +144,7 @@ class Process(Expressions):
 
     def declare(self, symbol: Node, bits: Sequence[Bit] = ()) -> list[str]:
         """Give a local variable its first value, by default x."""
-        self.spend(symbol, width := symbol.type.bitstreamWidth)
+        self.spend(symbol, width := symbol.type.bitstreamWidth if symbol.type.hasFixedRange else 0)
         wires = bus_of(f"{_LOCAL}{len(self._calls)} {hash(symbol)}{_LOCAL}{symbol.name}", width)
         self._locals[len(self._calls), symbol] = wires
         fill = ZERO if bits or not symbol.type.isFourState else self.unknown(symbol)
@@ -151,18 +154,14 @@ class Process(Expressions):
         return wires
 
     def call(self, node: Node) -> list[Bit]:
-        routine, pairs = (
-            node.subroutine,
-            [*zip(node.subroutine.arguments, node.arguments, strict=True)],
-        )
+        routine = node.subroutine
+        pairs = [*zip(routine.arguments, node.arguments, strict=True)]
         if len(self._calls) >= MAX_NESTING:
             advice = "that is gatesim's limit; a recursion must end whatever the wires hold"
             self.fail(f"calls of '{routine.name}' nest more than {MAX_NESTING} deep", node, advice)
         given = [self._argument(formal.direction.name, actual) for formal, actual in pairs]
         self._calls.append(routine)
-        formals = [
-            self.declare(formal, bits) for (formal, _), bits in zip(pairs, given, strict=True)
-        ]
+        formals = [*map(self.declare, routine.arguments, given)]
         result = self.declare(routine.returnValVar) if routine.returnValVar else []
         self.run(routine.body)
         self._set((Slot.LEFT, routine.hierarchicalPath), ZERO)
@@ -190,7 +189,7 @@ class Process(Expressions):
                 self._in_turn(map(self.run, statement.list))
             case ast.BlockStatement() if statement.blockKind is ast.StatementBlockKind.Sequential:
                 self.run(statement.body)
-                if self._exits and statement.blockSymbol:
+                if self._exits and statement.blockSymbol is not None:
                     self._set((Slot.LEFT, statement.blockSymbol.hierarchicalPath), ZERO)
             case ast.ConditionalStatement():
                 holds = shared(self.truth(statement.conditions[0].expr))
@@ -198,14 +197,12 @@ class Process(Expressions):
             case ast.CaseStatement():
                 self._branch(self._case_arms(statement), statement.defaultCase, statement)
             case ast.VariableDeclStatement():
-                if (symbol := statement.symbol) not in self.nets.by_symbol:
-                    self.declare(
-                        symbol, self.bits(symbol.initializer) if symbol.initializer else ()
-                    )
+                symbol, value = statement.symbol, statement.symbol.initializer
+                if symbol not in self.nets.by_symbol:
+                    self.declare(symbol, self.bits(value) if value else ())
             case ast.ReturnStatement():
-                bits = self.bits(statement.expr) if statement.expr else []
-                if bits:
-                    self.declare(self._calls[-1].returnValVar, bits)
+                if statement.expr:
+                    self.declare(self._calls[-1].returnValVar, self.bits(statement.expr))
                 self._leave((Slot.LEFT, self._calls[-1].hierarchicalPath))
             case ast.DisableStatement():
                 self._leave((Slot.LEFT, statement.target.getSymbolReference().hierarchicalPath))
@@ -214,9 +211,7 @@ class Process(Expressions):
             case ast.TimedStatement():
                 if self.mode is Mode.INITIAL or not isinstance(statement.timing, ast.DelayControl):
                     advice = "a block waits only at its top, as in 'always @(posedge clk)'"
-                    self.nets.refuse(
-                        "a wait inside a block, as a test bench has", statement, advice
-                    )
+                    self.nets.refuse("this wait, which is for a test bench", statement, advice)
                 self.run(statement.stmt)
             case _ if statement.kind.name.endswith("Loop"):
                 self._in_turn(self._loop(statement))
@@ -263,13 +258,8 @@ class Process(Expressions):
     def _case_arms(self, statement: Node) -> list[tuple[Bit, Node]]:
         subject, wild = statement.expr, _WILD[statement.condition.name]
         word = [*map(shared, self.bits(subject))]
-        arms = [
-            (
-                any_of([self.matches(subject, each, wild, word) for each in item.expressions]),
-                item.stmt,
-            )
-            for item in statement.items
-        ]
+        fits = partial(self.matches, subject, wild=wild, word=word)
+        arms = [(any_of([*map(fits, item.expressions)]), item.stmt) for item in statement.items]
         labels = [each for item in statement.items for each in item.expressions]
         words = {(*self.bits(each),) for each in labels if not hasattr(each, "right")}
         if sum({*word} <= {ZERO, ONE} for word in words) == len(labels):  # so at most one matches
@@ -350,9 +340,7 @@ class Process(Expressions):
             self.spend(loop, 10)
             open_rounds += not goes_on.is_constant
             if open_rounds > _MOST_OPEN_ROUNDS:
-                advice = (
-                    "a circuit has a fixed size; use 'for' with constant bounds, and 'if' in it"
-                )
+                advice = "a circuit has a fixed size; use 'for' with constant bounds, and 'if'"
                 self.fail(f"this loop may run more than {_MOST_OPEN_ROUNDS:,} times", loop, advice)
             if goes_on != ONE:
                 self._leave(_BREAK, ~goes_on)
@@ -368,11 +356,7 @@ class Process(Expressions):
             yield from (reaches(times, done + 1) for done in count())
         if isinstance(loop, ast.ForeachLoopStatement):
             named = [each for each in loop.loopDims if each.loopVar]
-            spans = [
-                range(d.range.lower, d.range.upper + 1)[:: -1 if d.range.isDescending else 1]
-                for d in named
-            ]
-            for indices in product(*spans):
+            for indices in product(*(indices_of(each.range)[::-1] for each in named)):
                 for each, index in zip(named, indices, strict=True):
                     self.declare(each.loopVar, bits_of_sum(Sum((), index), 32))
                 yield ONE
@@ -381,18 +365,14 @@ class Process(Expressions):
             self._perform(each)
         if isinstance(loop, ast.DoWhileLoopStatement):
             yield ONE
-        test, steps = (
-            getattr(loop, "stopExpr", getattr(loop, "cond", None)),
-            getattr(loop, "steps", ()),
-        )
+        test = getattr(loop, "stopExpr", getattr(loop, "cond", None))
+        steps = getattr(loop, "steps", ())
+        counters = [getattr(step, "left", getattr(step, "operand", step)) for step in steps]
         seen: set[tuple[Bit, ...]] = set()
         while True:
             yield (goes_on := self.truth(test) if test else ONE)
             for step in steps:
                 self._perform(step)
-            counters = [
-                getattr(step, "left", None) or getattr(step, "operand", step) for step in steps
-            ]
             state = tuple(bit for counter in counters for bit in self.bits(counter))
             if steps and state in seen and goes_on == ONE:
                 advice = "its counter wraps round first; make it an integer, or a bit wider"
