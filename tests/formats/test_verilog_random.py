@@ -19,7 +19,8 @@ BINARY = "& | ^ ~^ && || == != === < <= > >= + - + - * << >> <<< >>>".split()  #
 UNARY = "~ ! - + & | ^ ~& ~| ~^ $signed $unsigned".split()  # noqa: SIM905
 PRELUDE = """
 localparam [3:0] P = 9; localparam signed [2:0] Q = -3;
-function signed [3:0] f(input [2:0] u, input signed [3:0] w); f = u > 2 ? w - u : w >>> 1; endfunction
+function signed [3:0] f(input [2:0] u, input signed [3:0] w);
+  f = u > 2 ? w - u : w >>> 1; endfunction
 task t(input [3:0] u, output [2:0] w); if (u[0]) w = u >> 1; else w = -u; endtask
 """
 
@@ -55,7 +56,7 @@ def statement(rng, depth, targets, operator):
         return f"{rng.choice(targets)} {operator} {value()};"
     one, two, three = (statement(rng, depth - 1, targets, operator) for _ in range(3))
     kind, wild = rng.choice([("case", ""), ("casez", "?"), ("casex", "x?")])
-    labels = ["3'b" + "".join(rng.choices("01" + wild, k=3)) for _ in range(3)]
+    k, m, n = ("3'b" + "".join(rng.choices("01" + wild, k=3)) for _ in range(3))
     default = rng.choice(["", f"default: {three}"])
     name, i = f"block{rng.getrandbits(40)}", f"i{depth}"
     return rng.choice(
@@ -63,7 +64,7 @@ def statement(rng, depth, targets, operator):
             *[f"begin {one} {two} {three} end"] * 2,
             f"if ({value()}) {one}",
             f"if ({value()}) begin {one} end else if ({value(1)}) {two} else {three}",
-            f"{kind} ({value(1)}) {labels[0]}, {labels[1]}: {one} {labels[2]}: {two} {default} endcase",
+            f"{kind} ({value(1)}) {k}, {m}: {one} {n}: {two} {default} endcase",
             f"case ({value(1)}) {value(0)}: {one} {value(1)}: {two} {default} endcase",
             f"for ({i} = 2; {i} >= 0; {i} = {i} - 2) begin q[{i}] {operator} a[{i}]; {one} end",
             f"for ({i} = 0; {i} < a[1:0]; {i} = {i} + 1) p {operator} p + {i};",

@@ -33,8 +33,9 @@ _PRIMITIVES = ("and", "or", "nand", "nor", "xor", "xnor", "not", "buf")
 _fills_high_bits = re.compile("Add|Subtract|Multiply|Minus|BitwiseNot|BinaryXnor|.*Left").match
 _NO_TRISTATE = "each wire has one driver, and is 0 or 1; use a multiplexer, such as en ? a : b"
 
-# An assignment with no comment, choice, division or x, whose gates depend only on its text.
-_is_plain = re.compile(r"(?:[\w\s~!&|^()\[\]<>=+*-]++|'[bodh][0-9a-f]++\b|\\\S++)++").fullmatch
+_GAP = "\1"  # stands for a wire in the form of an assignment
+# A form with no comment, choice, division or x, whose gate depends only on its text.
+_is_plain = re.compile(rf"(?:[\w\s~!&|^()<>=+*{_GAP}-]++|'[bodh][0-9a-f]++\b)++").fullmatch
 _split_at_wires = re.compile(
     r"(?<![\w'])([A-Za-z_][\w$]*+(?:\[[0-9]++\])?+|\\\S++(?: \[[0-9]++\])?+)"
 ).split
@@ -156,15 +157,16 @@ class _Builder:
 
         So just one of each form is worked out, and the gates of the others are yielded.
         """
-        forms: dict[tuple[str, ...], Gate] = {}
-        parts, driven, read_wires = self.draft.parts, self.draft.driven, self.drivers.read_wires
-        wire_of, line_of = self.nets.spellings.get, self.design.manager.getLineNumber
-        for member in self.nets.members:
-            text = str(member.syntax) if type(member) is ast.ContinuousAssignSymbol else ""
-            pieces = _split_at_wires(text)
-            wires = (*map(wire_of, pieces[1::2], repeat("")),)
-            gate = forms.get(form := (*pieces[::2],))
-            if gate and all(wires) and wires[0] not in driven:
+        members, parts, driven = self.nets.members, self.draft.parts, self.draft.driven
+        texts = (str(m.syntax) if type(m) is ast.ContinuousAssignSymbol else "" for m in members)
+        pieces = _split_at_wires(" \0".join(texts))
+        named = (*map(self.nets.spellings.get, pieces[1::2], repeat("")),)
+        forms = _GAP.join(pieces[::2]).split("\0")
+        gates: dict[str, Gate] = {}
+        line_of, read_wires, end = self.design.manager.getLineNumber, self.drivers.read_wires, 0
+        for member, form in zip(members, forms, strict=False):
+            wires = named[end : (end := end + form.count(_GAP))]
+            if (gate := gates.get(form)) and "" not in wires and wires[0] not in driven:
                 read_wires += (inputs := wires[1:])
                 yield wires[0], inputs, gate[2], gate[3], line_of(member.location), False
                 continue
@@ -172,8 +174,7 @@ class _Builder:
             self._add(member)
             match parts[known:]:
                 case [Gate(output, inputs) as gate] if (output, *inputs) == wires:
-                    is_general = _is_plain(text) and len({*wires}) == len(wires)
-                    forms |= {form: gate} if is_general else {}
+                    gates |= {form: gate} if _is_plain(form) and len({*wires}) == len(wires) else {}
 
     def _add_assignment(self, node: Node) -> None:
         self.design.check(node)
