@@ -234,6 +234,7 @@ def test_a_circuit_to_train_is_asked_about_too():
         ("0.5,0.3,1 / 0,0,0 / 0,1,0 / 1,0,0 / 1,1,1", 1, "only bits", [2]),
         ("label_typo.csv", 5, "'brich' may be a misspelling of 'birch'", [2]),
         ("name_last.txt", 0, "a label of its own", [3, 4]),
+        ("k,a,b,s,c / 3,0,0,0,0 / 9,0,1,1,0 / 4,1,0,1,0 / 7,1,1,0,1", 0, "number the rows", [2, 3]),
         ("words_first.csv", 0, "party holds words", [3, 2]),
         ("red,y,n / red,y,y / blue,n,y / blue,n,n", 0, "holds words", [2, 1]),
         ("0,0,1,1 / 0,1,0,1 / 0,1,1,0", 0, "on its side", [3]),

@@ -103,9 +103,18 @@ def _chosen(
         used[0].sheet.fail(message, "name it in only one of --inputs and --outputs")
     if ins and outs:
         return ins, outs
-    last = outs or _right_of_bar(used) or _last_family(used)
+    last = outs or _right_of_bar(used) or _label_first(used) or _last_family(used)
     if used[0] not in ins and inputs != len(used) - len(last):
-        used = without_row_labels(used, [*ins, *last], inputs is None and not are_bits)
+        column, is_sure = _row_labels(used, [*ins, *last])
+        if column and not is_sure and inputs is None and not are_bits:
+            left, right = _chosen(apart(used, [column]), None, outputs, are_bits, width)
+            kept = [each for each in used if each is column or each in left]
+            ask(
+                f"column '{column.title}' could number the rows, or be an input",
+                {"to leave it out": (left, right), "to learn from it": (kept, right)},
+            )
+        if column and (is_sure or column.is_distinct):
+            used = apart(used, [column])
     if isinstance(inputs, int):
         return apart(used, outs)[:inputs], outs or used[inputs:]
     doubt, found = readings(used, are_bits)
@@ -455,23 +464,20 @@ def _rows_across(columns: Sequence[Column]) -> list[tuple[float, ...]]:
 # Row labels
 
 
-def without_row_labels(
-    used: list[Column], outs: Sequence[Column], may_ask: bool = False
-) -> list[Column]:
-    """Only with `may_ask` is it an error if the column could also be real data."""
+def without_row_labels(used: list[Column], outs: Sequence[Column]) -> list[Column]:
+    column, is_sure = _row_labels(used, outs)
+    return apart(used, [column]) if column and (is_sure or column.is_distinct) else used
+
+
+def _row_labels(used: list[Column], outs: Sequence[Column]) -> tuple[Column | None, bool]:
+    """The column that numbers or labels the rows, and whether it cannot also be real data."""
     inputs = apart(used, outs)
     for column in inputs if len(inputs) > 1 else ():
         if column is inputs[0] or _COUNTER.fullmatch(column.name):
             others = apart(inputs, [column])
-            verdict = _labels_rows(column, others, (outs or others)[-1])
-            if verdict is None and may_ask:
-                ask(
-                    f"column '{column.title}' could number the rows, or be an input",
-                    {"to leave it out": (others, [*outs]), "to learn from it": (inputs, [*outs])},
-                )
-            if verdict or (verdict is None and column.is_distinct):
-                return apart(used, [column])
-    return used
+            if (verdict := _labels_rows(column, others, (outs or others)[-1])) is not False:
+                return column, bool(verdict)
+    return None, False
 
 
 def _labels_rows(column: Column, inputs: Sequence[Column], output: Column) -> bool | None:
