@@ -13,7 +13,7 @@ from typing import overload
 from gatesim.api.grading import SECONDS_FOR_EACH
 from gatesim.grading.assignment import RESERVED_ON_WINDOWS, Homework, read_assignment
 from gatesim.grading.findings import Result
-from gatesim.grading.marking import Student, examine, find_answers, find_students
+from gatesim.grading.marking import Student, examine, find_answers, find_students, near_misses
 from gatesim.grading.problem import Problem
 from gatesim.grading.target import target_of
 from gatesim.loading import forms
@@ -21,7 +21,7 @@ from gatesim.render import homework as text
 from gatesim.render.homework import FORMATS, Mark, StudentMarks, as_points, require_one_student
 from gatesim.support.access import UseRefused
 from gatesim.support.deadline import Deadline, Progress, ignore_progress
-from gatesim.support.errors import GatesimError, GatesimWarning, at_line, listed, printable
+from gatesim.support.errors import GatesimError, GatesimWarning, at_line, listed, note, printable
 from gatesim.support.files import (
     PathLike,
     count_as_input,
@@ -140,15 +140,28 @@ class Assignment:
         elif files:
             points, verdict = None, Result.UNDECIDED
             feedback = printable(f"Your teacher will choose between the files {listed(names)}.")
-        elif is_unchanged:
-            points, verdict, feedback = 0, "missing", "The handout came back unchanged."
         else:
-            points, verdict = 0, "missing"
-            feedback = f"No answer was found. It would be a file such as {problem.name}.yaml."
+            points, verdict, feedback = 0, "missing", self._missing(student, problem, is_unchanged)
         for folder in (student.folder, os.path.realpath(student.folder), forms.FOLDER):
             feedback = feedback.replace(printable(os.path.join(folder, "")), "")
         earned = None if points is None else as_points(points)
         return Mark(earned, as_points(problem.max_points), str(verdict), feedback)
+
+    def _missing(self, student: Student, problem: Problem, is_unchanged: bool) -> str:
+        """The teacher is told too if the work may be in a file that does not count."""
+        lines = ["The handout came back unchanged." if is_unchanged else "No answer was found."]
+        files = near_misses(student, problem, self._homework)
+        names = listed(
+            file.relative_to(student.folder).as_posix()
+            for file in files
+            if not (is_unchanged and file.suffix == ".html")  # the handout's own page
+        )
+        if names or not is_unchanged:
+            lines.append(f"An answer is a circuit file such as {problem.name}.yaml.")
+        if names:
+            lines.append(f"So this was passed over: {names}.")
+            note(f"{problem.name} of {student.name} is missing, and this was passed over: {names}")
+        return text.as_text([lines])
 
     def _judged(
         self, file: Path, name: str, student: Student, problem: Problem, seconds: float

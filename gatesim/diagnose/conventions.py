@@ -12,7 +12,7 @@ from gatesim.diagnose.repair import is_in_our_language, is_own, is_small, is_wri
 from gatesim.logic.graph import TRUE
 from gatesim.model.netlist import Gate, Netlist
 from gatesim.model.wiring import Wiring
-from gatesim.perceptron import BIPOLAR, Perceptron
+from gatesim.perceptron import BINARY, BIPOLAR, Perceptron
 from gatesim.prove.expectations import Expectations
 from gatesim.prove.pairing import is_expression
 from gatesim.prove.question import Question
@@ -42,12 +42,13 @@ class Convention(Enum):
     SIGN = auto()  # what is called the bias is a threshold, or the reverse
     TIES_EVERYWHERE = auto()  # in inequalities too, which no line of a file changes
     STRICT_EVERYWHERE = auto()
+    BITS = auto()  # `levels: [0, 1]`
 
     def applied_to(self, gate: Perceptron, by_weights: bool, ties: bool | None) -> Perceptron:
         """What the same numbers mean in that course, in a file that now has these `ties`."""
         weights, levels = gate.weights, gate.levels
-        if self is Convention.LEVELS:
-            return Perceptron(weights, gate.bias, threshold=gate.threshold, levels=BIPOLAR)
+        if self in _LEVELS:
+            return Perceptron(weights, gate.bias, threshold=gate.threshold, levels=_LEVELS[self])
         if self in (Convention.TIES_EVERYWHERE, Convention.STRICT_EVERYWHERE):
             return gate.with_ties(self is Convention.TIES_EVERYWHERE)
         if not by_weights:
@@ -57,6 +58,9 @@ class Convention(Enum):
         key, number = gate.written
         bias, threshold = (None, number) if key == "bias" else (number, None)
         return Perceptron(weights, bias, threshold=threshold, levels=levels).with_ties(ties)
+
+
+_LEVELS = {Convention.LEVELS: BIPOLAR, Convention.BITS: BINARY}
 
 
 def find_convention(
@@ -75,7 +79,7 @@ def find_convention(
         if gate.inputs and not gate.kind and is_own(scope, wiring)
     ]
     for convention in Convention:
-        if convention is Convention.LEVELS and not _levels_change_only_numbers(question, own):
+        if convention in _LEVELS and not _levels_change_only_numbers(question, own):
             continue
         trial = list(wiring.perceptrons)
         for k, gate, definition in own:

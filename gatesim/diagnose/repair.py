@@ -7,7 +7,7 @@ on the same wires, with numbers as near to the old ones as will do. Every repair
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -62,7 +62,12 @@ class Repair(NamedTuple):
         return Question(replace(wiring, perceptrons=perceptrons, fan_ins=fan_ins), question.goal)
 
 
-def find_repair(question: Question, row: Sequence[int], deadline: Deadline) -> Repair | None:
+def find_repair(
+    question: Question,
+    row: Sequence[int],
+    deadline: Deadline,
+    allows: Callable[[Perceptron], bool] = lambda gate: True,
+) -> Repair | None:
     """A proved repair of a circuit that is wrong on `row`, changing one number if that will do."""
     wiring = question.wiring
     if question.has_reals or isinstance(question.goal, Examples) or not is_small(question):
@@ -78,7 +83,7 @@ def find_repair(question: Question, row: Sequence[int], deadline: Deadline) -> R
             (_change_one_number, _change_all_numbers), suspects
         ):
             deadline.check()
-            if perceptron := refit(written.perceptron, demands):
+            if (perceptron := refit(written.perceptron, demands)) and allows(perceptron):
                 repair = written._replace(perceptron=perceptron)
                 if is_right(repair.applied_to(question), deadline):
                     return repair

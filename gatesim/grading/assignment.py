@@ -159,6 +159,9 @@ class _ProblemReader:
             self._if_rule_broken(),
             Path(specification.file) if specification.file else None,
             _bundled_answers(circuit, goal),
+            text.upper()
+            if text in forms.bundled_names() and form_of(text) is Form.STOCK_GATE
+            else "",
         )
 
     def _declared(self, key: str, params: Mapping[str, int]) -> list[str] | None:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from gatesim.diagnose.conventions import Convention, StuckGate, find_convention, stuck_gates
 from gatesim.diagnose.repair import Repair, find_repair, is_right
 from gatesim.evaluate import node_values
+from gatesim.grading.rules import Rules
 from gatesim.loading import forms
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Expectation
@@ -58,6 +59,7 @@ class Findings:
     whole: Question
     decided: Question
     outcome: Outcome
+    rules: Rules
     broken_rules: list[str]
     spare_seconds: float  # what the proof left of the time limit
     coverage: Callable[[], Coverage | None] = lambda: None  # of a specification's don't-cares
@@ -129,7 +131,8 @@ class Findings:
     def diagnosis(self) -> Diagnosis | None:
         if self.breach is None:
             return None
-        return _diagnose(self.decided, self.breach, self._deadline.or_after_work(_HINT_SECONDS))
+        deadline = self._deadline.or_after_work(_HINT_SECONDS)
+        return _diagnose(self.decided, self.breach, self.rules, deadline)
 
     @cached_property
     def convention(self) -> Convention | None:
@@ -184,7 +187,7 @@ def _replay(question: Question, row: Sequence[int], deadline: Deadline) -> Breac
     return Breach(top, broken, wanted)
 
 
-def _diagnose(question: Question, whole: Breach, deadline: Deadline) -> Diagnosis:
+def _diagnose(question: Question, whole: Breach, rules: Rules, deadline: Deadline) -> Diagnosis:
     """What a counterexample shows. Hints that are not proved by the deadline are left out."""
     row = whole.reading.values[: question.wiring.input_count]
     scopes = claiming_scopes(question.wiring)
@@ -195,7 +198,8 @@ def _diagnose(question: Question, whole: Breach, deadline: Deadline) -> Diagnosi
         # A small sub-circuit can be repaired on its own, however large the whole circuit is.
         alone = Question(flatten(copy.scope.netlist), Expectations())
         given = copy.given(copy.scope.netlist.inputs)
-        part, repair = _replay(alone, given, deadline), find_repair(alone, given, deadline)
+        part = _replay(alone, given, deadline)
+        repair = find_repair(alone, given, deadline, rules.allows)
     if not (repair and is_right(repair.applied_to(question), deadline)):
-        repair = find_repair(question, row, deadline)
+        repair = find_repair(question, row, deadline, rules.allows)
     return Diagnosis(whole, copy.scope if copy else None, part, repair)

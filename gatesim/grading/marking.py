@@ -41,13 +41,14 @@ from gatesim.support.files import PathLike, count_as_input, read_source
 from gatesim.support.numbers import Number
 
 _COPY_NUMBER = re.compile(r" ?\([0-9]+\)(?=\.|$)")  # as a browser adds to a second download
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
 _LONGEST_HANDOUT = 1 << 22
 
 
 class Student(NamedTuple):
     name: str
     folder: Path  # absolute, like the files
-    files: list[Path]  # of circuits
+    files: list[Path]
     confine: Path  # what those may read: the folder, or nothing if others have files there too
 
 
@@ -65,12 +66,11 @@ def find_students(paths: Sequence[PathLike], homework: Homework) -> list[Student
     students = []
     for path, name in zip(given, _names(given, homework.problems[0].name), strict=True):
         if path.is_dir():
-            students.append(Student(name, path, list(_circuit_files(path)), path))
+            students.append(Student(name, path, list(_files_in(path)), path))
             continue
-        files = [path] if _stem(path.name) else []
         confine = path.parent if holders[path.parent] == 1 else path.with_name(f"{path.name}.alone")
-        students.append(Student(name, path.parent, files, confine))
-    for file in (file for student in students for file in student.files):
+        students.append(Student(name, path.parent, [path], confine))
+    for file in (file for student in students for file in student.files if _stem(file.name)):
         count_as_input(file)
     return students
 
@@ -89,12 +89,12 @@ def _names(paths: Sequence[Path], problem: str) -> list[str]:
     return [next((name for name in names if counts[name] == 1), names[-1]) for names in choices]
 
 
-def _circuit_files(folder: Path) -> Iterator[Path]:
+def _files_in(folder: Path) -> Iterator[Path]:
     """Hidden files and folders hold what editors and archivers leave behind."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from (file for file in files if _stem(file.name) and file.is_file())
+        yield from (file for file in files if file.is_file())
 
 
 @lru_cache(maxsize=256)
@@ -116,8 +116,21 @@ def find_answers(student: Student, problem: Problem, is_alone: bool) -> tuple[li
     named = [file for file in student.files if _folded(_stem(file.name)) == _folded(problem.name)]
     answers = [file for file in named if not _is_handout(file, problem)]
     if is_alone and not answers:
-        named, answers = student.files, [f for f in student.files if not _is_handout(f, problem)]
+        named = [file for file in student.files if _stem(file.name)]
+        answers = [file for file in named if not _is_handout(file, problem)]
     return answers, len(answers) < len(named)
+
+
+def near_misses(student: Student, problem: Problem, homework: Homework) -> list[Path]:
+    """Files that may hold a missing answer, such as `xor_final.yaml`, `xor.txt` or an archive."""
+    taken = {_folded(each.name) for each in homework.problems}
+    return [
+        file
+        for file in student.files
+        if _folded(_stem(file.name)) not in taken
+        and (_folded(problem.name) in _folded(file.name) or suffix_of(file.name) in _ARCHIVES)
+        and not _is_handout(file, problem)
+    ]
 
 
 def _is_handout(file: Path, problem: Problem) -> bool:
@@ -215,7 +228,7 @@ def _decide_shares(
         found.right[share] = (
             outcome if is_settled else decide(question(share.places), deadline)
         ).holds
-    found.findings = Findings(whole, whole, outcome, [], deadline.remaining)
+    found.findings = Findings(whole, whole, outcome, problem.rules, [], deadline.remaining)
     if isinstance(goal := whole.goal, Equality):
         found.findings = replace(found.findings, coverage=partial(coverage_of, goal.specification))
 

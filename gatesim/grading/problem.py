@@ -14,6 +14,7 @@ from gatesim.language.definition import Assignment as Statement
 from gatesim.language.definition import Definition, steps
 from gatesim.language.syntax import Snippet
 from gatesim.language.wires import Port, port_widths, port_wires
+from gatesim.model.buses import group_buses
 from gatesim.model.netlist import Netlist
 from gatesim.model.wiring import Wiring
 from gatesim.prove.miter import Goal
@@ -49,6 +50,7 @@ class Problem:
     if_rule_broken: Number
     solution: Path | None  # the specification's file
     bundled: Collection[str]  # the sources of the bundled circuits that are the specification
+    stock: str  # the stock gate that a call of its name gives instead, as with `xor`
     start: Netlist | None = None
     start_outputs: Sequence[str] = ()  # its name for each output, even one that it leaves undriven
     start_text: str = ""  # the file to fill in, without the comments that pose the problem
@@ -68,6 +70,8 @@ class Problem:
         ports, declared = self.ports.netlist, list[str]()
 
         def amend(circuit: Definition) -> None:
+            if self._calls_its_stock_gate(circuit):
+                raise _borrowed()
             inputs = declared_wires(circuit.inputs, circuit.params)
             pairs = zip(_pair(inputs, ports.inputs), ports.inputs, strict=True)
             real = (inputs[at] for at, port in pairs if at is not None and port in ports.real)
@@ -98,7 +102,12 @@ class Problem:
         real = {wire for wire, port in pairs if port in ports.real}
         pairs += [(wire, ports.outputs[to]) for to, wire in paired.items()]
         remarks = []
-        if moved := [f"{ours} for {port}" for ours, port in pairs if ours.lower() != port.lower()]:
+        moved = [
+            f"{ours} for {port}"
+            for ours, port in pairs
+            if ours.lower() not in (port.lower(), _without_brackets(port).lower())
+        ]
+        if moved:
             remarks.append(f"ports of other names were paired by position: {listed(moved)}")
         if others := [wire for wire in declared if wire not in paired.values()]:
             remarks.append(f"the problem does not ask for the output {listed(others)}")
@@ -114,8 +123,23 @@ class Problem:
     def _refuse_the_specification(self, netlist: Netlist) -> None:
         for circuit in circuits_in(netlist) if self.bundled else ():
             if circuit.source and circuit.source.name in self.bundled:
-                message = "it calls a bundled circuit that is the answer to this problem"
-                raise GatesimError(message, help="build it from gates of your own")
+                raise _borrowed()
+
+    def _calls_its_stock_gate(self, top: Definition) -> bool:
+        """Once it is made, `xor(a, b)` cannot be told from `a ^ b`."""
+        return any(
+            call.name.upper() == self.stock
+            and len(call.arguments) == self.ports.input_count
+            and not any(call.name in s.circuits or call.name in s.used for s in circuit.scopes())
+            for circuit in (top, *top.local_definitions())
+            for expression in circuit.expressions
+            for call in expression.calls
+        )
+
+
+def _borrowed() -> GatesimError:
+    message = "it calls a bundled circuit that is the answer to this problem"
+    return GatesimError(message, help="build it from gates of your own")
 
 
 def declared_wires(ports: Sequence[Port], params: Mapping[str, int]) -> list[str]:
@@ -131,9 +155,18 @@ def _driven_outputs(circuit: Definition) -> list[Port]:
     return [p for p in circuit.outputs or () if names & {p.name, p.name.partition("[")[0]}]
 
 
+def _without_brackets(wire: str) -> str:
+    """A student who writes `a0, a1` for the bus `a` means `a[0], a[1]`."""
+    return wire.replace("[", "").replace("]", "")
+
+
 def _pair(given: Sequence[str], ports: Sequence[str], by_name: bool = True) -> list[int | None]:
     """Each port's place among the `given` wires: by name, and the rest in order if they fit."""
     given, ports = comparable_names(given, ports)
+    for bus, at in group_buses(ports):
+        bits = {_without_brackets(ports[k]): ports[k] for k in at}
+        if bus not in ports and bits.keys() <= set(given).difference(ports):
+            given = [bits.get(name, name) for name in given]
     known = {name: at for at, name in enumerate(given) if by_name}
     places = [known.get(name) for name in ports]
     rest = sorted(set(range(len(given))).difference(places))

@@ -48,7 +48,7 @@ class Requirements:
             outcome = decide(whole, deadline, progress)
             if top.cuts and not subject.netlist.cuts:
                 outcome = outcome._replace(caveats=[*outcome.caveats, _NO_START])
-            found = Findings(whole, whole, outcome, broken_rules, deadline.remaining)
+            found = Findings(whole, whole, outcome, self.rules, broken_rules, deadline.remaining)
             if not isinstance(goal, Equality):
                 return found
             return replace(found, coverage=partial(self.specification.coverage, goal.specification))
@@ -59,11 +59,15 @@ class Requirements:
             if not (outcome := decide(alone, deadline, progress)).holds:
                 # A row of the whole circuit is the better evidence, since it can be traced.
                 if (shown := decide(whole, deadline.or_after_work(_SIDE_SECONDS))).holds is False:
-                    return Findings(whole, whole, shown, broken_rules, deadline.remaining)
+                    return Findings(
+                        whole, whole, shown, self.rules, broken_rules, deadline.remaining
+                    )
                 if outcome.obstacle:
                     outcome = outcome._replace(obstacle=f"in {part.name}, {outcome.obstacle}")
                 if outcome.holds is False or top.expectations:
-                    return Findings(whole, alone, outcome, broken_rules, deadline.remaining)
+                    return Findings(
+                        whole, alone, outcome, self.rules, broken_rules, deadline.remaining
+                    )
             caveats += outcome.caveats
         if not top.expectations and not broken_rules:
             raise GatesimError(
@@ -73,7 +77,7 @@ class Requirements:
         outcome = decide(whole, deadline, progress)
         if outcome.holds:
             outcome = outcome._replace(caveats=list(dict.fromkeys([*outcome.caveats, *caveats])))
-        return Findings(whole, whole, outcome, broken_rules, deadline.remaining)
+        return Findings(whole, whole, outcome, self.rules, broken_rules, deadline.remaining)
 
 
 def _own_parts(wiring: Wiring) -> Collection[Netlist]:

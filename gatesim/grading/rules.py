@@ -96,6 +96,12 @@ class Rules:
         broken += self._broken_by_shape(wiring)
         return broken or self._broken_by_masks(wiring)
 
+    def allows(self, gate: Perceptron) -> bool:
+        """Whether a gate on bits may have these numbers. Advice must not break a rule."""
+        if self.max_weight is not None and any(abs(w) > self.max_weight for w in gate.weights):
+            return False
+        return not self.only or any(_is_a(kind, gate) for kind in self.only)
+
     def broken_by_count(self, gates: int) -> list[str]:
         if self.max_gates is None or gates <= self.max_gates:
             return []

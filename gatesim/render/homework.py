@@ -21,7 +21,7 @@ from gatesim.prove.outcome import floating_point, read_as_bits
 from gatesim.render.table.layout import csv_line
 from gatesim.render.text import aligned, shortened
 from gatesim.render.trace import level_text
-from gatesim.render.verdict.failure import failure_paragraphs
+from gatesim.render.verdict.failure import failure_paragraphs, wrong_points_lines
 from gatesim.render.verdict.statement import explanation, headline
 from gatesim.support.errors import GatesimError, listed, printable
 from gatesim.support.numbers import Number, format_number
@@ -36,8 +36,8 @@ Under gates:, write a line for each wire, in one of these forms. Each output nee
   WIRE: 2*p - q >= 1
   WIRE: {weights: {p: 2, q: -1}, bias: -0.5}"""
 _TIES = {
-    True: "A gate that is given by weights fires when its sum equals its limit.",
-    False: "A gate that is given by weights must exceed its limit to fire.",
+    True: "A sum that equals a threshold fires. With a bias, so does a total of exactly 0.",
+    False: "A gate that is given by weights must exceed its threshold, or with a bias 0, to fire.",
     None: "A sum that equals a threshold fires. With a bias, a total of exactly 0 does not.",
 }
 
@@ -140,7 +140,7 @@ def feedback_on(examined: Examined, file: str, level: Feedback) -> str:
         subject = "It" if len(examined.right) == len(examined.problem.shares) else "The rest"
         paragraphs[0].append(f"{subject}{headline(_SPECIFICATION, findings).removeprefix('it')}.")
         if level is Feedback.REPAIRS:
-            paragraphs += explanation(findings)
+            paragraphs += [wrong_points_lines(findings, has_table=False), *explanation(findings)]
         else:
             if breach := findings.breach:
                 paragraphs += failure_paragraphs(findings, Diagnosis(breach, None, None, None))
@@ -165,7 +165,8 @@ def _summary(examined: Examined, file: str) -> Iterator[str]:
     for reason in examined.broken_rules:
         yield f"It breaks a rule: {reason}."
     if examined.broken_rules and True in right.values():
-        yield f"So it keeps {as_points(100 * problem.if_rule_broken)}% of its points."
+        share = as_points(100 * problem.if_rule_broken)
+        yield f"So it keeps {share}% of its points." if share else "So it earns no points."
     if examined.points is None:
         cause = examined.obstacle or NO_PROOF
         if examined.findings and examined.findings.outcome.obstacle:

@@ -524,3 +524,71 @@ def test_random_classes_get_the_marks_of_an_oracle(seed):
         is_heavy = any(abs(weights[0]) > 2 for weights, _ in gates.values())
         totals.append(sum({"p": 3, "q": 1}[name] for name in right) / (2 if is_heavy else 1))
     assert [row["total"] for row in graded("class/*")] == totals
+
+
+@pytest.mark.parametrize(
+    ("rules", "gates", "repair"),
+    [
+        ("", ["n: NAND(a, b)", "y: NAND(n, a)"], "weights {n: -2, a: -1}"),
+        ("only: [NAND]", ["n: NAND(a, b)", "y: NAND(n, a)"], None),
+        ("", ["y: a + 0*b >= 3"], "change"),
+        ("max_weight: 0.5", ["y: 0.5*a - 0.5*b >= 3"], None),
+        ("max_weight: 1", ["y: a + b >= 1"], "change the threshold from 1 to 2"),
+    ],
+)
+def test_a_repair_keeps_the_rules(rules, gates, repair):
+    problem = f"inputs: [a, b], outputs: [y], against: a & b, rules: {{{rules}}}"
+    feedback = mark(circuit("a, b", "y", *gates), problem, "feedback: repairs")["feedback"]
+    assert repair in feedback if repair else "change makes" not in feedback
+
+
+@pytest.mark.parametrize("ports", ["", "inputs: [a, b], outputs: [y], "])
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        (HEAD + "  y: xor(a, b)", "error"),
+        (HEAD + "  y: XOR(b, a)", "error"),
+        (HEAD + "  y: a ^ b", "holds"),
+        (HEAD + "  y: xor(a, b)\ncircuits:\n  xor:\n" + re.sub("(?m)^", "    ", RIGHT), "holds"),
+    ],
+)
+def test_a_bundled_specification_cannot_be_called_as_a_stock_gate(ports, answer, verdict):
+    assert mark(answer, f"{ports}against: xor")["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("inputs", "gate"),
+    [
+        ("a0, a1, b", "2*a1 + a0 - b >= 2"),
+        ("B, A1, A0", "2*A1 + A0 - B >= 2"),
+        ("a1, a2, b", "2*a1 + a2 - b >= 2"),
+    ],
+)
+def test_numbered_wires_pair_with_the_bits_of_a_whole_bus(inputs, gate):
+    problem = 'inputs: "a[2], b", outputs: [y], against: a - b >= 2'
+    assert mark(circuit(inputs, "y", f"y: {gate}"), problem)["verdict"] == "holds"
+
+
+@pytest.mark.parametrize("name", ["XOR_final.yaml", "xor.txt", "xor.html", "work.zip"])
+def test_a_file_that_may_hold_a_missing_answer_is_named(name):
+    homework(xor=XOR, xor2=XOR)
+    write({f"ada/{name}": RIGHT, "ada/xor2.yaml": RIGHT, "ada/me.png": "me"})
+    write({"ben/xor.yaml": handout("xor"), "ben/xor.html": "page", "ben/xor2.yaml": RIGHT})
+    result = run("grade", "course/hw.yaml", "ada", "ben", "--format", "json")
+    ada, ben = (row["problems"]["xor"] for row in json.loads(result.stdout))
+    assert ada["points"] == 0 and ada["feedback"].endswith(f"passed over: {name}.")
+    assert ben["feedback"] == "The handout came back unchanged."
+    assert result.stderr == f"note: xor of ada is missing, and this was passed over: {name}\n"
+
+
+def test_feedback_does_not_point_into_the_teachers_table():
+    write({"course/t.csv": "x1,x2,y\n" + "".join(f"{k}.5,1,{k // 24}\n" for k in range(25))})
+    answer = circuit("x1, x2", "y", "y: x1 >= 0")
+    feedback = mark(answer, f"{PLANE}, against: t.csv", "feedback: repairs")["feedback"]
+    assert "and 4 more\n" in feedback and not re.search("line|--format", feedback)
+
+
+def test_a_circuit_for_0_and_1_is_told_the_line_that_says_so():
+    problem, top = "inputs: [a, b], outputs: [y], against: a | b", "levels: [-1, 1]\n"
+    assert "'levels: [0, 1]'" in mark(WRONG, problem, top + "feedback: repairs")["feedback"]
+    assert mark("levels: [0, 1]\n" + WRONG, problem, top)["verdict"] == "holds"

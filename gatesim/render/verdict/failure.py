@@ -39,6 +39,7 @@ _CONVENTIONS = {
     Convention.TIES: ("a sum of exactly 0 fired", "ties: on"),
     Convention.STRICT: ("a sum had to exceed its threshold", "ties: off"),
     Convention.LEVELS: ("wires carried −1 and +1", "levels: [-1, 1]"),
+    Convention.BITS: ("wires carried 0 and 1", "levels: [0, 1]"),
     Convention.SIGN: ("'bias' and 'threshold' swapped meanings", ""),
     Convention.TIES_EVERYWHERE: ("a sum of exactly 0 fired", "ties: on"),
     Convention.STRICT_EVERYWHERE: ("a sum had to exceed its threshold", "ties: off"),
@@ -308,7 +309,8 @@ def wrong_lines(findings: Findings) -> list[int] | None:
     return list(dict.fromkeys(goal.lines[list(findings.outcome.wrong_points)].tolist()))
 
 
-def wrong_points_lines(findings: Findings) -> list[str]:
+def wrong_points_lines(findings: Findings, has_table: bool) -> list[str]:
+    """A student has neither the teacher's table, with its line numbers, nor the command."""
     wiring, goal, wrong = findings.whole.wiring, findings.whole.goal, findings.outcome.wrong_points
     if not (wrong and isinstance(goal, Examples)):
         return []
@@ -316,12 +318,12 @@ def wrong_points_lines(findings: Findings) -> list[str]:
     for at, reading in zip(first, findings.readings(list(map(goal.row, first))), strict=True):
         wanted = {wiring.netlist.outputs[output]: bit for output, bit in goal.asked(at).items()}
         texts = inputs_text(reading), "; ".join(wrong_values(Breach(reading, [], wanted)))
-        rows.append(
-            [f"{goal.unit} {goal.lines[at]}", *(shortened(t, _LONGEST_TEXT) for t in texts)]
-        )
+        place = [f"{goal.unit} {goal.lines[at]}"] if has_table else []
+        rows.append([*place, *(shortened(text, _LONGEST_TEXT) for text in texts)])
     lines = aligned(rows)
     if len(wrong) > len(rows):
-        lines.append(f"and {len(wrong) - len(rows):,} more; --format json lists them all")
+        advice = "; --format json lists them all" if has_table else ""
+        lines.append(f"and {len(wrong) - len(rows):,} more{advice}")
     return ["The wrong points:", *(f"  {line}" for line in lines)]
 
 

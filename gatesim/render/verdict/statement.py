@@ -59,6 +59,7 @@ def verdict_text(
             else "No wrong row was found"
         )
         paragraphs[0].append(f"{found}, which proves nothing. Try a longer timeout.")
+    paragraphs.append(wrong_points_lines(findings, has_table=True))
     paragraphs += explanation(findings, circuit_words)
     return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs if lines)
 
@@ -67,7 +68,6 @@ def explanation(findings: Findings, circuit_words: Sequence[str] = ()) -> Iterat
     """The paragraphs that follow a verdict. Some may be empty."""
     diagnosis, tick = findings.diagnosis, findings.tick
     if diagnosis:
-        yield wrong_points_lines(findings)
         yield from failure_paragraphs(findings, diagnosis)
         yield from advice_paragraphs(findings, diagnosis.repair)
     if diagnosis and circuit_words and findings.decided is findings.whole:
