@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from gatesim.formats.csv.samples import Samples
 
 _ROWS_SHOWN = 64
-_ROWS_MEASURED = 4096
 
 
 class TruthTable:
@@ -110,8 +109,7 @@ class TruthTable:
         return b"".join(table.framed([table.block(self.cells)])).decode()
 
     def _format(self, style: str, numbers: bool = False) -> TableFormat:
-        sample = self.cells[:_ROWS_MEASURED].tolist() if self._columns.real else ()
-        return TableFormat(style, self._columns, numbers, sample)
+        return TableFormat(style, self._columns, numbers, self.cells)
 
     def _abridged(self, style: str) -> str:
         if len(self) <= _ROWS_SHOWN:

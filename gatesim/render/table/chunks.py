@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
     from gatesim.render.table.blocks import Stencil
 
+_ROWS_MEASURED = 4096
 _SECTIONS = ("inputs", "inner", "outputs")
 _FOR_PROGRAMS = ("csv", "tsv", "json")  # they hold bits as 0 and 1, and doubles in full
 
@@ -31,8 +32,8 @@ _FOR_PROGRAMS = ("csv", "tsv", "json")  # they hold bits as 0 and 1, and doubles
 class TableFormat:
     """Turns cells into text. A field is one column of cells or, with `numbers`, a whole bus.
 
-    Real columns are as wide as the rows of `sample` need. A run's rows start with the tick, which
-    the last `tick_bits` of their cells spell.
+    Real columns are as wide as the first rows of `sample` need. A run's rows start with the tick,
+    which the last `tick_bits` of their cells spell.
     """
 
     def __init__(
@@ -40,7 +41,7 @@ class TableFormat:
         style: str,
         columns: Columns,
         numbers: bool = False,
-        sample: Iterable[Any] = (),
+        sample: NDArray[Any] | None = None,
         tick_bits: int = 0,
     ) -> None:
         if style not in LAYOUTS:
@@ -63,11 +64,15 @@ class TableFormat:
         self._real = {at: _number_text(style, at in columns.rounded) for at in columns.real}
         bits = [level_text(0, levels), level_text(1, levels)]
         widths = [
-            max(map(len, map(self._real[field[0]], {row[field[0]] for row in sample})), default=1)
+            1
             if field[0] in self._real
-            else max(len(bits[0]), len(format_number((1 << len(field)) - 1)))
+            else max(len(bits[0]), len(format_number(2 ** len(field) - 1)))
             for field in self.fields
         ]
+        for at, (column, *_) in enumerate(self.fields):
+            if column in self._real and sample is not None and style not in _FOR_PROGRAMS:
+                numbers_seen = set(sample[:_ROWS_MEASURED, column].tolist())
+                widths[at] = max(map(len, map(self._real[column], numbers_seen)), default=1)
         self.layout = LAYOUTS[style](Heading(sections, widths))
         self.words = [*bits, self.layout.dont_care]
         self._stencils: dict[tuple[int, ...], Stencil] = {}  # the latest
@@ -132,7 +137,7 @@ def table_chunks(
         return table.framed(job.blocks(lambda _, cells: table.block(cells), progress))
     blocks = job.blocks(lambda _, cells: cells, progress)
     first = list(islice(blocks, 1))
-    table = TableFormat(style, job.columns, numbers, first[0].tolist() if first else ())
+    table = TableFormat(style, job.columns, numbers, first[0] if first else None)
     return table.framed(map(table.block, chain(first, blocks)))
 
 

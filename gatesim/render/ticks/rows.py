@@ -25,8 +25,7 @@ def run_chunks(
     tick_bits = max((_UNKNOWN_LENGTH if length is None else length).bit_length(), 2)
     blocks = job.blocks(progress)
     first = list(islice(blocks, 1))
-    sample = first[0].tolist() if first and job.columns.real else ()
-    table = TableFormat(style, job.columns, numbers, sample, tick_bits)
+    table = TableFormat(style, job.columns, numbers, first[0] if first else None, tick_bits)
 
     def lines() -> Iterator[bytes | memoryview]:
         done = 0

@@ -128,7 +128,7 @@ class StateDiagram:
     def _key(self) -> list[Line]:
         def names(wires: Sequence[str], outputs: Collection[int]) -> str:
             after = declared_ports([self._outputs[at] for at in outputs])
-            return declared_ports(wires) + f" / {after}" * bool(outputs)
+            return f"{declared_ports(wires)} / {after}" if outputs else declared_ports(wires)
 
         notes = [f"in a state: {names(self._delays, self._moore)}"]
         if self._inputs:
