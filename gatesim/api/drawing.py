@@ -62,8 +62,7 @@ def draw(
     problem, which starts from its bare ports if there is no circuit.
     """
     suffix = ".dot" if path is None else checked_suffix(path, SUFFIXES, "diagram")
-    has_rules = any(value is not None and value is not False for value in rules.values())
-    if suffix != ".html" and (against is not None or has_rules):
+    if suffix != ".html" and (against is not None or (rules and _asks_anything(rules))):
         message = "--against and the rules set a problem for the workbench, which is a page"
         raise GatesimError(message, help="write one, as in -o problem.html")
     if against is None and (inputs or outputs or by_position or circuit is None):
@@ -92,6 +91,12 @@ def draw(
     if against is not None:
         exercise = target.exercise(wiring, exercise.rules, is_bare=circuit is None)
     return _delivered(page_html(wiring, selection, exercise, _row(wiring, values)), path)
+
+
+def _asks_anything(rules: RuleKeywords) -> bool:
+    from gatesim.grading.rules import Rules  # it loads the prover, which no picture needs
+
+    return Rules.given(**rules) != Rules()
 
 
 def _wiring_of(circuit: object, params: Mapping[str, int], against: object = None) -> Wiring:

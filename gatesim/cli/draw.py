@@ -78,7 +78,9 @@ def command(
         checked_suffix(path, SUFFIXES, "diagram")
     if start and not states:
         raise GatesimError("--start has no effect without --states", help="add --states")
-    choices |= rules
+    choices |= {
+        name: rule for name, rule in rules.items() if rule is not None and rule is not False
+    }
     if states:
         for name, value in (choices | {"no_weights": no_weights}).items():
             if value is not None and value is not False:

@@ -134,3 +134,8 @@ def test_a_handed_out_page_holds_no_gate_of_the_specification(tmp_path):
     assert not re.search("hidden_one|4711|teachers_own", bare.read_text("utf-8"))
     assert page_data(bare)["gates"] == []
     assert [(port["name"], port["node"]) for port in page_data(begun)["outputs"]] == [("out", 2)]
+
+
+def test_a_misspelt_keyword_is_not_taken_for_a_rule():
+    with pytest.raises(TypeError, match="weight"):
+        gatesim.load("xor").draw(weight=False)

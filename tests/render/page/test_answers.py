@@ -150,7 +150,9 @@ def test_a_sub_circuit_with_other_levels_keeps_the_numbers_that_trace_shows(tab)
 
 
 def test_the_plane_follows_the_weights(tab):
-    shaded = """[...e.querySelectorAll('.point')].map((point) => {
+    shaded = """[...e.querySelectorAll('.point')].sort((p, q) => {
+        return p.cx.baseVal.value - q.cx.baseVal.value || q.cy.baseVal.value - p.cy.baseVal.value;
+    }).map((point) => {
         const box = point.getBoundingClientRect(), canvas = e.querySelector('canvas');
         const area = canvas.getBoundingClientRect(), scale = canvas.width / area.width;
         const [x, y] = [box.x + box.width / 2 - area.x, box.y + box.height / 2 - area.y];

@@ -178,7 +178,7 @@ def test_a_large_diagram_is_readable_and_zooms_where_it_was_panned(any_tab, name
     before, (x, y) = spot_in_the_middle(), tab.centre("#diagram")
     tab.drag_by_mouse((x + 150, y), (x - 150, y))
     panned = spot_in_the_middle()
-    assert panned[0] > before[0] + 0.05
+    assert panned[0] > before[0] + 250 / tab.rect("#diagram svg")["width"]
     tab.click("#zoom-in")
     assert spot_in_the_middle() == pytest.approx(panned, abs=0.02)
 
@@ -195,7 +195,7 @@ def test_it_works_by_keyboard(any_tab):
     tab.tab_to("#only-marked")
     tab.press("Space")
     tab.press("Tab")
-    assert tab.text("tr:focus") == "✗111"
+    assert tab.text("tr:focus") == "✗11111"
     tab.press("Enter")
     assert tab.text("#readout") == "a = 1 b = 1 → y = 1"
 
