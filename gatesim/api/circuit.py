@@ -239,6 +239,20 @@ class Circuit:
 
         return draw_states(self.wiring, path, set or {}, start or {})
 
+    @overload
+    def draw(
+        self,
+        path: None = None,
+        values: Mapping[str, object] | None = None,
+        **options: Unpack[DrawOptions],
+    ) -> str: ...
+    @overload
+    def draw(
+        self,
+        path: PathLike,
+        values: Mapping[str, object] | None = None,
+        **options: Unpack[DrawOptions],
+    ) -> None: ...
     def draw(
         self,
         path: PathLike | None = None,
