@@ -19,7 +19,7 @@ from gatesim.learn.task import Ending
 from gatesim.loading.resolver import Inputs, Outputs, Target
 from gatesim.loading.targets import as_target
 from gatesim.model.draft import Draft
-from gatesim.model.netlist import Netlist
+from gatesim.model.netlist import Netlist, unused_name
 from gatesim.perceptron import BIPOLAR, Activation, Perceptron
 from gatesim.render.markup import Block, document
 from gatesim.render.training.gate_report import fit_blocks, gate_record
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from gatesim.api.circuit import Circuit
-    from gatesim.render.plots.layout import Show
+    from gatesim.render.plots.theme import Show
 
 
 _Job = TypeVar("_Job")
@@ -223,9 +223,7 @@ class _Gates(Trained):
         for name in self.inputs:
             draft.input(name, real=first.data.levels is None)
         for lesson in self.lessons:
-            output = lesson.output
-            while output in draft.driven:
-                output += "_out"
+            output = unused_name(lesson.output, draft.driven, "_out")
             draft.output(draft.gate(output, self.inputs, lesson.gate))
         description = provenance(f"by the {self.method} method", self.errors)
         return draft.finish(description, named_ports=first.samples.named_ports)

@@ -61,13 +61,10 @@ def plot(
     view = dict(_range(section, name, ends) for name, ends in ranges.items())
     rows, wanted = (None, None) if points is None else _points(section, points, labels)
 
-    from gatesim.render.plots.layout import chosen_panels
     from gatesim.render.plots.plane import section_figure, section_panels
-    from gatesim.render.plots.theme import figure_bytes
+    from gatesim.render.plots.theme import chosen_panels, figure_bytes
 
-    panels = section_panels(section)
-    usual = [name for name, objection in panels.items() if not objection]
-    chosen = usual if show is None else chosen_panels(show, panels)
+    chosen = chosen_panels(show, section_panels(section))
     figure = section_figure(section, rows, wanted, view, chosen, title)
     if path is None or kind is None:
         return figure

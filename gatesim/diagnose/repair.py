@@ -232,7 +232,7 @@ def _change_one_number(gate: Perceptron, demands: Demands) -> Perceptron | None:
 
 def _change_all_numbers(gate: Perceptron, demands: Demands) -> Perceptron | None:
     """The smallest whole weights that meet the demands, stated in the way that `gate` is."""
-    from gatesim.learn.weights import smallest_rule
+    from gatesim.learn.exact import smallest_rule
 
     rule = smallest_rule(list(demands), list(demands.values()))
     if rule is None:

@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from operator import mul
 
 import numpy as np
@@ -257,18 +257,11 @@ def all_points(width: int) -> NDArray[np.uint8]:
             f"a truth table of {width} inputs is too large to train on",
             help=f"the limit is {MAX_TABLE_INPUTS} inputs; train on a CSV sample of its rows",
         )
-    return _small_table(width) if width <= 12 else _table(width)
-
-
-def _table(width: int) -> NDArray[np.uint8]:
     points = np.zeros((1 << width, width), np.uint8)
     for bit in range(width):
         points[1 << bit : 2 << bit] = points[: 1 << bit]
         points[1 << bit : 2 << bit, -1 - bit] = 1
     return points
-
-
-_small_table = lru_cache(_table)
 
 
 class PlainBlock:

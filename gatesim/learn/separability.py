@@ -23,12 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatesim.learn.dataset import MAX_TABLE_INPUTS, Dataset
-from gatesim.support.arrays import (
-    Array,
-    Floats,
-    Rows,
-    as_integers,
-)
+from gatesim.support.arrays import Array, Floats, Rows, as_integers
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.support.numbers import Number, simplest
 
@@ -254,19 +249,13 @@ def _equations(products: Array, labels: Array) -> tuple[Array, Array]:
 
 
 def _solve_exactly(rows: Array, labels: Array) -> Array:
+    """The shares of least gap, or a `ZeroDivisionError` if the rows depend on each other."""
     from flint import fmpz_mat
 
     whole = fmpz_mat(rows.tolist())
     matrix, totals = _equations(np.array((whole * whole.transpose()).tolist(), object), labels)
-    return np.array([*map(Fraction, solved(matrix.tolist(), totals.tolist())[:-2])], object)
-
-
-def solved(matrix: list[list[int]], totals: list[int]) -> list[Number]:
-    """The exact solution of some _equations: a `ZeroDivisionError` unless they have just one."""
-    from flint import fmpz_mat
-
-    solution: Any = fmpz_mat(matrix).solve(fmpz_mat([[total] for total in totals]))
-    return [int(x.p) if x.q == 1 else Fraction(int(x.p), int(x.q)) for x in solution.entries()]
+    solution: Any = fmpz_mat(matrix.tolist()).solve(fmpz_mat(totals[:, None].tolist()))
+    return np.array([Fraction(int(x.p), int(x.q)) for x in solution.entries()[:-2]], object)
 
 
 def _plane_across(rows: Array, labels: Array, gap: Array) -> tuple[Array, Any]:

@@ -3,6 +3,8 @@
 import itertools
 from fractions import Fraction
 
+import numpy as np
+
 
 def exactly(number):
     return Fraction(str(number))
@@ -46,6 +48,26 @@ def smallest_by_search(points, labels, most):
     return min(
         found, key=lambda w: (sum(map(abs, w[:-1])), abs(w[-1]), [-x for x in w]), default=None
     )
+
+
+def widest_by_trial(points, labels):
+    """Guess which rows touch the margin, the fewest first.
+
+    The best `w` is a sum of those rows, each times its `a·y`, where the `a·y` add up to 0. With
+    `w·x + b = y` on each of them, that gives as many equations as unknowns. The guess is right if
+    no `a` is negative and no row is inside the margin.
+    """
+    points, targets = np.array(points), 2 * np.array(labels) - 1
+    for size in range(2, len(points) + 1):
+        for guess in map(list, itertools.combinations(range(len(points)), size)):
+            xs, ys = points[guess], targets[guess]
+            matrix = np.block([[xs @ xs.T, np.ones((size, 1))], [np.ones(size), 0]])
+            if np.linalg.matrix_rank(matrix) > size:
+                *shares, bias = np.linalg.solve(matrix, [*ys, 0])
+                margins = targets * (points @ (shares @ xs) + bias)
+                if min(shares * ys) > -1e-9 and min(margins) > 1 - 1e-9:
+                    return [*shares @ xs, bias], np.flatnonzero(margins < 1 + 1e-9).tolist()
+    return None
 
 
 def is_contradiction(proof, points, labels):

@@ -7,11 +7,18 @@ import pytest
 
 import gatesim
 from gatesim.learn import exact, separability
+from gatesim.learn.exact import separate, smallest_rule
 from gatesim.learn.lesson import METHODS, train_gate
 from gatesim.learn.separability import Proof
-from gatesim.learn.weights import separate, smallest_rule
 from gatesim.perceptron import BINARY, BIPOLAR
-from tests.learn.oracles import is_contradiction, smallest_by_search, total, weights_of, wrong_rows
+from tests.learn.oracles import (
+    is_contradiction,
+    smallest_by_search,
+    total,
+    weights_of,
+    widest_by_trial,
+    wrong_rows,
+)
 from tests.support import all_rows, fires
 
 
@@ -178,10 +185,15 @@ def test_the_head_start_in_floats_changes_no_margin(monkeypatch):
 
 
 @pytest.mark.parametrize("bipolar", [False, True])
-def test_the_margin_by_trial_is_the_margin_by_wolfes_method(bipolar, monkeypatch):
+def test_the_margin_by_trial_is_the_margin_by_wolfes_method(bipolar):
     tables = [f"{number:04b}" for number in range(16)] + ["01", "1-0-", "0--1-10-", "-1-0-0-1"]
-    runs = []
-    for most in (8, 0):
-        monkeypatch.setattr("gatesim.learn.margin._MOST_ROWS_TRIED", most)
-        runs.append([gatesim.train(t, method="margin", bipolar=bipolar).to_dict() for t in tables])
-    assert runs[0] == runs[1]
+    for table in sorted(set(tables) - {"0000", "1111"}):
+        fit = gatesim.train(table, method="margin", bipolar=bipolar)
+        rows = [row for row, bit in enumerate(table) if bit != "-"]
+        points = np.array(all_rows(len(fit.inputs)))[rows]
+        labels = [int(table[row]) for row in rows]
+        widest = widest_by_trial(2 * points - 1 if bipolar else points, labels)
+        assert fit.separable == (widest is not None)
+        if widest:
+            assert weights_of(fit) == pytest.approx(widest[0], abs=1e-12)
+            assert fit.support == [rows[at] for at in widest[1]]

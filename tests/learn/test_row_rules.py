@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gatesim
-from gatesim.learn import delta, hebb
+from gatesim.learn import delta
 from tests.learn.oracles import exactly, total, weights_of
 from tests.support import ROOT
 
@@ -48,13 +48,14 @@ def test_both_rules_match_a_hand_calculation_plain_and_fast(kind, fixed_bias, mo
     monkeypatch.setattr(delta.jit, "is_loaded", lambda: False)
     found = []
     for limit in (1e18, 0):
-        monkeypatch.setattr(hebb, "_MOST_CELLS_DONE_PLAINLY", limit)
         monkeypatch.setattr(delta, "_CELLS_BEFORE_COMPILING", limit)
         fits = (gatesim.train(points, labels, method=m, **options) for m in ("hebb", "delta"))
         found.append([weights_of(fit) for fit in fits])
     (plain_hebb, plain_delta), (fast_hebb, fast_delta) = found
     expected = by_hand(points, labels, 2, lambda t, _: Fraction(t), fixed_bias)
     assert plain_hebb == fast_hebb == expected
+    last = gatesim.train(points, labels, method="hebb", **options).to_dict(steps=True)["steps"][-1]
+    assert [*last["weights"], last["bias"]] == [float(weight) for weight in expected]
     expected = by_hand(points, labels, 2, lambda t, total: t - total, fixed_bias)
     assert plain_delta == pytest.approx(expected, abs=1e-12) == fast_delta
 

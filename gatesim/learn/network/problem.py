@@ -17,13 +17,10 @@ from gatesim.learn.dataset import Dataset
 from gatesim.learn.separability import Separability
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
-from gatesim.model.netlist import DONT_CARE, Instance, Netlist
+from gatesim.model.netlist import DONT_CARE, Instance, Netlist, unused_name
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, BIPOLAR, Activation, Levels, Perceptron
-from gatesim.support.arrays import (
-    Array,
-    Rows,
-)
+from gatesim.support.arrays import Array, Rows
 from gatesim.support.errors import GatesimError, counted, listed, note
 from gatesim.support.limits import MAX_TRAINED_GATES, MAX_TRAINED_VALUES, MAX_TRAINED_WEIGHTS
 from gatesim.support.numbers import Number
@@ -300,12 +297,8 @@ def layered(name: str, samples: Samples, hidden: Sequence[int], levels: Levels) 
 
 def _add_layer(draft: Draft, names: Sequence[str], wires: list[str]) -> list[str]:
     blank = Perceptron([0] * len(wires), 0, levels=draft.levels)
-    added = []
-    for name in names:
-        while name in draft.driven:
-            name += "_out"
-        added.append(draft.gate(name, wires, blank, blank=True))
-    return added
+    free = (unused_name(name, draft.driven, "_out") for name in names)
+    return [draft.gate(name, wires, blank, blank=True) for name in free]
 
 
 def check_size(gates: int, weights: int) -> None:

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from gatesim.model.netlist import DONT_CARE
 from gatesim.perceptron import Levels
 from gatesim.render.plots.box import crossings
-from gatesim.render.plots.layout import SIDE
 from gatesim.render.plots.theme import (
     INK,
     ON,
     SHADES,
+    SIDE,
     STEP_SHADES,
     Pen,
     dot_key,
@@ -148,9 +148,11 @@ class Panel:
         texts = {bit: f"{name} {shown(level)}" for bit, level in enumerate(levels)}
         texts[DONT_CARE] = "point" if (kinds == DONT_CARE).all() else "don't-care"  # real targets
         for kind, text in texts.items():
-            if pen.dots(places[rows[kinds[rows] == kind]], kind):
+            if len(alike := rows[kinds[rows] == kind]):
+                pen.dots(places[alike], kind)
                 self.keys.append(dot_key(text, kind))
-        if pen.rings(places[rows[wrong[rows]]]):
+        if len(missed := rows[wrong[rows]]):
+            pen.rings(places[missed])
             self.keys.append(ring_key("wrong"))
         self.keep_clear(places[rows], pen.radius)
 
@@ -207,11 +209,8 @@ class Panel:
         normal /= np.hypot(*normal)
         at, tip = _ARROW_PLACES // 2, normal * (_ARROW if stroke.colour else _ARROW / 2)
         if stroke.colour:
-            spots, half, shaft = (
-                self._in_points(places),
-                _half_size(stroke.name),
-                np.abs(tip) / 2 + 2,
-            )
+            spots, half = self._in_points(places), _half_size(stroke.name)
+            shaft = np.abs(tip) / 2 + 2
             offset = tip + normal * (half / np.maximum(np.abs(normal), 1e-9)).min()
             for_name = self._costs(spots + offset, half)
             costs = 2 * for_name + self._costs(spots + tip / 2, shaft, line_cost=0.2)

@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 from gatesim.model.netlist import DONT_CARE
 from gatesim.perceptron import Activation
 from gatesim.render.plots.box import around_lines, padded
-from gatesim.render.plots.layout import add_panel, arrange
 from gatesim.render.plots.panel import LINE_COLOURS, Axis, Panel, Stroke, grid
-from gatesim.render.plots.theme import MOST_POINTS, label, short, styled
-from gatesim.render.training.phrases import weighted_sum
+from gatesim.render.plots.theme import MOST_POINTS, add_panel, arrange, label, short, styled
+from gatesim.render.training.phrases import inequality
 from gatesim.simulate.section import Line, Marks, Section
 from gatesim.support.arrays import Array, Floats, as_floats, clipped_floats
 from gatesim.support.errors import GatesimError, counted, listed, note
@@ -181,11 +180,8 @@ class _Picture:
 
     def _stroke(self, line: Line, axes: Sequence[int], colour: str | None) -> Stroke:
         names, gate = self._wiring.names, self._wiring.perceptron(line.node)
-        texts, factors = [*map(short, line.numbers)], [label(names[node]) for node in axes]
-        if gate.threshold is None:
-            rule = f"{weighted_sum(texts, [*factors, ''], is_brief=True)} > 0"
-        else:
-            rule = f"{weighted_sum(texts[:2], factors, is_brief=True)} ≥ {short(-line.numbers[2])}"
+        factors = [label(names[node]) for node in axes]
+        rule = inequality(gate, line.numbers, factors, short, is_brief=True)
         name = label(names[line.node])
         text = (
             f"{name}: {rule}" if colour else "a gate's line, with an arrow to the side that fires"

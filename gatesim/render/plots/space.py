@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,9 +30,6 @@ from gatesim.render.plots.theme import (
 from gatesim.render.text import shown
 from gatesim.support.arrays import Floats, Rows, as_floats, clipped_floats
 from gatesim.support.numbers import Number
-
-Painter = Callable[[Sequence[Number], bool], list[Any]]
-"""Draws these weights, which may be the final ones, and returns what it drew."""
 
 _ELEVATION, _AZIMUTHS = 18, (-62, -72, -28, -18, -118, -108, -152, -162)
 _MOST_NAMED_BARS = 32
@@ -120,71 +117,67 @@ class Space:
     def _shows(self, weights: Sequence[Number]) -> bool:
         return len(crossings(self._in_floats(weights), 0, self._low, self._high)) > 0
 
-    def paint(self, weights: Sequence[Number], is_final: bool) -> list[Any]:
-        lesson, artists = self._lesson, self.paint_gate(weights)
+    def paint(self, weights: Sequence[Number]) -> None:
+        lesson = self._lesson
+        self.paint_gate(weights)
         if not self._shows(weights):
             why = "it is out of view" if any(weights[:-1]) else "every weight is 0"
             write = getattr(self._axes, "text2D", self._axes.text)
             place = {"transform": self._axes.transAxes, "ha": "center", "va": "top"}
-            artists.append(write(0.5, 0.99, f"No boundary is drawn: {why}", **place))
+            write(0.5, 0.99, f"No boundary is drawn: {why}", **place)
         for rows, colour in zip(lesson.faults(weights), (WRONG, TIED), strict=True):
-            artists += self.ring(np.intersect1d(rows, self._rows), colour)
-        if is_final and lesson.result.support is not None:
-            artists += self.ring(lesson.result.support[:MOST_POINTS], INK)
-        return artists
+            self.ring(np.intersect1d(rows, self._rows), colour)
+        if lesson.result.support is not None:
+            self.ring(lesson.result.support[:MOST_POINTS], INK)
 
-    def paint_gate(self, weights: Sequence[Number]) -> list[Any]:
+    def paint_gate(self, weights: Sequence[Number]) -> None:
         """The boundary among the points."""
-        data, plane, rows = self._lesson.data, self._in_floats(weights), self._rows
-        artists = self._plane(plane) if data.width == 3 else self._line(plane)
+        data, rows = self._lesson.data, self._rows
+        paint_boundary = self._plane if data.width == 3 else self._line
+        paint_boundary(self._in_floats(weights))
         for bit in (0, 1):
-            artists += self._pen.dots(self._places[rows[data.labels[rows] == bit]], bit)
-        return artists
+            self._pen.dots(self._places[rows[data.labels[rows] == bit]], bit)
 
-    def ring(self, rows: Rows | list[int], colour: str) -> list[Any]:
-        return self._pen.rings(self._places[rows], colour)
+    def ring(self, rows: Rows | list[int], colour: str) -> None:
+        self._pen.rings(self._places[rows], colour)
 
-    def _line(self, plane: Floats) -> list[Any]:
-        axes, low, high = self._axes, self._low, self._high
-        artists = self._shade_smoothly(plane) if self._is_sigmoid else self._shade_sides(plane)
+    def _line(self, plane: Floats) -> None:
+        shade = self._shade_smoothly if self._is_sigmoid else self._shade_sides
+        shade(plane)
         for level in (0, -1, 1) if self._lesson.result.margin else (0,):
-            ends = crossings(plane, level, low, high)
+            ends = crossings(plane, level, self._low, self._high)
             if len(ends):
                 stroke = {"linestyle": "--", "linewidth": 1} if level else {"linewidth": 2}
-                artists += axes.plot(*ends.T, color=INK, **stroke)
-        return artists
+                self._axes.plot(*ends.T, color=INK, **stroke)
 
-    def _shade_sides(self, plane: Floats) -> list[Any]:
-        view, artists = corners(self._low, self._high), []
+    def _shade_sides(self, plane: Floats) -> None:
+        view = corners(self._low, self._high)
         fires = plane.any() or self._lesson.settings.ties is Ties.ON
         sides = view, clipped(view, plane[None]) if fires else view[:0]
         for side, shade in zip(sides, STEP_SHADES, strict=True):
-            artists += self._axes.fill(*side.T, color=SHADES(shade), linewidth=0, zorder=0)
-        return artists
+            self._axes.fill(*side.T, color=SHADES(shade), linewidth=0, zorder=0)
 
-    def _shade_smoothly(self, plane: Floats) -> list[Any]:
+    def _shade_smoothly(self, plane: Floats) -> None:
         low, high, lesson = self._low, self._high, self._lesson
         xs, ys = np.linspace(low, high, 300).T
         shade = Activation.SIGMOID.of(plane[0] * xs + plane[1] * ys[:, None] + plane[2])
         looks = {"cmap": SHADES, "vmin": 0, "vmax": 1, "origin": "lower", "aspect": "auto"}
-        artists = [self._axes.imshow(shade, extent=(low[0], high[0], low[1], high[1]), **looks)]
+        self._axes.imshow(shade, extent=(low[0], high[0], low[1], high[1]), **looks)
         if lesson.data.width == 1:
             heights = np.interp(shade[0], (0, 1), lesson.levels)
-            artists += self._axes.plot(xs, heights, color=ON, linewidth=1.5)
-        return artists
+            self._axes.plot(xs, heights, color=ON, linewidth=1.5)
 
-    def _plane(self, plane: Floats) -> list[Any]:
+    def _plane(self, plane: Floats) -> None:
         from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
         cuts = crossings(plane, 0, self._low, self._high)
         if len(cuts) < 3:
-            return []
+            return
         # Seen along the axis that the plane faces most, its corners go round in order of angle.
         seen = np.delete(cuts - cuts.mean(axis=0), np.abs(plane[:3]).argmax(), axis=1)
         outline = cuts[np.argsort(np.arctan2(*(seen / np.abs(seen).max(axis=0).clip(1e-300)).T))]
         sheet = Poly3DCollection([outline], facecolor=(INK, 0.18), edgecolor=INK, zorder=2)
         self._axes.add_collection3d(sheet)
-        return [sheet]
 
 
 def _facing(normal: Floats, azimuth: float) -> float:
@@ -194,8 +187,8 @@ def _facing(normal: Floats, azimuth: float) -> float:
     return float(abs(eye @ normal) / (np.linalg.norm(normal) or 1))
 
 
-def bars(axes: Any, lesson: Lesson, shown_weights: Sequence[Sequence[Number]]) -> Painter:
-    """A bar for each weight, on a scale that holds all that will be painted."""
+def frame_bars(axes: Any, lesson: Lesson, shown_weights: Sequence[Sequence[Number]]) -> None:
+    """A place for each weight, on a scale that holds all that will be painted."""
     places = np.arange(lesson.data.width + 1)
     if len(places) <= _MOST_NAMED_BARS:
         names = [*map(label, lesson.samples.inputs), "bias"]
@@ -206,11 +199,10 @@ def bars(axes: Any, lesson: Lesson, shown_weights: Sequence[Sequence[Number]]) -
     axes.set(ylabel="weight", xlim=(-0.7, len(places) - 0.3), ylim=(-reach, reach))
     axes.axhline(0, color=INK, linewidth=0.8)
 
-    def paint(weights: Sequence[Number], is_final: bool) -> list[Any]:
-        heights = clipped_floats(weights)
-        return list(axes.bar(places, heights, color=np.where(heights > 0, ON, OFF)))
 
-    return paint
+def paint_bars(axes: Any, weights: Sequence[Number]) -> None:
+    heights = clipped_floats(weights)
+    axes.bar(range(len(heights)), heights, color=np.where(heights > 0, ON, OFF))
 
 
 def paint_sums(axes: Any, lesson: Lesson) -> None:

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from gatesim.formats.csv.samples import Samples
@@ -22,13 +22,16 @@ from gatesim.learn.settings import Settings
 from gatesim.learn.task import Epoch
 from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BIPOLAR
-from gatesim.render.plots.layout import Show, add_panel, arrange, chosen_panels
 from gatesim.render.plots.plane import section_figure, section_panels
-from gatesim.render.plots.space import Painter, Space, bars, paint_sums
+from gatesim.render.plots.space import Space, frame_bars, paint_bars, paint_sums
 from gatesim.render.plots.theme import (
     INK,
     OFF,
     ON,
+    Show,
+    add_panel,
+    arrange,
+    chosen_panels,
     dotted,
     finish,
     label,
@@ -62,10 +65,6 @@ class _Moment(NamedTuple):
     epoch: float
     weights: Sequence[Number]
     row: int | None = None
-
-
-_Frame = Callable[[_Moment, bool], list[Any]]
-"""Paints what moves in a panel, at a moment that may be the last, and returns what it drew."""
 
 
 def gate_panels(show: Show, samples: Samples, method: Method, settings: Settings) -> list[str]:
@@ -108,8 +107,7 @@ def _way_to_two_numbers(samples: Samples, method: Method, settings: Settings) ->
 def fit_figure(lessons: Sequence[Lesson], show: Show | None, title: str | None) -> Figure:
     figure, scenes = _stage(lessons, show, title, is_film=False)
     for scene in scenes:
-        for frame in scene.frames:
-            frame(scene.film[-1], True)
+        scene.paint(-1)
     return figure
 
 
@@ -129,23 +127,27 @@ def _stage(
 
 
 class _Scene:
-    """One output's panels. `frames` paint the parts that move, at each moment of the `film`."""
+    """One output's panels. `painters` draw the parts that move, at a moment of the `film`."""
 
     def __init__(
         self, figure: Figure, lesson: Lesson, panels: Sequence[str] | None, is_film: bool
     ) -> None:
         self._figure, self._lesson, self._is_film = figure, lesson, is_film
         self._projection = "3d" if lesson.data.width == 3 else None
-        self.frames: list[_Frame] = []
+        self.painters: list[Callable[[_Moment], object]] = []
         self.film = [_Moment("", 0, lesson.last_epoch.number, lesson.weights)]
         if is_film:
             self.film[:0] = [self._moments[at] for at in _spread(len(self._moments), _MOST_FRAMES)]
-        painters = {"plane": self._plane, "bars": self._bars, "curve": self._curve}
-        painters |= {"sums": self._sums, "updates": self._updates, "weights": self._weights}
+        adders = {"plane": self._plane, "bars": self._bars, "curve": self._curve}
+        adders |= {"sums": self._sums, "updates": self._updates, "weights": self._weights}
         has_curve = lesson.task.updating_visits or lesson.last_epoch.loss is not None
         usual = "plane" if lesson.data.width <= 3 else "bars", "curve" if has_curve else "sums"
         for name in panels or usual:
-            painters[name]()
+            adders[name]()
+
+    def paint(self, frame: int) -> None:
+        for painter in self.painters:
+            painter(self.film[min(frame, len(self.film) - 1)])
 
     @cached_property
     def _moments(self) -> list[_Moment]:
@@ -183,25 +185,17 @@ class _Scene:
 
     def _bars(self) -> None:
         axes = add_panel(self._figure)
-        self._add_gate(axes, bars(axes, self._lesson, [moment.weights for moment in self.film]))
+        frame_bars(axes, self._lesson, [moment.weights for moment in self.film])
+        self._add_gate(axes, partial(paint_bars, axes))
 
-    def _add_gate(self, axes: Any, paint: Painter) -> None:
+    def _add_gate(self, axes: Any, paint: Callable[[Sequence[Number]], None]) -> None:
         """In a film, each frame has its own title, and the stage only keeps room for them."""
         titles = {id(moment): self._title(moment) for moment in self.film}
-        axes.set_title(max(titles.values(), key=lambda text: (text.count("\n"), len(text))))
+        largest = max(titles.values(), key=lambda text: (text.count("\n"), len(text)))
+        axes.set_title(largest, animated=self._is_film)
+        self.painters.append(lambda moment: paint(moment.weights))
         if self._is_film:
-            axes.title.set_alpha(0)
-
-        def frame(moment: _Moment, is_final: bool) -> list[Any]:
-            artists = paint(moment.weights, is_final)
-            if self._is_film:
-                text = Text(0.5, 1, titles[id(moment)])
-                text.update_from(axes.title)
-                text.set(alpha=1, clip_on=False, position=axes.title.get_position())
-                artists.append(axes.add_artist(text))
-            return artists
-
-        self.frames.append(frame)
+            self.painters.append(lambda moment: axes.title.set_text(titles[id(moment)]))
 
     def _title(self, moment: _Moment) -> str:
         lesson = self._lesson
@@ -235,13 +229,13 @@ class _Scene:
         else:
             plot_loss(axes, [epoch.number for epoch in history], [e.loss or 0 for e in history])
         if self._is_film:
-            self.frames.append(lambda moment, _: [axes.axvline(moment.epoch, color=INK, lw=1)])
+            self.painters.append(lambda moment: axes.axvline(moment.epoch, color=INK, lw=1))
 
     def _weights(self) -> None:
         path = [(moment.updates, moment.weights) for moment in self._moments]
         space = WeightSpace(add_panel(self._figure), self._lesson, path)
         if self._is_film:
-            self.frames.append(lambda moment, is_final: space.paint(moment.weights, is_final))
+            self.painters.append(lambda moment: space.paint(moment.weights))
 
     def _updates(self) -> None:
         """A tile for the start and for each update, or for the first ones and the last."""
@@ -280,7 +274,8 @@ class _Scene:
         lesson, keys = self._lesson, []
         caption = f"update {moment.updates:,}" if moment.updates else "start"
         if lesson.data.width > 3:
-            bars(tile, lesson, [each.weights for each in moments])(moment.weights, False)
+            frame_bars(tile, lesson, [each.weights for each in moments])
+            paint_bars(tile, moment.weights)
         else:
             space = Space(tile, lesson, scale=0.5)
             space.paint_gate(moment.weights)
@@ -331,22 +326,29 @@ def fit_film(lessons: Sequence[Lesson], show: Show | None, title: str | None) ->
     canvas: Any = FigureCanvasAgg(figure)
     canvas.draw()
     background = canvas.copy_from_bbox(figure.bbox)
-    frames = []
-    for at in range(max(len(scene.film) if scene.frames else 1 for scene in scenes)):
+    stage, frames = set(_artists(figure)), []
+    for at in range(max(len(scene.film) if scene.painters else 1 for scene in scenes)):
         canvas.restore_region(background)
         for scene in scenes:
-            moment = scene.film[min(at, len(scene.film) - 1)]
-            artists = [a for frame in scene.frames for a in frame(moment, moment is scene.film[-1])]
-            for artist in sorted(artists, key=lambda artist: artist.get_zorder()):
+            scene.paint(at)
+        for artist in _artists(figure):
+            if artist not in stage:
                 getattr(artist, "do_3d_projection", lambda: None)()
                 figure.draw_artist(artist)
                 artist.remove()
+            elif artist.get_animated():
+                figure.draw_artist(artist)
         picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         frames.append(picture.quantize(method=Image.Quantize.FASTOCTREE))
     pauses = [max(120, min(700, 6000 // len(frames)))] * (len(frames) - 1) + [2500]
     stream = io.BytesIO()
     frames[0].save(stream, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)
     return stream.getvalue()
+
+
+def _artists(figure: Figure) -> list[Artist]:
+    """What the panels hold, from back to front."""
+    return sorted((a for axes in figure.axes for a in axes.get_children()), key=Artist.get_zorder)
 
 
 def network_panels(show: Show | None, wiring: Wiring, is_backpropagation: bool) -> list[str]:
@@ -357,7 +359,7 @@ def network_panels(show: Show | None, wiring: Wiring, is_backpropagation: bool) 
     if wiring.input_count == 2:
         panels = section_panels(Section(wiring, {}))
     if show is None:
-        usual = [name for name, objection in panels.items() if not objection]
+        usual = chosen_panels(None, panels)
         return [*usual, "curve"] if is_backpropagation or not usual else usual
     for name in ("updates", "weights"):
         panels[name] = GatesimError(f"the {name} panel is for one gate, and not for a network")

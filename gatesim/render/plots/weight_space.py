@@ -126,7 +126,6 @@ class WeightSpace:
         if len(path) <= _MOST_NUMBERED:
             panel.name_points(path[1:], [str(number) for number in numbers[1:]], ", ", ON)
 
-    def paint(self, weights: Sequence[Number], is_final: bool) -> list[Any]:
+    def paint(self, weights: Sequence[Number]) -> None:
         """Where the gate stands at one moment of a film."""
-        place = clipped_floats(weights[:2])
-        return list(self._axes.plot(*place, "o", color=INK, markersize=9, zorder=6))
+        self._axes.plot(*clipped_floats(weights[:2]), "o", color=INK, markersize=9, zorder=6)

@@ -1,58 +1,40 @@
-"""The report of trained gates, as text and as JSON: each gate, its check, and any advice."""
+"""The report of trained gates, as text and as JSON: each gate, its check, any proof and advice."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from gatesim.learn.dataset import MAX_TABLE_INPUTS
-from gatesim.learn.lesson import PERCEPTRON, Lesson
-from gatesim.learn.separability import conflicting_rows
+from gatesim.learn.lesson import MARGIN, PERCEPTRON, Lesson
+from gatesim.learn.separability import Proof, conflicting_rows
 from gatesim.learn.task import MAX_RECORDED_STEPS, Ending
 from gatesim.model.netlist import DONT_CARE
 from gatesim.perceptron import BIPOLAR
 from gatesim.render.markup import Block, Table, Title
 from gatesim.render.text import shown
-from gatesim.render.training.account import Account, proof_text
-from gatesim.render.training.methods import (
-    DeltaAccount,
-    ExactAccount,
-    HebbAccount,
-    MarginAccount,
-    PerceptronAccount,
-    SigmoidAccount,
-)
+from gatesim.render.training.methods import ACCOUNTS, Account, brief, combination, inequalities
 from gatesim.render.training.phrases import (
     MOST_ROWS_LISTED,
     MOST_ROWS_SHOWN,
+    inequality,
     nearest_json,
     verdict,
     weights_record,
 )
 from gatesim.support.errors import printable
-from gatesim.support.numbers import exact, format_number
+from gatesim.support.numbers import Number, exact, format_number
 
 _MOST_INPUTS_IN_RULE = 8
-_ACCOUNTS: dict[str, Callable[[Lesson], Account]] = {
-    "perceptron": PerceptronAccount,
-    "hebb": HebbAccount,
-    "delta": DeltaAccount,
-    "sigmoid": SigmoidAccount,
-    "margin": MarginAccount,
-    "exact": ExactAccount,
-}
-
-
-def _account(lesson: Lesson) -> Account:
-    return _ACCOUNTS[lesson.method.name](lesson)
+_MOST_CELLS_IN_PROOF = 1000
 
 
 def fit_blocks(
     lessons: Sequence[Lesson], is_sampled: bool, steps: bool, every_row: bool
 ) -> Iterator[Block]:
-    accounts = [_account(lesson) for lesson in lessons]
+    accounts = [ACCOUNTS[lesson.method.name](lesson) for lesson in lessons]
     if steps:
         yield from _table_as_read(accounts[0], lessons)
     for account in accounts:
@@ -94,7 +76,7 @@ def _course(account: Account) -> Iterator[str]:
 def _gate(account: Account) -> Iterator[Block]:
     lesson, support = account.lesson, account.lesson.result.support
     if lesson.proof:
-        yield from proof_text(account, lesson.proof)
+        yield from _proof(account, lesson.proof)
     if lesson.is_stand_in:
         name = lesson.method.name
         yield f"So the {name} method has no answer. The perceptron rule's best try is:"
@@ -113,6 +95,44 @@ def _gate(account: Account) -> Iterator[Block]:
         yield _rows(account, support.tolist())
 
 
+def _proof(account: Account, proof: Proof) -> list[Block]:
+    data, output = account.data, account.output
+    refusal = f"No single perceptron can get every row of {output} right."
+    if len(proof.rows) == 2:
+        pair = [[*account.row_cells(row), account.bit_text(data.labels[row])] for row in proof.rows]
+        reason = "These two have the same inputs but different outputs:"
+        return [f"{refusal}\n{reason}", Table([[*account.row_heads(), output], *pair])]
+    if len(proof.rows) * data.width > _MOST_CELLS_IN_PROOF:
+        return [
+            f"{refusal}\nThe inequalities of {len(proof.rows)} rows add up to a contradiction. "
+            "They are too long to print; --format json lists the rows."
+        ]
+    is_weighted = max(proof.times) > 1
+    head = ["", *account.row_heads(), output, "needs", "times" if is_weighted else ""]
+    lines = inequalities(account, proof.rows, "> 0", "≤ 0")
+    numbers: tuple[list[str], list[str]] = ([], [])
+    totals: list[Number] = [0] * (data.width + 1)
+    for k, (row, times) in enumerate(zip(proof.rows, proof.times, strict=True)):
+        lines[k] = [f"({k + 1})", *lines[k], f"× {brief(times)}" if is_weighted else ""]
+        multiple = f"{brief(times)}·({k + 1})" if is_weighted else f"({k + 1})"
+        numbers[int(data.labels[row])].append(multiple)
+        if data.labels[row]:
+            totals = [t + times * x for t, x in zip(totals, [*data.point(row), 1], strict=True)]
+    total = combination(account, totals)
+    sums = [
+        [" + ".join(numbers[1]), "gives", f"{total} > 0"],
+        [" + ".join(numbers[0]), "gives", f"{total} ≤ 0"],
+    ]
+    first = "Multiply each as shown. Add" if is_weighted else "Add"
+    return [
+        f"{refusal}\nProof: each of these rows needs something of the weights.",
+        Table([head, *lines]),
+        f"{first} up the rows that must fire, and then those that must not:",
+        Table(sums, has_head=False),
+        "The same sum cannot be both, so the target is not linearly separable.",
+    ]
+
+
 def _weights(account: Account) -> Table:
     lines, threshold = [], account.lesson.gate.threshold
     for name, weight in zip(account.weight_names, account.lesson.weights, strict=True):
@@ -126,12 +146,10 @@ def _weights(account: Account) -> Table:
 def _rule(account: Account) -> str:
     lesson = account.lesson
     gate, inputs = lesson.gate, [printable(name) for name in lesson.samples.inputs]
-    is_short = len(inputs) <= _MOST_INPUTS_IN_RULE
-    if gate.threshold is None:
-        rule = f"{account.added(lesson.weights, [*inputs, '']) if is_short else 'w·x + bias'} > 0"
+    if len(inputs) <= _MOST_INPUTS_IN_RULE:
+        rule = inequality(gate, lesson.weights, inputs, account.number)
     else:
-        total = account.added(gate.weights, inputs) if is_short else "w·x"
-        rule = f"{total} ≥ {shown(gate.threshold)}"
+        rule = "w·x + bias > 0" if gate.threshold is None else f"w·x ≥ {shown(gate.threshold)}"
     levels = ", for inputs of −1 and +1" if gate.levels == BIPOLAR else ""
     return f"{account.output} = 1 when {rule}{levels}"
 
@@ -223,7 +241,11 @@ def gate_record(lesson: Lesson, steps: bool, every_row: bool) -> dict[str, Any]:
         "proof": lesson.proof and _proof_rows(lesson, *lesson.proof),
     }
     record |= {key: value for key, value in optional.items() if value is not None}
-    return record | _account(lesson).figures(steps, every_row)
+    if lesson.method is MARGIN:
+        record["margin"] = result.margin
+    if steps and lesson.method.takes_steps:
+        record["steps"] = ACCOUNTS[lesson.method.name](lesson).step_records(every_row)
+    return record
 
 
 def _proof_rows(lesson: Lesson, rows: Sequence[int], times: Sequence[int]) -> list[dict[str, Any]]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
@@ -15,13 +15,14 @@ from gatesim.learn.task import MAX_RECORDED_STEPS, Ending, Epoch, Visit
 from gatesim.perceptron import BINARY, BIPOLAR, Activation
 from gatesim.render.markup import Block, Table
 from gatesim.render.text import shown
-from gatesim.render.training.account import MOST_WORKED_ROWS, Account, inequalities
-from gatesim.render.training.phrases import bracketed, rounded, weights_record
+from gatesim.render.training.phrases import bracketed, rounded, weighted_sum, weights_record
 from gatesim.support.arrays import clipped_floats
 from gatesim.support.deadline import ignore_progress
-from gatesim.support.errors import counted
+from gatesim.support.errors import counted, printable
 from gatesim.support.numbers import Number
 
+_MOST_WORKED_ROWS = 64
+_LONGEST_NUMBER = 24
 _MOST_WORKED_INPUTS = 5
 _LONGEST_IN_FULL = 12
 _WRONG_WHEN = {
@@ -29,6 +30,138 @@ _WRONG_WHEN = {
     Ties.OFF: "the output is not the target, where a sum of 0 gives {off}",
     Ties.ON: "the output is not the target, where a sum of 0 gives {on}",
 }
+_STOPS = {
+    Ending.OUT_OF_EPOCHS: "Training stops after {epochs}, as asked.",
+    Ending.NOT_SEPARABLE: "No weights get every row right, so training stops.",
+    Ending.WRONG_BIAS: "No weights get every row right with this bias, so training stops.",
+    Ending.STUCK: "More epochs would bring nothing new, so training stops.",
+    Ending.SETTLED: "The weights have stopped moving, so training stops.",
+    Ending.TOO_SLOW: "Training stops at gatesim's limit on work; --epochs lifts it.",
+    Ending.INTERRUPTED: "Training was interrupted.",
+}
+
+
+class Account(ABC):
+    """A lesson, told in the terms of its method."""
+
+    _DONE = "Every row is right after {epochs}, so training stops."
+
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson, self.data, self.settings = lesson, lesson.data, lesson.settings
+        self.history = lesson.task.history
+        self.output = printable(lesson.output)
+        self.weight_names = [*(f"w({printable(name)})" for name in lesson.samples.inputs), "bias"]
+
+    @abstractmethod
+    def outcome(self) -> str:
+        """The sentence that leads to the weights."""
+
+    @abstractmethod
+    def steps(self, every_row: bool) -> Iterator[Block]:
+        """The work, as it would be done by hand."""
+
+    def step_records(self, every_row: bool) -> list[dict[str, Any]]:
+        """The work for JSON, if the method takes steps."""
+        return []
+
+    def why_it_stopped(self) -> str:
+        sentence = _STOPS.get(self.lesson.ending, self._DONE)
+        return sentence.format(epochs=self.epochs, last=self.lesson.last_epoch.number)
+
+    def advice(self) -> str:
+        """For rows that are wrong, although some gate gets them all right."""
+        if self.overshoots:
+            return "The loss has grown, so the steps overshoot: lower --rate."
+        if self.lesson.ending is Ending.OUT_OF_EPOCHS:
+            return f"The epochs ran out: raise --epochs, leave it out, or use {self.exact_method}."
+        name = self.lesson.method.name
+        return f"The {name} method would take too long to find it: use {self.exact_method}."
+
+    @property
+    def overshoots(self) -> bool:
+        return (self.history[-1].loss or 0) > (self.history[0].loss or 0)
+
+    @property
+    def exact_method(self) -> str:
+        """The options for it, without those that it would refuse."""
+        given = {
+            "--fixed-bias": self.settings.fixed_bias,
+            "--ties": self.settings.ties is not Ties.WRONG,
+        }
+        refused = " and ".join(option for option, is_given in given.items() if is_given)
+        return f"--method exact without {refused}" if refused else "--method exact"
+
+    def number(self, value: Number | float) -> str:
+        """In full where the method's arithmetic is exact, and otherwise to six digits."""
+        return shown(value)
+
+    def remark_on(self, weight: Number) -> str:
+        return ""
+
+    def beside_the_sum(self, total: Number) -> dict[str, str]:
+        """More columns for the table that checks each row."""
+        return {}
+
+    @property
+    def epochs(self) -> str:
+        return counted(self.lesson.last_epoch.number, "epoch")
+
+    @property
+    def loss(self) -> str:
+        return rounded(self.lesson.last_epoch.loss or 0.0)
+
+    def start(self) -> str:
+        return f"Start: {self.named(self.lesson.task.start)}"
+
+    def named(self, weights: Sequence[Number]) -> str:
+        pairs = zip(self.weight_names, weights, strict=True)
+        return ", ".join(f"{name} = {shown(weight)}" for name, weight in pairs)
+
+    def row_heads(self) -> list[str]:
+        samples = self.lesson.samples
+        return [*(["line"] if samples.source else []), *samples.inputs]
+
+    def row_cells(self, row: int) -> list[str]:
+        """A row of the data, with its line if it came from a file."""
+        samples = self.lesson.samples
+        line = [str(samples.lines[self.lesson.positions([row])[0]])] if samples.source else []
+        return [*line, *(self.input_text(x) for x in self.data.point(row))]
+
+    def input_text(self, value: Number) -> str:
+        return f"+{value}" if self.data.levels == BIPOLAR and value > 0 else shown(value)
+
+    def bit_text(self, is_on: object) -> str:
+        return self.input_text(self.lesson.levels[bool(is_on)])
+
+    def letter(self, choices: str) -> str:
+        """The first of some letters that is not the name of a column."""
+        taken = {*self.lesson.samples.inputs, *self.lesson.samples.outputs}
+        return next((letter for letter in choices if letter not in taken), "target")
+
+
+def combination(account: Account, factors: Sequence[Number]) -> str:
+    """`w(a) − w(b) + 2·bias`, from a factor for each weight and the bias."""
+    return weighted_sum(map(brief, factors), account.weight_names, is_brief=True)
+
+
+def brief(number: Number) -> str:
+    text = shown(number)
+    return text if len(text) <= _LONGEST_NUMBER else f"{rounded(number)}…"
+
+
+def inequalities(account: Account, rows: Sequence[int], on: str, off: str) -> list[list[str]]:
+    """For each row its cells, its label, and what it asks of the weights."""
+    data = account.data
+    sums = [combination(account, [*data.point(row), 1]) for row in rows]
+    width = max(map(len, sums))
+    return [
+        [
+            *account.row_cells(row),
+            account.bit_text(fires),
+            f"{total:>{width}} {on if fires else off}",
+        ]
+        for row, total, fires in zip(rows, sums, data.labels[list(rows)], strict=True)
+    ]
 
 
 class _ByRow(Account):
@@ -80,10 +213,8 @@ class _ByRow(Account):
             head = ["update", "epoch", *self.row_heads(), self._t, *working, *self.weight_names]
             yield Table([head, *rows], count - len(rows))
 
-    def figures(self, steps: bool, every_row: bool) -> dict[str, Any]:
-        if not steps:
-            return {}
-        records = [
+    def step_records(self, every_row: bool) -> list[dict[str, Any]]:
+        return [
             {
                 "epoch": visit.epoch,
                 "row": self.lesson.positions([visit.row])[0],
@@ -92,7 +223,6 @@ class _ByRow(Account):
             }
             for visit in islice(self.lesson.visits(every_row), MAX_RECORDED_STEPS)
         ]
-        return {"steps": records}
 
     def _sign(self, visit: Visit) -> str:
         return "+" if self.data.labels[visit.row] else "−"
@@ -102,7 +232,8 @@ class _ByRow(Account):
         if self.data.width > _MOST_WORKED_INPUTS:
             return {"sum": total}
         factors = [bracketed(shown(x)) for x in self.data.point(visit.row)]
-        return {"sum": f"{self.added(visit.before, [*factors, ''])} = {total}"}
+        terms = weighted_sum(map(self.number, visit.before), [*factors, ""])
+        return {"sum": f"{terms} = {total}"}
 
     def _add(self, visit: Visit, factor: str) -> dict[str, str]:
         if self.data.width > _MOST_WORKED_INPUTS:
@@ -114,6 +245,8 @@ class _ByRow(Account):
 
 
 class PerceptronAccount(_ByRow):
+    _DONE = "Epoch {last} makes no update, so training stops."
+
     def outcome(self) -> str:
         made = f"The perceptron rule made {self._updates}"
         if not self.lesson.proof:
@@ -123,11 +256,6 @@ class PerceptronAccount(_ByRow):
         # A hand calculation of so many epochs ends at the last weights, not at the best.
         last = self.named(self.history[-1].weights)
         return f"{made}, and ended at {last}.\nThe best weights that it saw:"
-
-    def why_it_stopped(self) -> str:
-        if self.lesson.ending is Ending.DONE:
-            return f"Epoch {self.history[-1].number} makes no update, so training stops."
-        return super().why_it_stopped()
 
     def _rule(self, added: str) -> str:
         when = _WRONG_WHEN[self.settings.ties].format(
@@ -140,13 +268,10 @@ class PerceptronAccount(_ByRow):
 
 
 class HebbAccount(_ByRow):
+    _DONE = "Each row has been visited once, so training stops."
+
     def outcome(self) -> str:
         return f"Hebb's rule made {self._updates}:"
-
-    def why_it_stopped(self) -> str:
-        if self.lesson.ending is Ending.DONE:
-            return "Each row has been visited once, so training stops."
-        return super().why_it_stopped()
 
     def advice(self) -> str:
         bipolar = "try --bipolar, or " if self._succeeds_if_bipolar() else ""
@@ -203,21 +328,15 @@ class SigmoidAccount(Account):
     def beside_the_sum(self, total: Number) -> dict[str, str]:
         return {"σ(sum)": rounded(float(Activation.SIGMOID.of(clipped_floats(total))))}
 
-    def figures(self, steps: bool, every_row: bool) -> dict[str, Any]:
-        if not steps:
-            return {}
+    def step_records(self, every_row: bool) -> list[dict[str, Any]]:
         epochs = self._kept()[1:]
-        return {
-            "steps": [
-                {"epoch": e.number, **weights_record(e.weights), "loss": e.loss} for e in epochs
-            ]
-        }
+        return [{"epoch": e.number, **weights_record(e.weights), "loss": e.loss} for e in epochs]
 
     def steps(self, every_row: bool) -> Iterator[Block]:
         yield self.start()
         yield "\n".join(self._rule())
         kept, count = self._kept(), self.data.count
-        worked = MAX_RECORDED_STEPS // count if every_row else int(count <= MOST_WORKED_ROWS)
+        worked = MAX_RECORDED_STEPS // count if every_row else int(count <= _MOST_WORKED_ROWS)
         for before, after in pairwise(kept[: worked + 1]):
             yield from self._epoch_in_full(before, after)
         rows = [["epoch", "gradient", "rate", *self.weight_names, "loss"]]
@@ -276,7 +395,7 @@ class _Solved(Account):
 
     def _system(self, goal: str, on: str, off: str) -> Iterator[Block]:
         yield f"Find {goal} such that:"
-        lines = inequalities(self, range(min(self.data.count, MOST_WORKED_ROWS)), on, off)
+        lines = inequalities(self, range(min(self.data.count, _MOST_WORKED_ROWS)), on, off)
         head = [*self.row_heads(), self.output, "needs"]
         yield Table([head, *lines], self.data.count - len(lines))
 
@@ -291,9 +410,6 @@ class MarginAccount(_Solved):
 
     def steps(self, every_row: bool) -> Iterator[Block]:
         return self._system("the shortest weight vector, so the widest margin,", "≥ 1", "≤ −1")
-
-    def figures(self, steps: bool, every_row: bool) -> dict[str, Any]:
-        return {"margin": self.lesson.result.margin}
 
     def number(self, value: Number | float) -> str:
         text = super().number(value)
@@ -311,3 +427,13 @@ class ExactAccount(_Solved):
 
     def steps(self, every_row: bool) -> Iterator[Block]:
         return self._system("the integer weights with the least sum of sizes", "> 0", "≤ 0")
+
+
+ACCOUNTS: dict[str, type[Account]] = {
+    "perceptron": PerceptronAccount,
+    "hebb": HebbAccount,
+    "delta": DeltaAccount,
+    "sigmoid": SigmoidAccount,
+    "margin": MarginAccount,
+    "exact": ExactAccount,
+}

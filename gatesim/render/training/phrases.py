@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Context
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from gatesim.formats.csv.samples import Samples
 from gatesim.model.buses import value_bits
-from gatesim.perceptron import Levels
+from gatesim.perceptron import Levels, Perceptron
 from gatesim.render.text import shown
 from gatesim.support.errors import counted, listed, printable
 from gatesim.support.numbers import Number, json_number
@@ -45,6 +45,20 @@ def weighted_sum(numbers: Iterable[str], factors: Iterable[str], is_brief: bool 
         elif not (is_brief and number == "0"):
             terms.append(f"{number}·{factor}" if factor else number)
     return " + ".join(terms).replace(" + −", " − ") or "0"
+
+
+def inequality(
+    gate: Perceptron,
+    numbers: Sequence[Number],
+    names: Sequence[str],
+    spelt: Callable[[Number], str],
+    is_brief: bool = False,
+) -> str:
+    """When a gate fires, by its bias or its threshold. `numbers` end with the bias."""
+    texts = [*map(spelt, numbers)]
+    if gate.threshold is None:
+        return f"{weighted_sum(texts, [*names, ''], is_brief)} > 0"
+    return f"{weighted_sum(texts[:-1], names, is_brief)} ≥ {spelt(-numbers[-1])}"
 
 
 def bracketed(number: str) -> str:

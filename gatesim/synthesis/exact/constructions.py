@@ -17,8 +17,8 @@ from functools import cache
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
+from gatesim.learn.exact import separate, smallest_rule
 from gatesim.learn.separability import Proof
-from gatesim.learn.weights import separate, smallest_rule
 from gatesim.logic.graph import FALSE, literal_of, value_of
 from gatesim.logic.truth import prime_cover, set_bits
 from gatesim.simulate.packing import Cells, packed_columns, unpack
