@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
-from typing import overload
 
 from gatesim.api.grading import SECONDS_FOR_EACH
 from gatesim.grading.assignment import RESERVED_ON_WINDOWS, Homework, read_assignment
 from gatesim.grading.findings import Result
-from gatesim.grading.marking import Student, examine, find_answers, find_students, near_misses
-from gatesim.grading.problem import Problem
+from gatesim.grading.problem import Problem, examine_answer
+from gatesim.grading.students import Student, find_answers, find_students, near_misses
 from gatesim.grading.target import target_of
 from gatesim.loading import forms
 from gatesim.render import homework as text
 from gatesim.render.homework import FORMATS, Mark, StudentMarks, as_points, require_one_student
 from gatesim.support.access import UseRefused
 from gatesim.support.deadline import Deadline, Progress, ignore_progress
-from gatesim.support.errors import GatesimError, GatesimWarning, at_line, listed, note, printable
+from gatesim.support.errors import GatesimError, at_line, held_notes, listed, note, printable
 from gatesim.support.files import (
     PathLike,
     count_as_input,
@@ -36,11 +34,11 @@ __all__ = ["FORMATS", "Assignment", "Gradebook", "require_one_student"]
 _LONGEST_NAME_IN_BYTES = 200
 
 
-class Gradebook(Sequence[StudentMarks]):
+class Gradebook(list[StudentMarks]):
     """A row for each student, with the fields of `gatesim grade --format json`."""
 
-    def __init__(self, title: str, students: Sequence[StudentMarks]) -> None:
-        self._title, self._students = title, students
+    def __init__(self, title: str) -> None:
+        self._title = title
 
     @property
     def status(self) -> int:
@@ -49,7 +47,7 @@ class Gradebook(Sequence[StudentMarks]):
 
     def report(self, format: str = "text") -> str:
         """As "text", "csv", "json" or, for one student, "gradescope"."""
-        return text.gradebook_text(self._students, format)
+        return text.gradebook_text(self, format)
 
     def save_feedback(self, folder: PathLike) -> list[Path]:
         """Write `STUDENT.txt` for each student."""
@@ -62,16 +60,6 @@ class Gradebook(Sequence[StudentMarks]):
             taken.add(name.casefold())
             files[f"{name}.txt"] = text.feedback_file(self._title, each)
         return _write_all(folder, files)
-
-    @overload
-    def __getitem__(self, index: int) -> StudentMarks: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[StudentMarks]: ...
-    def __getitem__(self, index: int | slice) -> StudentMarks | Sequence[StudentMarks]:
-        return self._students[index]
-
-    def __len__(self) -> int:
-        return len(self._students)
 
     def __repr__(self) -> str:
         return self.report()
@@ -119,7 +107,7 @@ class Assignment:
         paths = [students] if isinstance(students, str | os.PathLike) else list(students)
         if not paths:
             raise GatesimError("no student was given", help="give a folder for each student")
-        found, rows = find_students(paths, self._homework), list[StudentMarks]()
+        found, rows = find_students(paths, self._homework), Gradebook(self.title)
         for student in found:
             progress(len(rows), len(found))
             marks = {
@@ -129,7 +117,7 @@ class Assignment:
             points = [mark.points for mark in marks.values()]
             total = None if None in points else as_points(sum(filter(None, points)))
             rows.append(StudentMarks(printable(student.name), total, marks))
-        return Gradebook(self.title, rows)
+        return rows
 
     def _mark(self, student: Student, problem: Problem, seconds: float) -> Mark:
         files, is_unchanged = find_answers(student, problem, is_alone=len(self.problems) == 1)
@@ -167,22 +155,20 @@ class Assignment:
         self, file: Path, name: str, student: Student, problem: Problem, seconds: float
     ) -> tuple[Number | None, str, str]:
         """The points, the verdict and the feedback, whatever goes wrong with the file."""
-        with warnings.catch_warnings(record=True) as notes:
-            warnings.simplefilter("default", GatesimWarning)
-            try:
-                found = examine(file, student, problem, self._homework, Deadline(seconds))
-                found.remarks += [str(n.message) for n in notes if n.category is GatesimWarning]
-                feedback = text.feedback_on(found, name, self._homework.feedback)
-                return found.points, found.verdict, feedback
-            except UseRefused as error:
-                # The error would name that file, which is the teacher's or a classmate's.
-                line = at_line(error.location.line if error.location else 0)
-                lines = [f"{name} has an error: it reads a file that is not your own{line}."]
-            except GatesimError as error:
-                lines = f"{name} has an error: {error}".split("\n")
-            except Exception as error:
-                cause = f"gatesim failed on it, with {type(error).__name__}"
-                return None, Result.UNDECIDED, printable(f"Your teacher will mark {name}: {cause}.")
+        secrets, level = self._homework.secrets, self._homework.feedback
+        try:
+            with held_notes() as notes:
+                found = examine_answer(problem, file, student.confine, secrets, Deadline(seconds))
+            return found.points, found.verdict, text.feedback_on(found, name, level, notes)
+        except UseRefused as error:
+            # The error would name that file, which is the teacher's or a classmate's.
+            line = at_line(error.location.line if error.location else 0)
+            lines = [f"{name} has an error: it reads a file that is not your own{line}."]
+        except GatesimError as error:
+            lines = f"{name} has an error: {error}".split("\n")
+        except Exception as error:
+            cause = f"gatesim failed on it, with {type(error).__name__}"
+            return None, Result.UNDECIDED, printable(f"Your teacher will mark {name}: {cause}.")
         return 0, Result.ERROR, text.as_text([lines])
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from gatesim.api.answers import Answer
-from gatesim.grading.findings import Findings
-from gatesim.grading.requirements import Requirements
-from gatesim.grading.rules import Rules
+from gatesim.grading.findings import Findings, examine
+from gatesim.grading.rules import RuleKeywords, Rules
 from gatesim.grading.specification import label_of, specification_of, wiring_of
 from gatesim.loading import forms
 from gatesim.loading.resolver import load_netlist
@@ -18,7 +17,6 @@ from gatesim.render.verdict.failure import numbers_of, rows_of, sequences_of
 from gatesim.render.verdict.statement import notes, verdict_text
 from gatesim.support.deadline import Deadline, Progress, ignore_progress
 from gatesim.support.errors import GatesimError
-from gatesim.support.numbers import Number
 
 if TYPE_CHECKING:
     from gatesim.api.near import PointVerdict, PointVerdicts
@@ -120,16 +118,10 @@ class _Keywords(TypedDict, total=False):
     progress: Progress
 
 
-class _ProofKeywords(_Keywords, total=False):
+class _ProofKeywords(_Keywords, RuleKeywords, total=False):
     inputs: str | None
     outputs: str | None
     by_position: bool
-    max_gates: int | None
-    max_depth: int | None
-    max_weight: Number | float | str | None
-    layered: bool
-    layers: int | str | Iterable[int] | None
-    only: str | Iterable[str] | None
 
 
 @overload
@@ -170,20 +162,16 @@ def check(
     inputs: str | None = None,
     outputs: str | None = None,
     by_position: bool = False,
-    max_gates: int | None = None,
-    max_depth: int | None = None,
-    max_weight: Number | float | str | None = None,
-    layered: bool = False,
-    layers: int | str | Iterable[int] | None = None,
-    only: str | Iterable[str] | None = None,
     near: object = None,
     distance: int | None = None,
     count: bool = False,
     timeout: float | None = None,
     progress: Progress = ignore_progress,
+    **rules: Unpack[RuleKeywords],
 ) -> Verdict | PointVerdict | PointVerdicts:
     """Prove each `expect` of a circuit or, given `against`, that it equals that.
 
+    The `rules` are `max_gates`, `max_depth`, `max_weight`, `layered`, `layers` and `only`.
     With `near`, a point or several, prove instead that no output changes within `distance` flips.
 
     >>> check("adder4").holds
@@ -191,8 +179,9 @@ def check(
     >>> check("majority", near=[1, 1, 0], distance=1).flipped
     ['a']
     """
-    deadline = Deadline(timeout)
-    rules = Rules.given(max_gates, max_depth, max_weight, layered, layers, only)
+    deadline, limits = Deadline(timeout), Rules.given(**rules)
+    if limits.from_scratch:
+        raise GatesimError("from_scratch is a rule for files", help="check them with grade")
     is_bundled = isinstance(circuit, str) and circuit in forms.bundled_names()
     # As a specification, "xor" would be the stock gate.
     wiring = wiring_of(load_netlist(str(circuit)) if is_bundled else circuit)
@@ -202,7 +191,7 @@ def check(
         if near is None or distance is None:
             message = "a check near points needs both the points and a distance"
             raise GatesimError(message, help="give near and distance")
-        if against is not None or inputs or outputs or by_position or rules != Rules():
+        if against is not None or inputs or outputs or by_position or limits != Rules():
             message = "a check near points compares a circuit with itself, and takes no rules"
             raise GatesimError(message, help="check its specification and its rules separately")
         return check_near(wiring, near, distance, count, timeout, progress)
@@ -212,8 +201,7 @@ def check(
     elif inputs or outputs:
         message = "inputs and outputs describe a specification, but none was given"
         raise GatesimError(message, help="give it as against")
-    requirements = Requirements(specification, by_position, rules)
-    findings = requirements.examine(wiring, rules.broken_by(wiring), deadline, progress)
+    findings = examine(wiring, specification, limits, limits.broken_by(wiring), deadline, progress)
     if specification:
         specification.conclude()
     name = label_of(circuit, wiring.netlist.name)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from pathlib import Path
+from typing import TypeVar, Unpack
 
 from gatesim.api.answers import Answers
 from gatesim.grading.findings import Result
-from gatesim.grading.requirements import Requirements
 from gatesim.grading.rules import RuleKeywords, Rules
 from gatesim.grading.specification import Specification, specification_of
 from gatesim.grading.submissions import Submissions, Unchecked, in_time
@@ -23,8 +22,8 @@ from gatesim.render.verdict.failure import sequence_csv
 from gatesim.render.verdict.grades import Grade
 from gatesim.render.verdict.statement import verdict_text
 from gatesim.support.deadline import Deadline, Progress, ignore_progress
-from gatesim.support.errors import GatesimError, GatesimWarning
-from gatesim.support.numbers import Number, format_number
+from gatesim.support.errors import GatesimError, held_notes
+from gatesim.support.numbers import format_number
 
 __all__ = ["RuleKeywords", "Rules"]  # for the commands
 
@@ -68,19 +67,13 @@ def grade(
     outputs: str | None = None,
     params: Mapping[str, int] | None = None,
     by_position: bool = False,
-    max_gates: int | None = None,
-    max_depth: int | None = None,
-    max_weight: Number | float | str | None = None,
-    layered: bool = False,
-    layers: int | str | Iterable[int] | None = None,
-    only: str | Iterable[str] | None = None,
-    from_scratch: bool = False,
     trusted: bool = False,
     timeout: float | None = None,
     explain: bool = False,
     progress: Progress = ignore_progress,
+    **rules: Unpack[RuleKeywords],
 ) -> Grades:
-    """Check files as `gatesim check` does. The arguments mean what its options do.
+    """Check files as `gatesim check` does. The arguments and `rules` mean what its options do.
 
     A broken file only spoils its own line. With `explain` it raises its error instead, and each
     line has its full `explanation`.
@@ -92,39 +85,14 @@ def grade(
     given = [os.fspath(f) if isinstance(f, str | os.PathLike) else as_netlist(f) for f in files]
     if not given:
         raise GatesimError("there is nothing to check: no file was given", help="name some")
-    rules = Rules.given(max_gates, max_depth, max_weight, layered, layers, only, from_scratch)
     options = CheckOptions(
-        against, inputs, outputs, params or {}, by_position, rules, trusted, timeout
+        against, inputs, outputs, params or {}, by_position, Rules.given(**rules), trusted, timeout
     )
-    return (explain_files if explain else list_files)(given, options, progress)
+    return check_files(given, options, explain, progress)
 
 
-def explain_files(
-    files: Sequence[str | Netlist], options: CheckOptions, progress: Progress
-) -> Grades:
-    """A full explanation for each file. A broken one raises its error."""
-
-    def explained(submissions: Submissions, at: int, deadline: Deadline) -> Grade:
-        return _explained(submissions, files[at], options.inputs, deadline, progress)
-
-    return _check_each(files, options, explained, explain=True)
-
-
-def list_files(files: Sequence[str | Netlist], options: CheckOptions, progress: Progress) -> Grades:
-    """A line for each file, whatever is wrong with it."""
-
-    def line(submissions: Submissions, at: int, deadline: Deadline) -> Grade:
-        progress(at, len(files))
-        return _line(submissions, files[at], deadline)
-
-    return _check_each(files, options, line, explain=False)
-
-
-def _check_each(
-    files: Sequence[str | Netlist],
-    options: CheckOptions,
-    check: Callable[[Submissions, int, Deadline], Grade],
-    explain: bool,
+def check_files(
+    files: Sequence[str | Netlist], options: CheckOptions, explain: bool, progress: Progress
 ) -> Grades:
     is_class = len(files) > 1
     seconds = options.timeout or (SECONDS_FOR_EACH if is_class else SECONDS_FOR_ONE)
@@ -134,17 +102,17 @@ def _check_each(
     specification = load_in_time(read, deadline, map(_name, files), "its specification", explain)
     if isinstance(specification, Grades):
         return specification
-    is_grading = specification or options.rules != Rules() or is_class
-    submissions = Submissions(
-        Requirements(specification, options.by_position, options.rules),
-        files=[file for file in files if isinstance(file, str)],
-        params=options.params,
-        trusted=options.trusted or not is_grading,
-    )
-    lines = [
-        check(submissions, at, Deadline(seconds) if is_class else deadline)
-        for at in range(len(files))
-    ]
+    trusted = options.trusted or not (specification or options.rules != Rules() or is_class)
+    paths = [Path(file) for file in files if isinstance(file, str)]
+    submissions = Submissions(specification, options.rules, paths, options.params, trusted)
+    lines: list[Grade] = []
+    for file in files:
+        deadline = Deadline(seconds) if is_class else deadline
+        if explain:
+            lines.append(_explained(submissions, file, options.inputs, deadline, progress))
+        else:
+            progress(len(lines), len(files))
+            lines.append(_line(submissions, file, deadline))
     if specification:
         specification.conclude(note_gaps=not explain)
     return Grades(lines)
@@ -183,8 +151,7 @@ def _name(file: str | Netlist) -> str:
 def _line(submissions: Submissions, file: str | Netlist, deadline: Deadline) -> Grade:
     """One file's line, whatever goes wrong with it."""
     name = _name(file)
-    with warnings.catch_warnings(record=True) as remarks:
-        warnings.simplefilter("default", GatesimWarning)
+    with held_notes() as notes:
         try:
             line = grades.grade_of(name, submissions.examine(file, deadline))
         except Unchecked as early:
@@ -193,7 +160,7 @@ def _line(submissions: Submissions, file: str | Netlist, deadline: Deadline) -> 
             line = Grade(name, Result.ERROR, reason=grades.error_reason(error))
         except Exception as error:
             line = Grade(name, Result.ERROR, reason=f"gatesim failed on this file: {error!r}")
-    line.notes += [str(remark.message) for remark in remarks]
+    line.notes += notes
     return line
 
 
@@ -204,7 +171,7 @@ def _explained(
     deadline: Deadline,
     progress: Progress,
 ) -> Grade:
-    name, specification = _name(file), submissions.requirements.specification
+    name, specification = _name(file), submissions.specification
     try:
         findings = submissions.examine(file, deadline, progress)
     except Unchecked as early:
@@ -214,8 +181,7 @@ def _explained(
     else:
         # Other commands cannot give an expression the inputs that were declared here.
         words = ["-e", name] if is_expression(file) and not inputs else []
-    params = submissions.params_for(file) if isinstance(file, str) else submissions.params
-    for param, value in params.items() if words else ():
+    for param, value in submissions.params_for(file).items() if words else ():
         is_top = isinstance(value, str)
         words += ["--top", str(value)] if is_top else ["--param", f"{param}={format_number(value)}"]
     line = grades.grade_of(name, findings)

@@ -77,7 +77,7 @@ class Against:
             specification = specification_of(
                 self.given, self.inputs, self.outputs, self.params, by_position=self.by_position
             )
-            target = target_of(specification.goal_for_ports(wiring, self.by_position), wiring)
+            target = target_of(specification.goal_for_ports(wiring), wiring)
             specification.conclude()
             if not target.firsts:
                 return target

@@ -18,8 +18,7 @@ from gatesim.api.grading import (
     Grades,
     RuleKeywords,
     Rules,
-    explain_files,
-    list_files,
+    check_files,
     load_in_time,
     time_to_load,
 )
@@ -117,10 +116,10 @@ def command(
     with progress_bar("proving" if explain else "checking") as progress:
         if nearby:
             answers = _check_near(circuits, expression, nearby, given, explain, progress)
-        elif explain:
-            answers = _check_one(circuits, expression, given, progress)
+        elif expression is not None:
+            answers = _check_expression(expression, given, progress)
         else:
-            answers = list_files(circuits, given, progress)
+            answers = check_files(circuits, given, explain, progress)
     if sequence and isinstance(answers, Grades) and (table := answers.sequence_table()):
         write_result(table, sequence)
     elif sequence:
@@ -129,15 +128,11 @@ def command(
     ctx.exit(answers.status)
 
 
-def _check_one(
-    circuits: Sequence[str], expression: str | None, given: CheckOptions, progress: Progress
-) -> Grades:
-    if expression is None:
-        return explain_files(circuits, given, progress)
-    loaded = _load_in_time(circuits, expression, given, explain=True)
+def _check_expression(expression: str, given: CheckOptions, progress: Progress) -> Grades:
+    loaded = _load_in_time([], expression, given, explain=True)
     if isinstance(loaded, Grades):
         return loaded
-    return explain_files([loaded.netlist], given, progress)
+    return check_files([loaded.netlist], given, explain=True, progress=progress)
 
 
 def _check_near(

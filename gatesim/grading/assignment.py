@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -41,7 +40,7 @@ from gatesim.support.errors import (
     Doubt,
     ExpressionSource,
     GatesimError,
-    GatesimWarning,
+    held_notes,
     listed,
     note,
     suggest,
@@ -106,13 +105,14 @@ def read_assignment(path: PathLike) -> Homework:
         _check_name(key, [reader.name.text for reader in readers])
         readers.append(_ProblemReader(key, body, folder, conventions))
     problems = [reader.problem() for reader in readers]
-    solutions = [Path(path), *(problem.solution for problem in problems if problem.solution)]
+    specifications = [problem.specification for problem in problems]
+    solutions = [Path(path), *(Path(each.file) for each in specifications if each.file)]
     starts = [
         file
         for reader, problem in zip(readers, problems, strict=True)
         for file in reader.add_start(problem, solutions)
     ]
-    secrets = [*solutions, *(Path(file) for reader in readers for file in reader.other_files)]
+    secrets = [*solutions, *(Path(file) for each in specifications for file in each.other_files)]
     title = _text(found, "title") or Path(path).stem
     return Homework(title, Feedback(level), problems, secrets, starts)
 
@@ -133,7 +133,6 @@ class _ProblemReader:
     def __init__(self, name: Snippet, body: Node, folder: Path, conventions: Conventions) -> None:
         self.name, self._folder, self._conventions = name, folder, conventions
         self._found = yaml_tree.fields(body, PROBLEM_KEYS, "against: a ^ b", _PROBLEM_HINTS)
-        self.other_files: list[str] = []
 
     def problem(self) -> Problem:
         found = self._found
@@ -148,16 +147,15 @@ class _ProblemReader:
         ports = self._ports(inputs, outputs, circuit, params)
         with self._at("against"):
             specification, goal = self._goal(against, ports, params)
-        self.other_files += specification.other_files
         return Problem(
             self.name.text,
             _text(found, "text").strip(),
             ports,
+            specification,
             goal,
             self._shares(ports.netlist),
             self._rules(),
             self._if_rule_broken(),
-            Path(specification.file) if specification.file else None,
             _bundled_answers(circuit, goal),
             text.upper()
             if text in forms.bundled_names() and form_of(text) is Form.STOCK_GATE
@@ -228,7 +226,7 @@ class _ProblemReader:
 
         def read(outputs: list[str] | None) -> tuple[Specification, Goal]:
             found = specification_of(against, inputs, outputs, taken, by_position=by_position)
-            return found, found.goal_for_ports(ports, by_position)
+            return found, found.goal_for_ports(ports)
 
         try:
             specification, goal = read([name for name, _ in group_buses(top.outputs)])
@@ -297,7 +295,7 @@ class _ProblemReader:
                 if path.exists() and any(map(path.samefile, solutions)):
                     raise UseRefused("")
                 load = partial(load_netlist, path, forbidden=solutions)
-                start, places, _ = problem.fitted(load, may_lack_outputs=True)
+                start, places = problem.fitted(load, may_lack_outputs=True)
             except UseRefused:
                 advice = "students get this file, so it must stand apart from every against:"
                 raise GatesimError("this start would give an answer away", help=advice) from None
@@ -313,10 +311,9 @@ class _ProblemReader:
     @contextmanager
     def _at(self, key: str) -> Iterator[None]:
         """Errors point at this key's value, and notes name the problem."""
-        with _placed(self._found[key]), warnings.catch_warnings(record=True) as notes:
-            warnings.simplefilter("always", GatesimWarning)
+        with _placed(self._found[key]), held_notes() as notes:
             yield
-        for text in dict.fromkeys(str(each.message) for each in notes):
+        for text in notes:
             note(f"in {self.name.text}, {text}")
 
 
@@ -335,7 +332,7 @@ def _placed(node: Node) -> Iterator[None]:
 def _machine(table: object, inputs: list[str]) -> Wiring | None:
     """A table of next states, unless the states are inputs. Answers need not code them alike."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with held_notes():
             rows = as_netlist(table)
     except GatesimError:
         return None

@@ -1,13 +1,13 @@
-"""What a check has found. Whatever takes more work to tell is worked out on first use."""
+"""Examining a circuit. Whatever takes more work than its verdict is worked out on first use."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gatesim.diagnose.conventions import Convention, StuckGate, find_convention, stuck_gates
 from gatesim.diagnose.repair import Repair, find_repair, is_right
@@ -16,20 +16,27 @@ from gatesim.grading.rules import Rules
 from gatesim.loading import forms
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Expectation
-from gatesim.model.wiring import Scope
+from gatesim.model.wiring import Scope, Wiring
 from gatesim.prove.coverage import Coverage
 from gatesim.prove.equivalence import Equality
 from gatesim.prove.examples import Examples
 from gatesim.prove.expectations import Expectations, Reading, claiming_scopes
 from gatesim.prove.faults import count_quickly, enumeration_seconds
 from gatesim.prove.outcome import Outcome
+from gatesim.prove.provers import decide
 from gatesim.prove.question import Question
 from gatesim.simulate.simulator import side_by_side
-from gatesim.support.deadline import Deadline, OutOfTime
+from gatesim.support.deadline import Deadline, OutOfTime, Progress
+from gatesim.support.errors import GatesimError
+
+if TYPE_CHECKING:
+    from gatesim.grading.specification import Specification
 
 _COUNTING_SECONDS = 2.0
 _HINT_SECONDS = 3.0
 _LEAST_SECONDS = 0.3
+_SIDE_SECONDS = 2.0
+_NO_START = "a state table gives one tick from each state, so the delays' start is not checked"
 
 
 class Result(StrEnum):
@@ -52,6 +59,55 @@ class Result(StrEnum):
         return 3 if Result.UNDECIDED in results else 0
 
 
+def examine(
+    wiring: Wiring,
+    specification: Specification | None,
+    rules: Rules,
+    broken_rules: list[str],
+    deadline: Deadline,
+    progress: Progress,
+) -> Findings:
+    """Whether a circuit equals the specification or, with none, keeps its `expect`."""
+    if specification:
+        whole = decided = specification.question(wiring)
+        outcome = decide(whole, deadline, progress)
+        if wiring.netlist.cuts and not whole.wiring.netlist.cuts:
+            outcome = outcome._replace(caveats=[*outcome.caveats, _NO_START])
+    else:
+        whole = Question(wiring, Expectations())
+        decided, outcome = _decide_claims(whole, bool(broken_rules), deadline, progress)
+    return Findings(whole, decided, outcome, specification, rules, broken_rules, deadline.remaining)
+
+
+def _decide_claims(
+    whole: Question, breaks_a_rule: bool, deadline: Deadline, progress: Progress
+) -> tuple[Question, Outcome]:
+    """Sub-circuits come first, on all their own rows, but for bundled ones in a user's circuit."""
+    top, caveats = whole.wiring.netlist, list[str]()
+    for part in dict.fromkeys(scope.netlist for scope in claiming_scopes(whole.wiring)):
+        if forms.is_bundled(part) and not forms.is_bundled(top):
+            continue
+        alone = Question(flatten(part), Expectations())
+        if not (outcome := decide(alone, deadline, progress)).holds:
+            # A row of the whole circuit is the better evidence, since it can be traced.
+            if (shown := decide(whole, deadline.or_after_work(_SIDE_SECONDS))).holds is False:
+                return whole, shown
+            if outcome.obstacle:
+                outcome = outcome._replace(obstacle=f"in {part.name}, {outcome.obstacle}")
+            if outcome.holds is False or top.expectations:
+                return alone, outcome
+        caveats += outcome.caveats
+    if not (top.expectations or breaks_a_rule):
+        raise GatesimError(
+            f"there is nothing to check: '{top.name}' has no expect",
+            help="add a line such as 'expect: [y == a ^ b]', or compare it with --against SPEC",
+        )
+    outcome = decide(whole, deadline, progress)
+    if outcome.holds:
+        outcome = outcome._replace(caveats=list(dict.fromkeys([*outcome.caveats, *caveats])))
+    return whole, outcome
+
+
 @dataclass(frozen=True)
 class Findings:
     """`decided` is the question that `outcome` answers: the whole circuit's, or a sub-circuit's."""
@@ -59,10 +115,10 @@ class Findings:
     whole: Question
     decided: Question
     outcome: Outcome
+    specification: Specification | None
     rules: Rules
     broken_rules: list[str]
     spare_seconds: float  # what the proof left of the time limit
-    coverage: Callable[[], Coverage | None] = lambda: None  # of a specification's don't-cares
 
     @cached_property
     def _deadline(self) -> Deadline:
@@ -85,6 +141,12 @@ class Findings:
         narrowed = len(goal.narrowed(wiring)) if isinstance(goal, Equality) else 0
         return None if reals > narrowed else 1 << wiring.input_count
 
+    def coverage(self) -> Coverage | None:
+        """The rows that matter to the specification, unless all do."""
+        if self.specification and isinstance(goal := self.whole.goal, Equality):
+            return self.specification.coverage(goal.specification)
+        return None
+
     @property
     def tick(self) -> int | None:
         """The tick that goes wrong, in a counterexample over time."""
@@ -100,10 +162,8 @@ class Findings:
             return None
         if not whole.is_plain or isinstance(whole.goal, Examples):
             return self.outcome.rows_wrong
-        if (
-            enumeration_seconds(whole.wiring.input_count, whole.wiring.input_count)
-            > _COUNTING_SECONDS
-        ):
+        inputs = whole.wiring.input_count
+        if enumeration_seconds(inputs, inputs) > _COUNTING_SECONDS:
             return None
         with suppress(OutOfTime):
             miter = whole.lowered(self._deadline.or_after_work(_COUNTING_SECONDS))

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
@@ -16,6 +14,7 @@ from gatesim.loading.resolver import (
     SCORES_AS_CLASSES,
     Inputs,
     Outputs,
+    Params,
     as_netlist,
     is_expression_text,
     is_table,
@@ -33,14 +32,15 @@ from gatesim.prove.equivalence import Equality
 from gatesim.prove.examples import Examples
 from gatesim.prove.miter import Goal
 from gatesim.prove.pairing import is_expression, match_ports, port_counts
+from gatesim.prove.question import Question
 from gatesim.prove.sequential.recording import Recording
 from gatesim.simulate.rows import GivenRows
 from gatesim.support.errors import (
     Doubt,
     GatesimError,
-    GatesimWarning,
     amended_command,
     counted,
+    held_notes,
     listed,
     note,
     suggest,
@@ -60,7 +60,7 @@ def specification_of(
     given: Any,
     inputs: Inputs = None,
     outputs: Outputs = None,
-    params: Mapping[str, int] | None = None,
+    params: Params = None,
     *,
     by_position: bool = False,
     is_shared: bool = False,
@@ -71,10 +71,10 @@ def specification_of(
     declared = params_of(os.fspath(given), params) if params else ()
     taken = {name: value for name, value in (params or {}).items() if name in declared}
     if isinstance(given, str) and not is_shared and is_expression_text(given, inputs):
-        return ExpressionSpecification(given, inputs, outputs, taken)
+        return ExpressionSpecification(given, inputs, outputs, taken, by_position)
     written = wiring_of(given, inputs, outputs, taken)
     name = label_of(given, written.netlist.name)
-    return CircuitSpecification(name, written, outputs, taken, is_shared)
+    return CircuitSpecification(name, written, outputs, taken, by_position, is_shared)
 
 
 def wiring_of(given: object, *options: Any) -> Wiring:
@@ -114,8 +114,8 @@ class Specification(ABC):
     file: str | None = None
     other_files: Sequence[str] = ()
 
-    def __init__(self, name: str, outputs: Outputs, params: Mapping[str, int]) -> None:
-        self.name, self.params = name, params
+    def __init__(self, name: str, outputs: Outputs, params: Params, by_position: bool) -> None:
+        self.name, self.params, self._by_position = name, params or {}, by_position
         self.title = name  # for a verdict, which must say if it covers only some outputs
         names = outputs.split(",") if isinstance(outputs, str) else outputs or ()
         self._outputs = [name.strip() for name in names if name.strip()]
@@ -128,7 +128,11 @@ class Specification(ABC):
             self._readings[ports] = self._read(circuit)
         return self._readings[ports]
 
-    def subject(self, wiring: Wiring) -> Wiring:
+    def question(self, wiring: Wiring) -> Question:
+        subject = self._subject(wiring)
+        return Question(subject, self._goal(subject))
+
+    def _subject(self, wiring: Wiring) -> Wiring:
         """The part of a circuit that it speaks of."""
         top = wiring.netlist
         if not (places := output_places(top, self._outputs)):
@@ -173,13 +177,13 @@ class Specification(ABC):
             raise GatesimError(f"'{self.name}' has no output '{wrong}'", help=advice)
         return _demanding(written)
 
-    def goal_for(self, wiring: Wiring, by_position: bool) -> Goal:
+    def _goal(self, wiring: Wiring) -> Goal:
         wanted = self.for_circuit(wiring.netlist)
-        return Equality(wanted, *match_ports(wiring.netlist, wanted.netlist, by_position))
+        return Equality(wanted, *match_ports(wiring.netlist, wanted.netlist, self._by_position))
 
-    def goal_for_ports(self, ports: Wiring, by_position: bool) -> Goal:
+    def goal_for_ports(self, ports: Wiring) -> Goal:
         """One goal for every circuit with these ports, whatever its gates and delays."""
-        return self.goal_for(ports, by_position)
+        return self._goal(ports)
 
     def port_counts(self, wiring: Wiring) -> tuple[int, int]:
         """How many inputs and outputs it asks of a circuit."""
@@ -208,10 +212,11 @@ class CircuitSpecification(Specification):
         name: str,
         written: Wiring,
         outputs: Outputs,
-        params: Mapping[str, int],
+        params: Params,
+        by_position: bool,
         is_shared: bool,
     ) -> None:
-        super().__init__(name, outputs, params)
+        super().__init__(name, outputs, params, by_position)
         self._written, self._is_shared, top = self._asked(written), is_shared, written.netlist
         source = top.source.name if top.source and not forms.is_bundled(top) else ""
         self.file, self.other_files = source if os.path.isfile(source) else None, top.files
@@ -240,9 +245,9 @@ class ExpressionSpecification(Specification):
     """
 
     def __init__(
-        self, text: str, inputs: Inputs, outputs: Outputs, params: Mapping[str, int]
+        self, text: str, inputs: Inputs, outputs: Outputs, params: Params, by_position: bool
     ) -> None:
-        super().__init__(text, outputs, params)
+        super().__init__(text, outputs, params, by_position)
         self._inputs = inputs
 
     def _read(self, circuit: Netlist) -> Wiring:
@@ -272,99 +277,91 @@ class TableSpecification(Specification):
         from gatesim.formats.csv.lines import read_table
 
         self._stem = table_name(table)
-        super().__init__(label_of(table, self._stem), outputs, {})
+        super().__init__(label_of(table, self._stem), outputs, None, by_position)
         self.file = None if hasattr(table, "iloc") else os.fspath(table)
         self._table = table if self.file is None else read_table(table)
-        self._columns, self._by_position = (inputs, outputs), by_position
+        self._columns = inputs, outputs
         self._cases: dict[object, Samples] = {}
         self._row_counts: dict[Wiring, int | None] = {}
         self._notes: dict[str, None] = {}
         self._errors: list[GatesimError] = []
-        self._choice: Mapping[str, str] = {}  # the columns of the latest reading
         self._splits: dict[frozenset[str], Mapping[str, str]] = {}  # in use, by their inputs
 
-    def cases_for(self, circuit: Netlist) -> Samples:
+    def question(self, wiring: Wiring) -> Question:
+        """What comes of each circuit is kept for `conclude`."""
+        try:
+            question = super().question(wiring)
+        except GatesimError as error:
+            self._errors.append(error)
+            raise
+        if choice := self._cases_for(outside_of(question.wiring.netlist)).choice:
+            self._splits.setdefault(frozenset(choice["inputs"].split(",")), choice)
+        return question
+
+    def _cases_for(self, circuit: Netlist) -> Samples:
         from gatesim.formats.csv.ports import read_cases
 
         if (ports := _ports_of(circuit)) not in self._cases:
-            with warnings.catch_warnings(record=True) as notes:
-                warnings.simplefilter("always", GatesimWarning)
+            with held_notes() as notes:
                 self._cases[ports] = read_cases(
                     self._table, circuit, *self._columns, by_position=self._by_position
                 )
-            self._notes |= dict.fromkeys(str(note.message) for note in notes)
-        self._choice = self._cases[ports].choice
+            self._notes |= dict.fromkeys(notes)
         return self._cases[ports]
 
-    def subject(self, wiring: Wiring) -> Wiring:
+    def _subject(self, wiring: Wiring) -> Wiring:
         """A clocked circuit's table is a run if it counts ticks, and else must be a state table."""
         from gatesim.formats.csv.ports import require_state_table
 
         top = wiring.netlist
-        if not top.cuts or self._first_ticks(top) is not None:
-            return super().subject(wiring)
-        with self._noting_errors():
+        if top.cuts and self._first_ticks(top) is None:
             require_state_table(self._table, top)
-        return super().subject(flatten(replace(top, cuts=())))
+            wiring = flatten(replace(top, cuts=()))
+        return super()._subject(wiring)
 
     def _outputs_asked(self, circuit: Netlist) -> tuple[int, bool]:
-        with self._noting_errors():
-            cases = self.cases_for(circuit)
+        cases = self._cases_for(circuit)
         return len(cases.outputs), len(cases.outputs) == 1 or len(cases.classes) == 1
 
     def _first_ticks(self, circuit: Netlist) -> list[int] | None:
         from gatesim.formats.csv.ports import first_ticks
 
-        with self._noting_errors():
-            return first_ticks(self._table, circuit)
+        return first_ticks(self._table, circuit)
 
-    def goal_for(self, wiring: Wiring, by_position: bool) -> Goal:
-        self._choice = {}  # it stays so if these ports have been read before
-        goal = self._goal(wiring, by_position)
-        if self._choice:
-            self._splits.setdefault(frozenset(self._choice["inputs"].split(",")), self._choice)
-        return goal
-
-    def _goal(self, wiring: Wiring, by_position: bool) -> Goal:
+    def _goal(self, wiring: Wiring) -> Goal:
         if not wiring.netlist.cuts:
             try:
-                return self._goal_by_rows(wiring, by_position)
+                return self._goal_by_rows(wiring)
             except GatesimError:
                 # A run may give one row two answers. Then a circuit with no delay is just wrong.
                 if self._first_ticks(wiring.netlist) is None:
                     raise
-        return self._run(wiring, by_position)
+        return self._run(wiring)
 
-    def goal_for_ports(self, ports: Wiring, by_position: bool) -> Goal:
+    def goal_for_ports(self, ports: Wiring) -> Goal:
         """A wide table is taken as its own few rows, which a handout can list."""
         if self._first_ticks(ports.netlist) is not None:
-            return self._run(ports, by_position)
-        if ports.input_count > MOST_INPUTS_IN_FULL:
-            cases = self.cases_for(ports.netlist)
-            if _are_vectors(cases):
-                return cast(Goal, _examples(cases, ports.netlist, by_position))
-        return self._goal_by_rows(ports, by_position)
+            return self._run(ports)
+        return self._goal_by_rows(ports, few=0)
 
-    def _run(self, wiring: Wiring, by_position: bool) -> Goal:
+    def _run(self, wiring: Wiring) -> Goal:
         ports = outside_of(wiring.netlist)
-        with self._noting_errors():
-            cases = self.cases_for(ports)
-            if cases.levels and (cases.points == DONT_CARE).any():
-                advice = "a run needs a value for each input on each tick"
-                raise GatesimError(f"'{self.name}' leaves an input open", help=advice)
-            ticks = _examples(cases, ports, by_position, keep_all=True)
+        cases = self._cases_for(ports)
+        if cases.levels and (cases.points == DONT_CARE).any():
+            advice = "a run needs a value for each input on each tick"
+            raise GatesimError(f"'{self.name}' leaves an input open", help=advice)
+        ticks = _examples(cases, ports, self._by_position, keep_all=True)
         return cast(Goal, Recording(ticks, self._first_ticks(wiring.netlist) or [0]))
 
-    def _goal_by_rows(self, wiring: Wiring, by_position: bool) -> Goal:
+    def _goal_by_rows(self, wiring: Wiring, few: int = _FEW_VECTORS) -> Goal:
         """Logic takes no real wire, and a classifier or many test vectors slowly. Those are run."""
-        with self._noting_errors():
-            cases = self.cases_for(wiring.netlist)
-            is_classifier = cases.classes and wiring.largest_fan_in > _WIDEST_TO_LOWER
-            is_long = wiring.input_count > MOST_INPUTS_IN_FULL and len(cases.points) > _FEW_VECTORS
-            if wiring.real or is_classifier or (is_long and _are_vectors(cases)):
-                # It lacks only what lowering needs.
-                return cast(Goal, _examples(cases, wiring.netlist, by_position))
-        return super().goal_for(wiring, by_position)
+        cases = self._cases_for(wiring.netlist)
+        is_classifier = cases.classes and wiring.largest_fan_in > _WIDEST_TO_LOWER
+        is_long = wiring.input_count > MOST_INPUTS_IN_FULL and len(cases.points) > few
+        if wiring.real or is_classifier or (is_long and _are_vectors(cases)):
+            # It lacks only what lowering needs.
+            return cast(Goal, _examples(cases, wiring.netlist, self._by_position))
+        return super()._goal(wiring)
 
     def port_counts(self, wiring: Wiring) -> tuple[int, int]:
         """A table that does not fit the circuit's ports is an error."""
@@ -373,22 +370,13 @@ class TableSpecification(Specification):
     def _read(self, circuit: Netlist) -> Wiring:
         from gatesim.formats.csv.circuit import netlist_from_samples
 
-        with self._noting_errors():
-            cases = self.cases_for(circuit)
-            wanted = _demanding(flatten(netlist_from_samples(cases, self._stem)))
+        cases = self._cases_for(circuit)
+        wanted = _demanding(flatten(netlist_from_samples(cases, self._stem)))
         self._row_counts[wanted] = _rows_given(cases)
         return wanted
 
-    @contextmanager
-    def _noting_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except GatesimError as error:
-            self._errors.append(error)
-            raise
-
     def coverage(self, wanted: Wiring) -> Coverage | None:
-        found = coverage_of(wanted, self._row_counts[wanted])
+        found = coverage_of(wanted, self._row_counts.get(wanted))
         return found and found._replace(is_table=True)
 
     def conclude(self, note_gaps: bool = False) -> None:

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
 
-from gatesim.grading.findings import Findings, Result
-from gatesim.grading.requirements import Requirements
+from gatesim.grading.findings import Findings, Result, examine
 from gatesim.grading.rules import Rules
+from gatesim.grading.specification import Specification
 from gatesim.loading import forms
 from gatesim.loading.resolver import load_netlist, params_of
 from gatesim.model.flatten import flatten
@@ -30,8 +29,6 @@ NO_PROOF = "no proof within the time limit"
 _GRACE_SECONDS = 0.3  # the prover stops by itself at the deadline, and knows more than an alarm
 _MOST_GATES_OVER_THE_LIMIT = 20_000
 
-_Loaded = TypeVar("_Loaded")
-
 
 class Unchecked(BaseException):
     """A verdict that was reached without checking the circuit's function."""
@@ -44,19 +41,39 @@ def in_time(deadline: Deadline, otherwise: Unchecked) -> AbstractContextManager[
     return alarm(deadline.remaining + _GRACE_SECONDS, otherwise)
 
 
-def loaded_under(rules: Rules, load: Callable[[bool], _Loaded]) -> tuple[_Loaded, list[str]]:
-    """What `load(from_scratch)` gives, and how it breaks the rule to build from scratch."""
+@contextmanager
+def admitted(
+    load: Callable[..., Netlist], rules: Rules, deadline: Deadline, is_in_a_class: bool
+) -> Iterator[tuple[Wiring, list[str]]]:
+    """The circuit that `load` gives, which may have blanks, and the rules that it breaks.
+
+    Raises `Unchecked` if it is huge, or if loading or the body takes too long.
+    """
+    slow = Unchecked(Result.UNDECIDED, "it did not load within the time limit")
+    with in_time(deadline, slow):
+        netlist, broken = _loaded_under(rules, load)
+        slow.gates, slow.reason = netlist.size.gates, NO_PROOF
+        _refuse_huge(netlist, rules, is_in_a_class)
+        wiring = flatten(netlist, keep_blanks=True)
+        broken += rules.broken_by(wiring)
+        if broken:
+            slow.verdict, slow.reason = Result.FAILS, "; ".join(broken)
+        yield wiring, broken
+
+
+def _loaded_under(rules: Rules, load: Callable[..., Netlist]) -> tuple[Netlist, list[str]]:
+    """The netlist, and how it breaks the rule to build from scratch."""
     try:
-        return load(rules.from_scratch), []
+        return load(from_scratch=rules.from_scratch), []
     except GatesimError as error:
         if not rules.from_scratch or isinstance(error, UseRefused):
             raise
         # If it loads without the rule, then the rule is all that was wrong.
         line = error.location.line if error.location else 0
-        return load(False), [error.message + at_line(line)]
+        return load(from_scratch=False), [error.message + at_line(line)]
 
 
-def refuse_huge(netlist: Netlist, rules: Rules, is_in_a_class: bool) -> None:
+def _refuse_huge(netlist: Netlist, rules: Rules, is_in_a_class: bool) -> None:
     size = netlist.size
     broken = rules.broken_by_count(size.gates)
     if broken and size.gates > _MOST_GATES_OVER_THE_LIMIT:
@@ -68,82 +85,59 @@ def refuse_huge(netlist: Netlist, rules: Rules, is_in_a_class: bool) -> None:
 
 @dataclass(frozen=True)
 class Submissions:
-    """The `files` that were handed in, and how they may be loaded."""
+    """The `files` that were handed in, what they are held to, and how they may be loaded."""
 
-    requirements: Requirements
-    files: Sequence[str]
+    specification: Specification | None
+    rules: Rules
+    files: Sequence[Path]
     params: Mapping[str, int]
     trusted: bool
 
     def examine(
         self, file: str | Netlist, deadline: Deadline, progress: Progress = ignore_progress
     ) -> Findings:
-        """Raises `Unchecked` if the circuit is too slow to load, or far over the limit on gates."""
-        slow = Unchecked(Result.UNDECIDED, "it did not load within the time limit")
-        with in_time(deadline, slow):
-            netlist, broken = self._load(file) if isinstance(file, str) else (file, [])
-            slow.gates, slow.reason = netlist.size.gates, NO_PROOF
-            refuse_huge(netlist, self.requirements.rules, len(self.files) > 1)
-            wiring, specification = flatten(netlist), self.requirements.specification
+        load, specification = partial(self._load, file), self.specification
+        with admitted(load, self.rules, deadline, len(self.files) > 1) as (wiring, broken):
+            wiring.refuse_blanks()
             if specification and isinstance(file, str) and not self.trusted:
-                answer = specification.port_counts(wiring)
-                self._lenders.refuse_borrowed(file, wiring, answer)
-            broken += self.requirements.rules.broken_by(wiring)
-            if broken:
-                slow.verdict, slow.reason = Result.FAILS, "; ".join(broken)
-            return self.requirements.examine(wiring, broken, deadline, progress)
+                self._refuse_borrowed(file, wiring, specification)
+            return examine(wiring, specification, self.rules, broken, deadline, progress)
 
-    def params_for(self, file: str) -> Mapping[str, int]:
+    def params_for(self, file: str | Netlist) -> Mapping[str, int]:
         """A param that the specification has taken is no error in a file that lacks it."""
-        specification = self.requirements.specification
-        spare = set(specification.params if specification else ())
-        if spare:
-            spare.difference_update(params_of(file, self.params))
+        if not (self.specification and self.specification.params and isinstance(file, str)):
+            return self.params
+        spare = set(self.specification.params).difference(params_of(file, self.params))
         return {name: value for name, value in self.params.items() if name not in spare}
 
-    def _load(self, file: str) -> tuple[Netlist, list[str]]:
-        """The netlist, and how it breaks the rule to build from scratch."""
-        load = partial(load_netlist, file, self.params_for(file), rivals=self._paths)
+    def _load(self, file: str | Netlist, from_scratch: bool) -> Netlist:
+        if not isinstance(file, str):
+            return file
+        load = partial(load_netlist, file, self.params_for(file), rivals=self.files)
         if not self.trusted:
-            specification = self.requirements.specification
-            solution = [Path(specification.file)] if specification and specification.file else []
-            load = partial(load, confine=Path(file).parent, forbidden=solution)
+            solution = self.specification and self.specification.file
+            forbidden = [Path(solution)] if solution else []
+            load = partial(load, confine=Path(file).parent, forbidden=forbidden)
         try:
-            return loaded_under(self.requirements.rules, lambda rule: load(from_scratch=rule))
+            return load(from_scratch=from_scratch)
         except UseRefused as error:
             error.help += "; for files of your own, pass --trusted"
             raise
 
     @cached_property
-    def _paths(self) -> list[Path]:
-        return list(map(Path, self.files))
-
-    @cached_property
-    def _lenders(self) -> Lenders:
-        specification = self.requirements.specification
-        assert specification
-        return Lenders(specification.file, specification.other_files, self.files)
-
-
-class Lenders:
-    """The files that hold answers: the `solution`, those that it reads, and the `submissions`.
-
-    They may lend a circuit parts, but not a whole answer.
-    """
-
-    def __init__(
-        self, solution: str | None, reads: Iterable[str], submissions: Iterable[str]
-    ) -> None:
-        self._solution = solution
-        self._answers = {_identity(name) for name in [*reads, *([solution] if solution else [])]}
+    def _answers(self) -> set[tuple[int, int] | None]:
+        """The files that hold answers: the solution, those that it reads, and the submissions."""
+        assert self.specification
+        solutions = filter(None, [self.specification.file, *self.specification.other_files])
         # A link that was handed in does not make an answer of what it points to.
-        self._answers |= {_identity(name, follow=False) for name in submissions}
+        return {*map(_identity, solutions), *(_identity(f, follow=False) for f in self.files)}
 
-    def refuse_borrowed(self, file: str, wiring: Wiring, answer: tuple[int, int]) -> None:
-        """`answer` is how many inputs and outputs a circuit has that does the whole job."""
-        if self._solution and is_link_to(file, self._solution):
+    def _refuse_borrowed(self, file: str, wiring: Wiring, specification: Specification) -> None:
+        """Files that hold answers may lend a circuit parts, but none that does the whole job."""
+        solution, answer = specification.file, specification.port_counts(wiring)
+        if solution and is_link_to(file, solution):
             raise GatesimError(f"'{file}' is a link to the solution", help="hand in a circuit")
-        if self._solution and _identity(file) == _identity(self._solution):
+        if solution and _identity(file) == _identity(solution):
             return
         for name, parts in _circuits_by_file(wiring.netlist).items():
             if _identity(name) in self._answers - {_identity(file, follow=False), None}:
@@ -187,7 +181,7 @@ def _sole_lender(wiring: Wiring) -> str:
     return ""
 
 
-def _identity(file: str, follow: bool = True) -> tuple[int, int] | None:
+def _identity(file: PathLike, follow: bool = True) -> tuple[int, int] | None:
     """What is the same under all of a file's names: hard links, and other letter cases."""
     try:
         status = os.stat(file, follow_symlinks=follow)
@@ -196,7 +190,7 @@ def _identity(file: str, follow: bool = True) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def is_link_to(file: str, solution: PathLike) -> bool:
+def is_link_to(file: PathLike, solution: PathLike) -> bool:
     """Whether a file is the solution under another name. Its author may check it under its own."""
     folder, name = os.path.split(file)
     is_same = os.path.isfile(file) and os.path.samefile(file, solution)

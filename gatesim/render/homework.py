@@ -10,8 +10,7 @@ from itertools import pairwise
 
 from gatesim.grading.assignment import Feedback
 from gatesim.grading.findings import Diagnosis, Findings
-from gatesim.grading.marking import Examined
-from gatesim.grading.problem import Problem
+from gatesim.grading.problem import Examined, Problem
 from gatesim.grading.submissions import NO_PROOF
 from gatesim.grading.target import Target
 from gatesim.model.buses import number_ports
@@ -132,7 +131,7 @@ def _points(number: Number | float) -> str:
     return f"{as_points(number)} {'point' if number == 1 else 'points'}"
 
 
-def feedback_on(examined: Examined, file: str, level: Feedback) -> str:
+def feedback_on(examined: Examined, file: str, level: Feedback, notes: Sequence[str]) -> str:
     paragraphs = [list(_summary(examined, file))]
     findings = examined.findings
     if findings and findings.outcome.holds is not None and level is not Feedback.VERDICT:
@@ -145,7 +144,7 @@ def feedback_on(examined: Examined, file: str, level: Feedback) -> str:
             if breach := findings.breach:
                 paragraphs += failure_paragraphs(findings, Diagnosis(breach, None, None, None))
             paragraphs.append([f"note: {caveat}" for caveat in findings.outcome.caveats])
-    paragraphs.append([f"note: {remark}" for remark in examined.remarks])
+    paragraphs.append([f"note: {note}" for note in notes])
     return as_text(paragraphs)
 
 

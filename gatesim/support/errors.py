@@ -126,6 +126,18 @@ def note(message: str) -> None:
     warnings.warn(printable(message), GatesimWarning, stacklevel=3)
 
 
+@contextmanager
+def held_notes() -> Iterator[list[str]]:
+    """Hold back the notes that are given inside. On leaving, the list has each of them once."""
+    notes: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", GatesimWarning)
+        try:
+            yield notes
+        finally:
+            notes += dict.fromkeys(str(w.message) for w in caught if w.category is GatesimWarning)
+
+
 def printable(text: str) -> str:
     """Replace control characters, so that text from a file cannot drive the terminal."""
     if text.isprintable():

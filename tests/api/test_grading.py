@@ -141,10 +141,10 @@ def test_a_huge_submission_is_not_expanded():
 def test_a_crash_on_one_file_does_not_stop_the_rest(monkeypatch):
     real = grading.flatten
 
-    def flatten(netlist):
+    def flatten(netlist, **options):
         if netlist.name == "greedy":
             raise MemoryError
-        return real(netlist)
+        return real(netlist, **options)
 
     monkeypatch.setattr(grading, "flatten", flatten)
     assert verdicts(grade({"greedy": RIGHT, "right": RIGHT})[1]) == ["error", "holds"]

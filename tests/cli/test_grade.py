@@ -17,7 +17,7 @@ import pytest
 import yaml
 
 import gatesim
-from gatesim.grading import marking
+from gatesim.grading import submissions
 from gatesim.grading.assignment import KEYS, PROBLEM_KEYS, RULE_KEYS
 from tests.support import ROOT, all_rows, needs_posix, run
 
@@ -229,9 +229,9 @@ def test_a_broken_huge_or_slow_answer_spoils_only_its_own_cell(monkeypatch):
     slow = WRONG + "  for i in 0..900000:\n    w[i]: i*a + b >= 1\n"
     write({"c/huge/xor.yaml": huge, "c/huge/small.yaml": huge, "c/slow/xor.yaml": slow})
     write({"c/slow/small.yaml": RIGHT, "c/crash/xor.yaml": "name: greedy\n" + RIGHT})
-    flatten = marking.flatten
+    flatten = submissions.flatten
     monkeypatch.setattr(
-        marking, "flatten", lambda n, **k: flatten(n, **k) if n.name != "greedy" else 1 / 0
+        submissions, "flatten", lambda n, **k: flatten(n, **k) if n.name != "greedy" else 1 / 0
     )
     result = run("grade", "course/hw.yaml", "c/*", "--timeout", 1, "--format", "csv")
     assert result.stdout == "student,xor,small,total\ncrash,,0,\nhuge,,0,\nslow,,4,\n"
