@@ -11,6 +11,8 @@ import sys
 
 from gatesim.logic.graph import FALSE, TRUE, is_inverted, literal_of, node_of
 
+_XOR = -1  # in the computed table, where an AND has its quantified variables
+
 
 class OutOfSteps(Exception):  # noqa: N818 (the caller goes on, or tries another method)
     """The computed table has passed `Bdd.most_steps`. It keeps what was found so far."""
@@ -49,7 +51,16 @@ class Bdd:
         return self.and_(a ^ 1, b ^ 1) ^ 1
 
     def xor(self, a: int, b: int) -> int:
-        return self.and_(self.and_(a, b) ^ 1, self.or_(a, b))
+        inverted = is_inverted(a ^ b)
+        a, b = sorted((a & ~1, b & ~1))
+        if a in (FALSE, b):
+            return a ^ b ^ inverted
+        result = self.computed.get(key := (a, b, _XOR))
+        if result is None:
+            top, a_low, a_high, b_low, b_high = self._split(a, b)
+            result = self._decision(top, self.xor(a_low, b_low), self.xor(a_high, b_high))
+            self.computed[key] = result
+        return result ^ inverted
 
     def restrict(self, function: int, care: int) -> int:
         """Coudert and Madre's operator: skip a decision whose other branch is a don't-care."""

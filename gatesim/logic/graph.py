@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
 
 FALSE = 0
 TRUE = 1
@@ -41,6 +42,12 @@ def weighed_nodes(
         summed[node] = summed.get(node, 0) + weight
     nodes = sorted(node for node, weight in summed.items() if node and weight)
     return tuple(nodes), tuple(map(summed.__getitem__, nodes)), threshold
+
+
+class Operations(Protocol):
+    def and_(self, a: int, b: int) -> int: ...
+
+    def xor(self, a: int, b: int) -> int: ...
 
 
 class Logic:
@@ -160,6 +167,11 @@ class Logic:
             x, y = copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1
             copies[node] = target.xor(x, y) if is_xor[node] else target.and_(x, y)
         return copies
+
+    def copy_node(self, node: int, target: Operations, copies: Mapping[int, int]) -> int:
+        """Build one node again in a graph or a BDD, given the literals there of what it reads."""
+        make = target.xor if self.is_xor[node] else target.and_
+        return make(value_of(self.left[node], copies), value_of(self.right[node], copies))
 
     def simulate(self, columns: Sequence[int], ones: int) -> list[int]:
         """Every node's column, given each input's. A column is an integer with a bit per row.

@@ -91,7 +91,7 @@ def _rule(primes: Sequence[int], falling: int, width: int) -> IntegerRule | None
     group_at = [number for number, group in enumerate(groups) for _ in group]
     demands = _demands([sorted(map(rank.__getitem__, bits)) for bits in members], group_at)
     # Functions that differ only in the order and signs of their inputs make the same demands.
-    solve = _recalled_solution if demands and len(demands) <= 32 else _least_solution
+    solve = _recalled_solution if demands and len(demands) <= 32 else least_solution
     solution = demands and solve(tuple(demands), len(groups) + 1)
     if not solution:
         return None
@@ -150,7 +150,7 @@ def _demands(primes: Iterable[list[int]], group_at: Sequence[int]) -> list[tuple
     return sorted(demands + [(*map(neg, counts), 1, -1) for counts in off])
 
 
-def _least_solution(demands: Sequence[Sequence[int]], size: int) -> list[int] | None:
+def least_solution(demands: Sequence[Sequence[int]], size: int) -> list[int] | None:
     """Whole numbers `x >= 0` with `demand · (x, 1) >= 0` for all demands, if there are any.
 
     The dual simplex method, in integers that share the denominator `point[size]`. It moves
@@ -184,4 +184,4 @@ def _least_solution(demands: Sequence[Sequence[int]], size: int) -> list[int] | 
                 vector[:] = [(gain * a - own * b) // denominator for a, b in pairs]
 
 
-_recalled_solution = lru_cache(maxsize=1024)(_least_solution)
+_recalled_solution = lru_cache(maxsize=1024)(least_solution)

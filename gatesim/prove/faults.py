@@ -6,7 +6,9 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from gatesim.logic.graph import FALSE, Logic, node_of
+from gatesim.logic.bdd import Bdd, OutOfSteps
+from gatesim.logic.cones import Cone, clustered_order, depth_first_order
+from gatesim.logic.graph import FALSE, Logic, node_of, value_of
 from gatesim.prove.outcome import Method, Outcome
 from gatesim.prove.sweeping import Candidates, Sweeper
 from gatesim.prove.tseitin import HUGE_NODES, Formula
@@ -22,6 +24,7 @@ _MOST_INPUTS_TO_ENUMERATE = 48
 _MOST_GROUPS = 64
 _MOST_INPUTS_TO_PLAN = 2048
 _CONFLICTS_BY_PASS = (300, 3_000, 30_000)
+_BDD_STEPS, _MOST_BDD_NODES, _MOST_BDD_VARIABLES = 2_000_000, 50_000, 200
 _RANDOM_NODE_ROWS_PER_CONFLICT = 10**8
 
 
@@ -99,6 +102,8 @@ class Search:
             groups, seconds = self._plan_enumeration()
             if seconds < min(conflicts / 100, self._deadline.remaining):
                 return self._enumerate(groups)
+            if outcome := self._by_bdd(_CONFLICTS_BY_PASS.index(conflicts), deadline):
+                return outcome
             count = _RANDOM_NODE_ROWS_PER_CONFLICT * conflicts // len(self._logic)
             if 2 * estimated_seconds(len(self._logic), count) > deadline.remaining:
                 continue  # preparing an engine cannot be cut short
@@ -141,6 +146,32 @@ class Search:
         bits = formula.input_values()
         row = [bits.get(at, 0) for at in range(self._logic.input_count)]
         return Outcome(False, row, Method.SAT)
+
+    def _by_bdd(self, attempt: int, deadline: Deadline) -> Outcome | None:
+        """Two ways to count many wires share no inner wire and defeat SAT, but have small BDDs.
+
+        The variables are ordered to suit the specification, and next time the circuit.
+        """
+        logic, bdd = self._logic, Bdd(_BDD_STEPS)
+        if attempt > 1 or len(logic.cone(self._faults)) > _MOST_BDD_NODES:
+            return None
+        cone = Cone(logic, self._faults, (), depth_first_order)
+        if len(cone.order) > _MOST_BDD_VARIABLES or not (attempt or cone.likely_count(cone.nodes)):
+            return None
+        side = logic.left if attempt else logic.right
+        roots = [side[node_of(k)] if logic.is_xor[node_of(k)] else k for k in self._faults]
+        order = list(dict.fromkeys(clustered_order(logic, logic.cone(roots), roots) + cone.order))
+        made = {0: FALSE} | {node: bdd.variable(at) for at, node in enumerate(order)}
+        try:
+            for node in deadline.watching(cone.nodes, every=1):
+                made[node] = logic.copy_node(node, bdd, made)
+        except OutOfSteps:
+            return None
+        wrong = max(value_of(fault, made) for fault in self._faults)
+        if wrong == FALSE:
+            return Outcome(True, method=Method.BDD)
+        ones = {order[at] for at in bdd.minterm(wrong)}
+        return Outcome(False, [int(k in ones) for k in range(1, logic.first_gate)], Method.BDD)
 
     def _plan_enumeration(self) -> tuple[dict[int, list[int]], float]:
         """The faults grouped by their support, a bit for each input, and the time to run them."""

@@ -24,6 +24,7 @@ class Method(StrEnum):
     RANDOM = "random"
     EXHAUSTIVE = "sweep"
     SAT = "sat"
+    BDD = "bdd"
     GREEDY = "greedy"
     BOUNDS = "bounds"
     STATES = "states"

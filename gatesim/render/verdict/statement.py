@@ -22,6 +22,7 @@ from gatesim.support.errors import at_line, counted, listed, printable
 _PROOFS = {
     Method.EXHAUSTIVE: "a full sweep",
     Method.SAT: "merging equal wires and SAT",
+    Method.BDD: "a binary decision diagram",
     Method.LINEAR: "SAT and exact linear programs",
     Method.POINTS: "running each one",
     Method.STATES: "a search of all reachable states",

@@ -31,6 +31,7 @@ from gatesim.synthesis.annealing.region import (
     MOST_NODES,
     MOST_READS,
     MOST_SAVED,
+    MOST_WEIGHT,
     Region,
     are_readers_admitted,
     chance,
@@ -213,10 +214,25 @@ class Slice(NamedTuple):
     exports: set[int]  # the outputs that later slices read
 
 
+def is_too_wide(gate: Gate) -> bool:
+    return len(gate.reads) > MOST_READS or gate.largest_weight > MOST_WEIGHT
+
+
+def _staged(network: Network) -> Network:
+    """In an order with few stretches of gates that are too wide, and so long ones between them."""
+    stages = [0] * network.first_gate
+    for gate in network.gates:
+        stage = max(map(stages.__getitem__, gate.reads), default=0)
+        stages.append(stage + (stage % 2 != is_too_wide(gate)))
+    return network.only(sorted(dict(network.numbered()), key=stages.__getitem__))
+
+
 def cut(network: Network, count: int) -> list[Slice]:
-    """Slices with about as many connections each."""
+    """Slices with about as many connections each. Gates that no region holds get their own."""
     sizes = list(accumulate((len(gate.reads) for gate in network.gates), initial=0))
     bounds = [bisect_left(sizes, sizes[-1] * k // count) for k in range(count + 1)]
+    changes = pairwise(map(is_too_wide, network.gates))
+    bounds = sorted([*bounds, *(at for at, (a, b) in enumerate(changes, 1) if a != b)])
     driving, exported = set(map(node_of, network.outputs)), set[int]()
     slices = []
     for start, end in reversed(list(pairwise(bounds))):
@@ -286,6 +302,8 @@ class Annealer:
             network = legalised(network).cleaned_up(self._random)
         size = len(network.gates)
         is_sliced = size > (_MOST_UNSLICED_GATES if self._has_tables else _LEAST_SLICED_GATES)
+        if any(map(is_too_wide, network.gates)):
+            network, is_sliced = _staged(network), True
         if is_sliced:
             connections = sum(len(gate.reads) for gate in network.gates)
             slices = cut(network, _THREADS * (1 + connections // (_THREADS * _SLICE_CONNECTIONS)))
@@ -367,6 +385,8 @@ def _search_slice(
     work: int,
     cares: Any,
 ) -> Slice:
+    if any(map(is_too_wide, part.gates.values())):
+        return part
     region = region_of(part, timing, settings, limits, seed)
     fan_ins, weights, biases = region.fan_in, region.weights, region.bias
 
@@ -384,7 +404,8 @@ def _search_slice(
 def region_of(part: Slice, timing: Timing, settings: Settings, limits: Limits, seed: int) -> Region:
     region = allocate(Region)
     region.temperature, region.read_cost, _, region.depth_cost, fan_in = settings
-    region.max_fan_in, region.max_weight = min(fan_in, limits.max_fan_in), limits.max_weight
+    region.max_fan_in = min(fan_in, limits.max_fan_in)
+    region.max_weight = min(MOST_WEIGHT, limits.max_weight)
     region.seed = seed
     numbers = {node: number for number, node in enumerate([0, *part.inputs, *part.gates])}
     region.first_gate, region.end = len(part.inputs) + 1, len(numbers)

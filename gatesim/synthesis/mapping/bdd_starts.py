@@ -10,10 +10,10 @@ from random import Random
 from typing import NamedTuple
 
 from gatesim.logic.bdd import Bdd, OutOfSteps
+from gatesim.logic.cones import depth_first_order
 from gatesim.logic.graph import FALSE, TRUE, Logic, is_inverted, literal_of, node_of, value_of
 from gatesim.support.deadline import Progress
 from gatesim.synthesis.limits import Limits
-from gatesim.synthesis.mapping.structure import depths_of
 from gatesim.synthesis.network import Network
 
 _MOST_INPUTS = 300
@@ -32,7 +32,8 @@ def bdd_of(
     nodes = logic.cone([*roots, *cares])
     if logic.input_count > _MOST_INPUTS or len(nodes) > _MOST_NODES:
         return None
-    met = _in_order_met(logic, roots)
+    walked = depth_first_order(logic, logic.cone(roots), roots)
+    met = list(dict.fromkeys([*walked, *range(1, logic.first_gate)]))
     found = []
     for order in (_by_influence(logic, roots, met), met):
         progress(0, 1)
@@ -50,21 +51,6 @@ def bdd_of(
     progress(0, 1)
     layers.sift()
     return layers
-
-
-def _in_order_met(logic: Logic, roots: Sequence[int]) -> list[int]:
-    """The inputs as a walk from the outputs meets them, shallow branches first."""
-    depths = depths_of(logic, logic.cone(roots))
-    pending = sorted((node_of(root) for root in roots), key=depths.__getitem__)
-    seen: dict[int, None] = {}
-    while pending:
-        node = pending.pop()
-        if node not in seen:
-            seen[node] = None
-            reads = logic.sources(node)
-            pending += sorted(reads, key=depths.__getitem__, reverse=True)
-    every = {**seen, **dict.fromkeys(range(logic.first_gate))}
-    return [node for node in every if 0 < node < logic.first_gate]
 
 
 def _by_influence(logic: Logic, roots: Sequence[int], inputs: Sequence[int]) -> list[int]:
@@ -90,8 +76,7 @@ def _build(
 ) -> list[int]:
     made = {0: FALSE} | {node: bdd.variable(at) for at, node in enumerate(order)}
     for node in nodes:
-        make = bdd.xor if logic.is_xor[node] else bdd.and_
-        made[node] = make(value_of(logic.left[node], made), value_of(logic.right[node], made))
+        made[node] = logic.copy_node(node, bdd, made)
     pairs = zip(roots, cares, strict=True)
     return [bdd.restrict(value_of(root, made), value_of(care, made)) for root, care in pairs]
 

@@ -14,7 +14,7 @@ from gatesim.logic.graph import is_inverted, literal_of, node_of
 from gatesim.model.wiring import Wiring
 from gatesim.support.deadline import Progress, ignore_progress
 from gatesim.synthesis.annealing.annealer import Annealer, Settings
-from gatesim.synthesis.annealing.region import MOST_READS, MOST_WEIGHT
+from gatesim.synthesis.annealing.region import MOST_READS
 from gatesim.synthesis.limits import ANY_DEPTH, Goal, Limits
 from gatesim.synthesis.mapping.starts import Start, Starts
 from gatesim.synthesis.network import Gate, Network
@@ -28,6 +28,7 @@ _ROUND_WORK_PER_GATE = 300_000
 _FIRST_WORK_PER_GATE = 60_000
 _MANY_GATES = 5000
 _HOPELESS, _HOPELESS_IF_SHALLOW = 1.3, 1.08  # a start this much larger than the best gets no trial
+_HOPELESS_BEFORE_A_PASS = 8
 _MOST_TRIALS = 3
 _TRIAL_SHARE = 0.35
 _SHARE_UNDER_A_DEPTH = 0.4  # fewer moves are open, so the search settles sooner
@@ -50,11 +51,7 @@ def map_netlist(
     effort: float = 1,
 ) -> Iterator[Network]:
     """Networks with the same function. They keep the limits, but some may be too deep."""
-    searched = limits._replace(
-        max_fan_in=min(limits.max_fan_in, MOST_READS),
-        max_weight=min(limits.max_weight, MOST_WEIGHT),
-    )
-    starts = Starts(wiring, searched, goal, progress)
+    starts = Starts(wiring, limits, goal, progress)
     for network in starts.quick():
         yield collapsed(network, limits)
     for network in _Flow(starts, effort).networks() if effort else ():
@@ -69,16 +66,29 @@ class _Flow:
 
     def networks(self) -> Iterator[Network]:
         """A quick pass over every start, a trial of the promising, and the rest for the best."""
+        # These have their own random numbers, so that one that loses changes nothing.
+        sums = []
+        for network in self._starts.sums():
+            yield network
+            own = Annealer(self._starts.wiring, self._starts.progress)
+            sums.append(self._quick_pass(own, Start(network), 2 * len(network.gates)))
+            yield sums[-1]
+        best_sums = min(sums, key=self._cost, default=None)
         starts = self._starts.all()
         yield from (start.network for start in starts)
+        if best_sums and self._goal is Goal.GATES and not self._limits.excess(best_sums.depth):
+            most = _HOPELESS_BEFORE_A_PASS * len(best_sums.gates)
+            starts = [start for start in starts if len(start.network.gates) <= most]
         annealer, sizes = self._annealer, [len(start.network.gates) for start in starts]
-        annealer.total = _FIRST_WORK_PER_GATE * sum(sizes) + self._work_for(min(sizes) // 2) + 1
+        guess = self._work_for(min(sizes, default=0) // 2)
+        annealer.total = _FIRST_WORK_PER_GATE * sum(sizes) + guess + 1
         passed = []
         for start, size in zip(starts, sizes, strict=True):
-            depth, _ = self._depth_target(start.network.depth, start.is_shallow, seeks_depth=False)
-            settings = Settings(_COLD, _READ_COST, depth)
-            passed.append(annealer.round(start.network, settings, _FIRST_WORK_PER_GATE * size))
+            passed.append(self._quick_pass(annealer, start, size))
             yield passed[-1]
+        if best_sums and all(self._cost(best_sums) < self._cost(other) for other in passed):
+            starts.append(Start(best_sums))
+            passed.append(best_sums)
         work = self._work_for(min(len(network.gates) for network in passed))
         annealer.total = annealer.done + work + 1
 
@@ -92,6 +102,11 @@ class _Flow:
         best = yield from self._cooled(Start(min(passed, key=self._cost), is_shallow=True), work)
         if self._goal is Goal.GATES and self._limits.max_depth is None:
             yield from self._shallower(best, int(_LOWERING_SHARE * work))
+
+    def _quick_pass(self, annealer: Annealer, start: Start, gates: int) -> Network:
+        depth, _ = self._depth_target(start.network.depth, start.is_shallow, seeks_depth=False)
+        settings = Settings(_COLD, _READ_COST, depth)
+        return annealer.round(start.network, settings, _FIRST_WORK_PER_GATE * gates)
 
     def _shallower(self, network: Network, work: int) -> Iterator[Network]:
         """A last push for fewer levels, in case they are to be had for a gate or two."""

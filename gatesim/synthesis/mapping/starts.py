@@ -12,14 +12,16 @@ from importlib.util import find_spec
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
+from gatesim.logic.cones import depths_of
 from gatesim.logic.graph import FALSE, Logic, is_inverted, node_of, value_of
-from gatesim.logic.lower import Lowered, lower_rule
+from gatesim.logic.lower import Lowered
 from gatesim.model.wiring import Wiring
 from gatesim.prove.sweeping import merge_equal_nodes
 from gatesim.support.deadline import Progress
+from gatesim.synthesis.annealing.annealer import is_too_wide
+from gatesim.synthesis.annealing.region import MOST_READS, MOST_WEIGHT
 from gatesim.synthesis.cuts.covering import Choices, balanced, covered
 from gatesim.synthesis.cuts.matching import MOST_LEAVES
-from gatesim.synthesis.exact.table import Table, has_small_table
 from gatesim.synthesis.limits import ANY_DEPTH, Goal, Limits
 from gatesim.synthesis.mapping.bdd_starts import (
     LEAST_LIMITS,
@@ -28,8 +30,8 @@ from gatesim.synthesis.mapping.bdd_starts import (
     as_logic,
     bdd_of,
 )
-from gatesim.synthesis.mapping.counting import with_counted_outputs, with_inner_counters
-from gatesim.synthesis.mapping.structure import add_logic, depths_of, from_logic, with_xors
+from gatesim.synthesis.mapping.structure import add_gate, from_logic, with_xors
+from gatesim.synthesis.mapping.sums import sum_networks
 from gatesim.synthesis.network import Network
 
 if TYPE_CHECKING:
@@ -59,7 +61,14 @@ class Start(NamedTuple):
 
 class Starts:
     def __init__(self, wiring: Wiring, limits: Limits, goal: Goal, progress: Progress) -> None:
-        self.wiring, self.limits, self.goal, self.progress = wiring, limits, goal, progress
+        self.wiring, self.goal, self.progress = wiring, goal, progress
+        self._whole_limits, self.limits = (
+            limits,
+            limits._replace(
+                max_fan_in=min(limits.max_fan_in, MOST_READS),
+                max_weight=min(limits.max_weight, MOST_WEIGHT),
+            ),
+        )
         self._lowered = Lowered(wiring)
         self._source = with_xors(self._lowered.logic, self._lowered.outputs)
         self._size = len(self._source[0].cone(self._source[1]))
@@ -90,6 +99,18 @@ class Starts:
             starts.append(Start(written, is_shallow=True))
         return list({start.network.rank(): start for start in reversed(starts)}.values())
 
+    def sums(self) -> Iterator[Network]:
+        """The source with its wide sums rebuilt, also from gates that are too wide to anneal."""
+        # A gate that tolerates errors is narrow.
+        if self._size > _MOST_OPTIMISED_NODES or self.limits.tolerance is not None:
+            return
+        yield from sum_networks(*self._source, self.limits, self.progress)
+        if self._whole_limits != self.limits:
+            wide = sum_networks(*self._source, self._whole_limits, self.progress)
+            for network in [*wide, from_logic(*self._source, self._whole_limits)]:
+                if any(map(is_too_wide, network.gates)):
+                    yield network
+
     @property
     def _wanted_depth(self) -> int:
         return (self.goal is Goal.GATES and self.limits.max_depth) or 0
@@ -119,18 +140,15 @@ class Starts:
         return [swept, with_xors(*smaller)] if smaller else [swept]
 
     def _small(self) -> list[Network]:
-        """A gate for each AND, each count and each decision, with no regard to depth."""
+        """A gate for each AND and each decision, with no regard to depth."""
         limits, bdd = self.limits, self._bdd
-        networks = [with_inner_counters(from_logic(*graph, limits)) for graph in self._rewritten]
+        networks = [from_logic(*graph, limits) for graph in self._rewritten]
         if networks and self._size > _MOST_TWICE_TRIED_NODES:
             networks = [min(networks, key=Network.rank)]
         if bdd:
             networks.append(from_logic(*as_logic(bdd), limits))
             if limits.allow([LEAST_LIMITS.max_weight] * LEAST_LIMITS.max_fan_in):
                 networks.append(as_folded_multiplexers(bdd, limits))
-        if has_small_table(self.wiring):
-            smallest = min(networks, key=Network.rank)
-            networks.append(with_counted_outputs(smallest, Table.of(self.wiring)))
         return networks
 
     def _covers(self) -> Iterator[Network]:
@@ -176,12 +194,9 @@ def as_written(wiring: Wiring, limits: Limits) -> Network:
     network = Network(wiring.input_count, limits)
     literals = network.inputs
     for perceptron, fan_in in zip(wiring.perceptrons, wiring.fan_ins, strict=True):
-        reads, rule = [literals[node] for node in fan_in], perceptron.rule
-        if limits.allow([weight for weight in rule.weights if weight]):
-            literals.append(network.add(zip(reads, rule.weights, strict=True), rule.threshold))
-        else:
-            logic = Logic(len(reads))
-            literals += add_logic(network, logic, reads, [lower_rule(rule, logic, logic.inputs)])
+        weights, threshold = perceptron.rule
+        terms = [(literals[node], weight) for node, weight in zip(fan_in, weights, strict=True)]
+        literals.append(add_gate(network, terms, threshold))
     network.outputs = [literals[node] for node in wiring.outputs]
     return network.cleaned_up()
 

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from gatesim.logic.graph import FALSE, Logic, is_inverted, node_of, value_of
+from gatesim.logic.cones import cone_above
+from gatesim.logic.graph import FALSE, Logic, is_inverted, literal_of, node_of, value_of
+from gatesim.logic.lower import lower_rule
+from gatesim.perceptron import IntegerRule
 from gatesim.synthesis.limits import Limits
-from gatesim.synthesis.network import Network
+from gatesim.synthesis.network import Gate, Network
 
 _FIRST, _SECOND, _ONES = 0b1010, 0b1100, 0b1111  # truth tables over a pair of nodes
 _XOR = _FIRST ^ _SECOND
 _MOST_COPIES = 4
 _Pairs = dict[tuple[int, int], int]
-
-
-def depths_of(logic: Logic, cone: Sequence[int]) -> list[int]:
-    depths = [0] * len(logic)
-    for node in cone:
-        depths[node] = 1 + max(map(depths.__getitem__, logic.sources(node)))
-    return depths
 
 
 def with_xors(logic: Logic, roots: Sequence[int]) -> tuple[Logic, list[int]]:
@@ -55,15 +51,29 @@ def _table(literal: int, pair: tuple[int, int], pairs: dict[int, _Pairs]) -> int
 
 def from_logic(logic: Logic, roots: Sequence[int], limits: Limits) -> Network:
     network = Network(logic.input_count, limits)
-    network.outputs = add_logic(network, logic, network.inputs, roots)
+    network.outputs = add_logic(network, logic, dict(enumerate([FALSE, *network.inputs])), roots)
     return network.cleaned_up()
 
 
+def add_gate(network: Network, terms: Sequence[tuple[int, int]], threshold: int) -> int:
+    """The literal of a threshold function. If it is past the limits, it is broken up."""
+    gate = Gate.of(terms, threshold).saturated()
+    reads = list(map(literal_of, gate.reads))
+    if network.limits.allow(gate.weights):
+        return network.add(zip(reads, gate.weights, strict=True), gate.threshold)
+    logic = Logic(len(gate.reads))
+    root = lower_rule(IntegerRule(gate.weights, gate.threshold), logic, logic.inputs)
+    return add_logic(network, logic, dict(enumerate([FALSE, *reads])), [root])[0]
+
+
 def add_logic(
-    network: Network, logic: Logic, inputs: Sequence[int], roots: Sequence[int]
+    network: Network, logic: Logic, built: Mapping[int, int], roots: Sequence[int]
 ) -> list[int]:
-    """A gate for each AND. An XOR that only a few XORs read dissolves into them."""
-    nodes = logic.cone(roots)
+    """A gate for each AND. An XOR that only a few XORs read dissolves into them.
+
+    `built` has the network's literal for each input of the logic, and perhaps for other nodes.
+    """
+    nodes = cone_above(logic, roots, built)
     readers: Counter[int] = Counter()
     kept = {node_of(root) for root in roots}
     for node in nodes:
@@ -72,7 +82,7 @@ def add_logic(
             if not logic.is_xor[node]:
                 kept.add(read)
 
-    literals = dict(enumerate([FALSE, *inputs]))
+    literals = dict(built)
     terms: dict[int, set[int]] = {}  # for each XOR that may dissolve, what it is the parity of
     for node in nodes:
         a, b = logic.left[node], logic.right[node]
@@ -98,13 +108,13 @@ def _add_parity(network: Network, literals: Sequence[int]) -> int:
     if not counter_fits(len(literals), network.limits):
         a, b = literals
         return network.all_of([network.all_of([a, b]) ^ 1, network.all_of([a ^ 1, b ^ 1]) ^ 1])
-    return add_counter(network, literals)[0] if literals else FALSE
+    return add_digits(network, [(literal, 1) for literal in literals])[0] if literals else FALSE
 
 
-def add_counter(network: Network, literals: Sequence[int]) -> list[int]:
-    """The bits of the number of ones, lowest first. Each subtracts those above it from the sum."""
-    terms, bits = [(literal, 1) for literal in literals], []
-    for place in reversed(range(len(literals).bit_length())):
+def add_digits(network: Network, terms: Sequence[tuple[int, int]]) -> list[int]:
+    """The bits of a sum of positive terms, lowest first. Each subtracts those above it."""
+    terms, bits = list(terms), []
+    for place in reversed(range(sum(weight for _, weight in terms).bit_length())):
         bits.append(network.add(terms, 1 << place))
         terms.append((bits[-1], -1 << place))
     return bits[::-1]
