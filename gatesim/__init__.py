@@ -9,13 +9,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatesim.api.assignment import Assignment, Gradebook
     from gatesim.api.building import Builder
-    from gatesim.api.checking import Verdict, check, equivalent
+    from gatesim.api.checking import Grades, Verdict, check, equivalent, grade
     from gatesim.api.circuit import Circuit, load, parse
     from gatesim.api.drawing import draw
     from gatesim.api.fit import Fit, Fits
     from gatesim.api.from_graph import from_graph
     from gatesim.api.from_layers import from_layers
-    from gatesim.api.grading import Grades, grade
     from gatesim.api.network_fit import NetworkFit
     from gatesim.api.running import Run
     from gatesim.api.synthesis import synthesize
@@ -56,13 +55,12 @@ __all__ = [
 _MODULES = {
     "api.assignment": ("Assignment", "Gradebook"),
     "api.building": ("Builder",),
-    "api.checking": ("Verdict", "check", "equivalent"),
+    "api.checking": ("Grades", "Verdict", "check", "equivalent", "grade"),
     "api.circuit": ("Circuit", "load", "parse"),
     "api.drawing": ("draw",),
     "api.fit": ("Fit", "Fits"),
     "api.from_graph": ("from_graph",),
     "api.from_layers": ("from_layers",),
-    "api.grading": ("Grades", "grade"),
     "api.network_fit": ("NetworkFit",),
     "api.running": ("Run",),
     "api.synthesis": ("synthesize",),

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
 
-from gatesim.api.grading import SECONDS_FOR_EACH
+from gatesim.api.checking import SECONDS_FOR_EACH
 from gatesim.grading.assignment import RESERVED_ON_WINDOWS, Homework, read_assignment
 from gatesim.grading.findings import Result
 from gatesim.grading.problem import Problem, examine_answer

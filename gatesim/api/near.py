@@ -21,7 +21,7 @@ from gatesim.model.wiring import Wiring
 from gatesim.perceptron import BINARY, BIPOLAR
 from gatesim.prove.near.turns import NearProver, Neighbourhood
 from gatesim.render.verdict.failure import numbers_of
-from gatesim.render.verdict.near import point_text, points_report
+from gatesim.render.verdict.grades import point_text, points_report
 from gatesim.simulate.rows import GivenRows
 from gatesim.support.deadline import Deadline, Progress
 from gatesim.support.errors import GatesimError, note

@@ -11,7 +11,7 @@ import click
 
 import gatesim
 from gatesim.api.answers import FORMATS, Answers
-from gatesim.api.grading import (
+from gatesim.api.checking import (
     SECONDS_FOR_EACH,
     SECONDS_FOR_ONE,
     CheckOptions,

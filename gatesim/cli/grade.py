@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from gatesim.api.assignment import FORMATS, Assignment, require_one_student
-from gatesim.api.grading import SECONDS_FOR_EACH
+from gatesim.api.checking import SECONDS_FOR_EACH
 from gatesim.cli import options
 from gatesim.cli.terminal import progress_bar, write_result
 from gatesim.support.errors import note

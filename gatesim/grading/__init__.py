@@ -1,1 +1,1 @@
-"""Checking submissions against an assignment's rules."""
+"""Holding circuits to specifications and rules: why one is wrong, and what it earns."""

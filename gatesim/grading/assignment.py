@@ -174,7 +174,11 @@ class _ProblemReader:
         return wires
 
     def _against(
-        self, text: str, inputs: list[str] | None, outputs: object, params: Mapping[str, int]
+        self,
+        text: str,
+        inputs: list[str] | None,
+        outputs: list[str] | None,
+        params: Mapping[str, int],
     ) -> tuple[object, Netlist | None]:
         """What to hand the resolver, and the circuit if it is one."""
         form, has_ports = form_of(text, inputs or ()), inputs is not None and outputs

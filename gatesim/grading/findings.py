@@ -9,9 +9,9 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gatesim.diagnose.conventions import Convention, StuckGate, find_convention, stuck_gates
-from gatesim.diagnose.repair import Repair, find_repair, is_right
 from gatesim.evaluate import node_values
+from gatesim.grading.conventions import Convention, StuckGate, find_convention, stuck_gates
+from gatesim.grading.repair import Repair, find_repair, is_right
 from gatesim.grading.rules import Rules
 from gatesim.loading import forms
 from gatesim.model.flatten import flatten
@@ -141,6 +141,10 @@ class Findings:
         narrowed = len(goal.narrowed(wiring)) if isinstance(goal, Equality) else 0
         return None if reals > narrowed else 1 << wiring.input_count
 
+    @property
+    def against(self) -> str | None:
+        return self.specification.title if self.specification else None
+
     def coverage(self) -> Coverage | None:
         """The rows that matter to the specification, unless all do."""
         if self.specification and isinstance(goal := self.whole.goal, Equality):
@@ -229,9 +233,11 @@ class Breach(NamedTuple):
 
 class Diagnosis(NamedTuple):
     whole: Breach
-    copy: Scope | None  # a copy of a sub-circuit that breaks its own `expect` on the same row
-    part: Breach | None  # that sub-circuit on its own, given what the copy was given
-    repair: Repair | None
+    copy: Scope | None = (
+        None  # a copy of a sub-circuit that breaks its own `expect` on the same row
+    )
+    part: Breach | None = None  # that sub-circuit on its own, given what the copy was given
+    repair: Repair | None = None
 
 
 def _replay(question: Question, row: Sequence[int], deadline: Deadline) -> Breach:

@@ -31,6 +31,9 @@ from gatesim.support.deadline import Deadline
 from gatesim.support.errors import GatesimError, listed, note
 from gatesim.support.numbers import Number
 
+Fitted = tuple[Netlist, tuple[int, ...]]
+"""A circuit with its own names in the problem's order, and which of those outputs it has."""
+
 
 class Share(NamedTuple):
     """Outputs that earn their `points` together."""
@@ -38,13 +41,6 @@ class Share(NamedTuple):
     name: str
     places: tuple[int, ...]
     points: Number
-
-
-class Fitted(NamedTuple):
-    """A circuit whose ports are in the problem's order, under its author's names."""
-
-    netlist: Netlist
-    places: tuple[int, ...]  # which of the problem's outputs it has
 
 
 @dataclass(eq=False)
@@ -127,7 +123,7 @@ class Problem:
             real=netlist.real.difference(inputs).union(real),
             dont_cares={w: free for w, free in netlist.dont_cares.items() if w in outputs.values()},
         )
-        return Fitted(kept, tuple(outputs))
+        return kept, tuple(outputs)
 
     def _calls_its_stock_gate(self, top: Definition) -> bool:
         """Once it is made, `xor(a, b)` cannot be told from `a ^ b`."""

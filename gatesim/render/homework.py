@@ -142,7 +142,7 @@ def feedback_on(examined: Examined, file: str, level: Feedback, notes: Sequence[
             paragraphs += [wrong_points_lines(findings, has_table=False), *explanation(findings)]
         else:
             if breach := findings.breach:
-                paragraphs += failure_paragraphs(findings, Diagnosis(breach, None, None, None))
+                paragraphs += failure_paragraphs(findings, Diagnosis(breach))
             paragraphs.append([f"note: {caveat}" for caveat in findings.outcome.caveats])
     paragraphs.append([f"note: {note}" for note in notes])
     return as_text(paragraphs)

@@ -99,7 +99,7 @@ def test_a_slow_submission_costs_only_its_own_line(has_timer, monkeypatch):
     ],
 )
 def test_loading_what_is_shared_has_a_time_limit_too(words, lines, monkeypatch):
-    monkeypatch.setattr("gatesim.api.grading._LEAST_SECONDS_TO_LOAD", 0)
+    monkeypatch.setattr("gatesim.api.checking._LEAST_SECONDS_TO_LOAD", 0)
     Path("slow.yaml").write_text(ENDLESS)
     result = run("check", *words, "--timeout", 0.1)
     assert result.exit_code == 3

@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from gatesim.diagnose.repair import find_repair
+from gatesim.grading.repair import find_repair
 from gatesim.model.flatten import flatten
 from gatesim.model.netlist import Gate
 from gatesim.prove.equivalence import Equality

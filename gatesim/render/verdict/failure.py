@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from gatesim.diagnose.conventions import Convention
-from gatesim.diagnose.repair import Repair
 from gatesim.evaluate import node_values
+from gatesim.grading.conventions import Convention
 from gatesim.grading.findings import Breach, Diagnosis, Findings
+from gatesim.grading.repair import Repair
 from gatesim.model.buses import bus_value, group_buses
 from gatesim.model.netlist import Netlist
 from gatesim.model.ports import tick_title

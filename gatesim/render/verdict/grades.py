@@ -1,4 +1,4 @@
-"""Verdicts at one line each, for a whole class: as text, CSV or JSON."""
+"""Verdicts at one line each, for files or for the points of `--near`: as text, CSV or JSON."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gatesim.grading.findings import Breach, Findings, Result
 from gatesim.grading.submissions import NO_PROOF, Unchecked
+from gatesim.model.netlist import Netlist
 from gatesim.render.table.layout import csv_line
 from gatesim.render.text import aligned, shortened
+from gatesim.render.trace import level_text
 from gatesim.render.verdict.failure import (
     claim_text,
     convention_words,
@@ -24,13 +26,17 @@ from gatesim.render.verdict.failure import (
     wrong_values,
 )
 from gatesim.render.verdict.statement import assumed_start, notes, predicate, rows_covered
-from gatesim.support.errors import GatesimError, counted, printable
+from gatesim.support.errors import GatesimError, counted, listed, printable
 from gatesim.support.numbers import Number, format_number, json_number
+
+if TYPE_CHECKING:
+    from gatesim.prove.near.turns import Neighbourhood
 
 _NUMBERS = ("rows_wrong", "rows", "gates", "depth", "largest_weight")
 _LONGEST_CELL = 30_000  # spreadsheets hold no more
 _LONGEST_REMARK = 300
 _LONGEST_NUMBER = 20
+_MOST_NAMES = 40
 
 
 @dataclass
@@ -64,8 +70,8 @@ def grade_of(file: str, findings: Findings) -> Grade:
         wiring.largest_weight,
         outcome.method,
         notes=notes(findings),
+        wrong_lines=wrong_lines(findings),
     )
-    grade.wrong_lines = wrong_lines(findings)
     reasons = [outcome.obstacle or NO_PROOF] if outcome.holds is None else []
     if outcome.holds is None and outcome.covered:
         reasons.append(f"right on {outcome.covered}{assumed_start(findings)}")
@@ -173,3 +179,77 @@ def _text(value: Number | str | list[str] | None) -> str:
     if isinstance(value, Number):
         return format_number(value)
     return "; ".join(value) if isinstance(value, list) else value or ""
+
+
+def point_text(found: Neighbourhood, netlist: Netlist) -> str:
+    result = Result.of(found.outcome.holds)
+    lines = [f"{netlist.name} {predicate(result)} near this point: {_flip_reason(found, netlist)}."]
+    if found.changed:
+        lines.append(f"The outputs differ on {found.changed:,} of the {_reach(found)}.")
+    lines += [f"note: {caveat}" for caveat in found.outcome.caveats]
+    return "\n".join(map(printable, lines))
+
+
+def points_report(
+    points: Sequence[Neighbourhood], netlist: Netlist, with_counts: bool, format: str
+) -> str:
+    columns = ["point", "verdict", "changed"] if with_counts else ["point", "verdict"]
+    if format != "text":
+        records = _point_records(points, netlist, with_counts)
+        return records_text(records, format, [*columns, "method", "reason", "notes"])
+    rows = [[*columns, ""]]
+    results = [Result.of(found.outcome.holds) for found in points]
+    for number, (found, result) in enumerate(zip(points, results, strict=True), 1):
+        count = "-" if found.changed is None else f"{found.changed:,}"
+        cells = [str(number), result, count] if with_counts else [str(number), result]
+        rows.append([*cells, _flip_reason(found, netlist)])
+    lines = [*aligned(rows), "", f"{tally(results, 'point')} Each has {_reach(points[0])}."]
+    notes = dict.fromkeys(caveat for found in points for caveat in found.outcome.caveats)
+    return "\n".join([*lines, *(f"note: {note}" for note in notes)])
+
+
+def _point_records(
+    points: Sequence[Neighbourhood], netlist: Netlist, with_counts: bool
+) -> list[dict[str, object]]:
+    return [
+        {
+            "point": number,
+            "verdict": Result.of(found.outcome.holds),
+            "distance": found.distance,
+            **({"changed": found.changed} if with_counts else {}),
+            "method": found.outcome.method,
+            "reason": _flip_reason(found, netlist, len(netlist.inputs)),
+            "notes": list(found.outcome.caveats),
+            "counterexample": _flip_counterexample(found, netlist),
+        }
+        for number, found in enumerate(points, 1)
+    ]
+
+
+def _flip_counterexample(found: Neighbourhood, netlist: Netlist) -> dict[str, object] | None:
+    if found.outcome.row is None or found.actual is None:
+        return None
+    return {
+        "flipped": [netlist.inputs[at] for at in found.flipped],
+        "inputs": numbers_of(netlist, netlist.inputs, found.outcome.row),
+        "expected": numbers_of(netlist, netlist.outputs, found.expected),
+        "actual": numbers_of(netlist, netlist.outputs, found.actual),
+    }
+
+
+def _reach(found: Neighbourhood) -> str:
+    return f"{counted(found.others, 'other point')} within {counted(found.distance, 'flip')}"
+
+
+def _flip_reason(found: Neighbourhood, netlist: Netlist, most: int = _MOST_NAMES) -> str:
+    if found.outcome.holds:
+        return f"no output changes within {counted(found.distance, 'flip')}"
+    if found.actual is None:
+        return "time ran out"
+    changes = [
+        f"{wire} to {level_text(bit, netlist.levels)}"
+        for wire, old, bit in zip(netlist.outputs, found.expected, found.actual, strict=True)
+        if old != bit
+    ]
+    flipped = listed((netlist.inputs[at] for at in found.flipped), most)
+    return f"flipping {flipped} changes {listed(changes, 4)}"

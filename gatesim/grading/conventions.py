@@ -8,7 +8,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gatesim.diagnose.repair import is_in_our_language, is_own, is_small, is_written, mends
+from gatesim.grading.repair import is_in_our_language, is_own, is_small, is_written, mends
 from gatesim.logic.graph import TRUE
 from gatesim.model.netlist import Gate, Netlist
 from gatesim.model.wiring import Wiring

@@ -1,1 +1,0 @@
-"""Why a circuit is wrong, and what would put it right."""
