@@ -54,7 +54,6 @@ _EPOCHS_COMPARED = 10
 _LEAST_FALL = 1e-10
 _MOST_ROWS_DONE_PLAINLY = 256
 _MOST_POWER = 500.0
-_SCRAMBLE = 0x9E3779B1
 
 
 def learn(task: Task) -> Result:
@@ -163,9 +162,7 @@ def _distinct_rows(data: Dataset, epochs: int | None) -> tuple[Dataset, Floats |
     ):
         return data, None
     codes = 2 * data.row_numbers + data.labels
-    # Sums by code are slow if neighbours share a code, so the rows are sorted in a scrambled order.
-    scrambled, copies = np.unique(codes.astype(np.uint32) * _SCRAMBLE, return_counts=True)
-    distinct = scrambled * pow(_SCRAMBLE, -1, 1 << 32)
+    distinct, copies = np.unique(codes.astype(np.uint32), return_counts=True)
     if len(distinct) > 0.8 * data.count:
         return data, None
     bits = np.unpackbits(distinct.astype(">u4").view(np.uint8)).reshape(-1, 32)
