@@ -93,6 +93,46 @@ def test_updates_has_the_boundary_after_each_update():
     assert sum(len(tile.lines) for tile in axes.child_axes) > 10
 
 
+def test_a_film_of_one_panel_keeps_its_captions_below_the_title(monkeypatch):
+    gaps = []
+
+    def draw_artist(figure, artist):
+        if isinstance(artist, Text) and artist.get_text().startswith("y "):
+            gaps.append(figure.texts[0].get_window_extent().y0 - artist.get_window_extent().y1)
+
+    monkeypatch.setattr("matplotlib.figure.Figure.draw_artist", draw_artist)
+    gatesim.train("AND", epochs=1).picture("gif", show="plane", title="A slide about AND")
+    assert len(gaps) == 4 and min(gaps) > 0
+
+
+def test_a_long_curve_ends_at_the_last_epochs_own_updates():
+    fit = gatesim.train([[30], [31]], [0, 1])
+    wrong, updates = fit.figure(show="curve").axes[0].lines
+    assert len(wrong.get_xdata()) < fit.epochs
+    assert (updates.get_xdata()[-1], updates.get_ydata()[-1]) == (fit.epochs, 0)
+
+
+@pytest.mark.parametrize(
+    ("ties", "rule"), [("wrong", "3·x1 + 2·x2 − 4 > 0"), ("on", "2·x1 + x2 ≥ 3")]
+)
+def test_the_plane_states_the_gate_and_the_bars_its_numbers(ties, rule):
+    fit = gatesim.train("AND", ties=ties)
+    plane, bars = fit.figure(show="plane,bars").axes
+    assert plane.get_legend().get_title().get_text() == f"The gate fires when {rule}"
+    numbers = [int(text.get_text().replace("−", "-")) for text in bars.texts]
+    assert numbers == [*fit.weights, fit.bias]
+
+
+def test_long_numbers_over_tiles_do_not_run_together():
+    points = [[48.1, 2.4], [56.3, 5.8], [96.5, 6.3], [60.7, 1.0]]
+    figure = gatesim.train(points, [0, 1, 1, 0], method="delta", epochs=1).figure(show="updates")
+    figure.draw_without_rendering()
+    tiles = figure.axes[0].child_axes
+    boxes = [*(tile.title.get_window_extent() for tile in tiles), *(tile.bbox for tile in tiles)]
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert "out of view" in figure.axes[0].get_legend().get_title().get_text()
+
+
 def test_updates_says_what_it_leaves_out():
     fit = gatesim.train([[5], [6]], [0, 1])
     (axes,) = fit.figure(show="updates").axes

@@ -181,7 +181,8 @@ class Panel:
         along = np.linspace(spots[:-1], spots[1:], max(2, _PLACES_ON_A_LINE // (len(path) - 1)))
         self._on_lines = np.vstack((self._on_lines, along.reshape(-1, 2)))
 
-    def finish(self) -> None:
+    def finish(self, remark: str = "") -> None:
+        """A `remark` stands over the legend."""
         for caption in self._captions:
             self._write_caption(*caption)
         for stroke, places in self._strokes:
@@ -189,7 +190,8 @@ class Panel:
         lengths = [len(key.get_label()) for key in self.keys]
         half = (len(lengths) + 1) // 2
         width = max(lengths[:half], default=0) + max(lengths[half:], default=0)
-        legend_below(self.axes, self.keys, 2 if width <= _LONGEST_KEYS_SIDE_BY_SIDE else 1)
+        columns = 2 if width <= _LONGEST_KEYS_SIDE_BY_SIDE else 1
+        legend_below(self.axes, self.keys, columns, title=remark)
 
     def _write_caption(self, place: Floats, text: str, colour: str) -> None:
         half, spot = _half_size(text), self._in_points(place)

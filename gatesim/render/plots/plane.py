@@ -108,7 +108,8 @@ class _Picture:
             colours = {line.node: c for line, c in zip(lines, LINE_COLOURS, strict=False)}
         strokes = [self._stroke(line, section.axes, colours.get(line.node)) for line in lines]
         panel.draw_lines(strokes)
-        self._finish(panel, at, marks.places, self._name(at) + self._verdict(at))
+        self._mark(panel, at, marks.places, self._name(at) + self._verdict(at))
+        panel.finish()
 
     def paint_hidden(self, at: int, axes: Any) -> None:
         section, marks, output = self._section, self._marks, self._outputs[at]
@@ -123,19 +124,21 @@ class _Picture:
                 self._shade(panel, at, gate.activation.of(sums))
                 stroke = self._stroke(line, section.hidden_axes, LINE_COLOURS[0])
                 panel.draw_lines([stroke])
+        remark = ""
         if 0 < len(marks.places) <= 4:
+            remark = f"Beside each point: its ({', '.join(axis.name for axis in self._axes)})."
             names = [f"({', '.join(map(short, place))})" for place in marks.places.tolist()]
             panel.name_points(marks.hidden_places, names)
-        self._finish(panel, at, marks.hidden_places, f"{self._name(at)} in the hidden plane")
+        self._mark(panel, at, marks.hidden_places, f"{self._name(at)} in the hidden plane")
+        panel.finish(remark)
 
-    def _finish(self, panel: Panel, at: int, places: Floats, title: str) -> None:
+    def _mark(self, panel: Panel, at: int, places: Floats, title: str) -> None:
         marks = self._marks
         kind = "target" if marks.are_labelled else "output"
         panel.draw_points(
             places, marks.kinds[:, at], marks.wrong[:, at], kind, self._wiring.netlist.levels
         )
         panel.axes.set_title(title)
-        panel.finish()
 
     def _verdict(self, at: int) -> str:
         marks, wrong = self._marks, int(self._marks.wrong[:, at].sum())

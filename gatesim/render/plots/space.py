@@ -26,13 +26,16 @@ from gatesim.render.plots.theme import (
     WRONG,
     label,
     legend_below,
+    short,
 )
 from gatesim.render.text import shown
+from gatesim.render.training.phrases import inequality
 from gatesim.support.arrays import Floats, Rows, as_floats, clipped_floats
 from gatesim.support.numbers import Number
 
 _ELEVATION, _AZIMUTHS = 18, (-62, -72, -28, -18, -118, -108, -152, -162)
 _MOST_NAMED_BARS = 32
+_LETTERS_ACROSS = 48  # a panel, in small type
 
 
 class Space:
@@ -94,9 +97,9 @@ class Space:
         return keys
 
     def add_legend(self, shown_weights: Sequence[Sequence[Number]]) -> None:
-        """It has a key for all that will be painted."""
+        """It has a key for all that will be painted, and the rule of a gate that stands still."""
         lesson = self._lesson
-        keys = self.keys(any(map(self._shows, shown_weights)))
+        keys = self.keys(any(map(self.shows, shown_weights)))
         faults = [lesson.faults(weights) for weights in shown_weights]
         if any(len(wrong) for wrong, _ in faults):
             keys.append(theme.ring_key("wrong"))
@@ -104,9 +107,14 @@ class Space:
             keys.append(theme.ring_key("right by a tie", TIED))
         if lesson.result.margin:
             keys.append(theme.ring_key(f"margin {lesson.result.margin:.3g}", INK))
-        legend_below(
-            self._axes, keys, 4 if len(keys) == 4 else 3, 0.2 if lesson.data.width == 3 else 0.5
-        )
+        rule = ""
+        if len(shown_weights) == 1:
+            names = [label(name) for name in lesson.samples.inputs]
+            when = inequality(lesson.gate, lesson.weights, names, short, is_brief=True)
+            is_exact = all(short(weight) == shown(weight) for weight in lesson.weights)
+            rule = f"The gate fires when {when}" if is_exact else f"Rounded, it fires when {when}"
+        gap = 0.2 if lesson.data.width == 3 else 0.5
+        legend_below(self._axes, keys, 4 if len(keys) == 4 else 3, gap, rule)
 
     def _in_floats(self, weights: Sequence[Number]) -> Floats:
         """The weights of the axes, and the bias."""
@@ -114,13 +122,13 @@ class Space:
         plane = clipped_floats(weights) if is_to_scale else as_floats(weights)
         return np.insert(plane, 1, 0) if self._lesson.data.width == 1 else plane
 
-    def _shows(self, weights: Sequence[Number]) -> bool:
+    def shows(self, weights: Sequence[Number]) -> bool:
         return len(crossings(self._in_floats(weights), 0, self._low, self._high)) > 0
 
     def paint(self, weights: Sequence[Number]) -> None:
         lesson = self._lesson
         self.paint_gate(weights)
-        if not self._shows(weights):
+        if not self.shows(weights):
             why = "it is out of view" if any(weights[:-1]) else "every weight is 0"
             write = getattr(self._axes, "text2D", self._axes.text)
             place = {"transform": self._axes.transAxes, "ha": "center", "va": "top"}
@@ -200,9 +208,12 @@ def frame_bars(axes: Any, lesson: Lesson, shown_weights: Sequence[Sequence[Numbe
     axes.axhline(0, color=INK, linewidth=0.8)
 
 
-def paint_bars(axes: Any, weights: Sequence[Number]) -> None:
-    heights = clipped_floats(weights)
-    axes.bar(range(len(heights)), heights, color=np.where(heights > 0, ON, OFF))
+def paint_bars(axes: Any, weights: Sequence[Number], room: int = _LETTERS_ACROSS) -> None:
+    """Each has its number, if that many letters hold them all."""
+    heights, texts = clipped_floats(weights), [*map(short, weights[:room])]
+    bars = axes.bar(range(len(heights)), heights, color=np.where(heights > 0, ON, OFF))
+    if texts and len(heights) * (1 + max(map(len, texts))) <= room:
+        axes.bar_label(bars, texts, padding=2, fontsize="small")
 
 
 def paint_sums(axes: Any, lesson: Lesson) -> None:

@@ -120,10 +120,13 @@ def ring_key(text: str, colour: str = WRONG) -> Line2D:
     return Line2D([], [], linestyle="", marker="o", ms=11, mfc="none", color=colour, label=text)
 
 
-def legend_below(axes: Any, keys: Sequence[Any], columns: int, gap: float = 0.5) -> None:
+def legend_below(
+    axes: Any, keys: Sequence[Any], columns: int, gap: float = 0.5, title: str = ""
+) -> None:
     below = 0.5, -gap * axes.figure.dpi / axes.bbox.height
     place = {"loc": "upper center", "bbox_to_anchor": below, "ncols": columns}
-    axes.legend(handles=keys, columnspacing=1, handletextpad=0.4, **place)
+    legend = axes.legend(handles=keys, title=title, columnspacing=1, handletextpad=0.4, **place)
+    legend.get_title().set_multialignment("center")
 
 
 def plot_loss(
@@ -171,10 +174,11 @@ def add_panel(figure: Figure, size: tuple[float, float] = (SIDE, SIDE), **option
 def arrange(figure: Figure, title: str | None, heading: str = "", columns: int = 0) -> None:
     """Put the panels in rows, with room for their labels and legends.
 
-    The user's `title` replaces the `heading`, and the title of a panel that stands alone.
+    The user's `title` replaces the `heading`, and the title of a panel that stands alone, unless
+    that tells a film's frames apart.
     """
     panels = figure.axes
-    if title is not None and len(panels) == 1:
+    if title is not None and len(panels) == 1 and not panels[0].title.get_animated():
         panels[0].set_title("")
     count = len(panels)
     columns = columns or (count if count <= 3 else {4: 2, 5: 3, 6: 3, 9: 3}.get(count, 4))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import textwrap
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import islice
@@ -54,7 +55,8 @@ _FLAT_EPOCHS = 10
 _MOST_EPOCHS_CHECKED = 400
 _MOST_UPDATES_FOLLOWED = 1000
 _MOST_TILES, _TILES_IN_A_ROW = 30, 6
-_TILE, _TILE_GAPS = 1.25, (0.25, 0.5)  # in inches
+_TILE, _TILE_GAP, _CAPTION_LINE = 1.25, 0.25, 0.14  # in inches
+_LETTERS_OVER_TILE = 19
 
 
 class _Moment(NamedTuple):
@@ -202,7 +204,7 @@ class _Scene:
         wrong, tied = map(len, lesson.faults(moment.weights))
         result = outcome(wrong)
         if tied:
-            result += f" ({tied:,} right by a tie)"
+            result += f", and {tied:,} right by a tie" if wrong else f", {tied:,} by a tie"
         when = moment.caption or f"by the {lesson.method.name} method"
         if not moment.caption and lesson.proof:
             result = f"not separable, {result}"
@@ -229,7 +231,7 @@ class _Scene:
         else:
             plot_loss(axes, [epoch.number for epoch in history], [e.loss or 0 for e in history])
         if self._is_film:
-            self.painters.append(lambda moment: axes.axvline(moment.epoch, color=INK, lw=1))
+            self.painters.append(lambda moment: axes.axvline(moment.epoch, color=INK, ls=":"))
 
     def _weights(self) -> None:
         path = [(moment.updates, moment.weights) for moment in self._moments]
@@ -245,47 +247,56 @@ class _Scene:
         if count >= len(moments):
             moments[-1] = self._after(lesson.last_epoch)
             which = f"the first {len(moments) - 2} and the last of {count:,} updates"
+        captions = [self._caption(moment) for moment in moments]
         rows = -(-len(moments) // (3 if len(moments) <= 9 else _TILES_IN_A_ROW))
-        shape = np.array([max(3, -(-len(moments) // rows)), rows])
-        step = _TILE + np.array(_TILE_GAPS)
+        shape = np.array([-(-len(moments) // rows), rows])
+        step = _TILE + _TILE_GAP + np.array([0, _CAPTION_LINE * max(map(len, captions))])
         size = shape * step
         axes = add_panel(self._figure, tuple(size))
         axes.set_axis_off()
-        keys: list[Any] = []
-        for at, moment in enumerate(moments):
-            row, column = divmod(at, shape[0])
-            corner = np.array([column * step[0] + _TILE_GAPS[0] / 2, size[1] - (row + 1) * step[1]])
-            tile = axes.inset_axes((*corner / size, *_TILE / size), projection=self._projection)
-            keys = self._paint_tile(tile, moment, moments)
-        inputs = [label(name) for name in lesson.samples.inputs]
         axes.set_title(f"{label(lesson.output)} after {which}")
-        if any(moment.row is not None for moment in moments) and keys:
-            keys.append(ring_key("the row that made the update", INK))
-        legend_below(axes, keys, 4 if shape[0] > 3 else 2, 0.05)
-        if len(inputs) <= 3:
-            text = f"Over each picture: ({', '.join(f'w({name})' for name in inputs)}, bias)."
-            if len(inputs) == 2:
-                text += f"\n{inputs[0]} runs across, and {inputs[1]} up."
-            axes.get_legend().set(title=text)
-            axes.get_legend().get_title().set_multialignment("center")
-
-    def _paint_tile(self, tile: Any, moment: _Moment, moments: list[_Moment]) -> list[Any]:
-        """It gives the keys for a legend."""
-        lesson, keys = self._lesson, []
-        caption = f"update {moment.updates:,}" if moment.updates else "start"
+        tiles = []
+        for at, caption in enumerate(captions):
+            row, column = divmod(at, shape[0])
+            corner = np.array([column * step[0] + _TILE_GAP / 2, size[1] - (row + 1) * step[1]])
+            tile = axes.inset_axes((*corner / size, *_TILE / size), projection=self._projection)
+            tile.set_title("\n".join(caption), fontsize=9, pad=4.5, y=1)
+            tile.set_axis_off()
+            tile.set_in_layout(False)
+            tiles.append(tile)
         if lesson.data.width > 3:
-            frame_bars(tile, lesson, [each.weights for each in moments])
-            paint_bars(tile, moment.weights)
+            for tile, moment in zip(tiles, moments, strict=True):
+                frame_bars(tile, lesson, [each.weights for each in moments])
+                paint_bars(tile, moment.weights, room=0)
         else:
-            space = Space(tile, lesson, scale=0.5)
+            keys, remarks = self._paint_boundaries(tiles, moments)
+            legend_below(axes, keys, 4 if shape[0] > 3 else 2, 0.05, "\n".join(remarks))
+
+    def _caption(self, moment: _Moment) -> list[str]:
+        """The lines over a tile."""
+        numbers = f"({', '.join(map(short, moment.weights))})" if len(moment.weights) <= 4 else ""
+        heading = f"update {moment.updates:,}" if moment.updates else "start"
+        return [heading, *textwrap.wrap(numbers, _LETTERS_OVER_TILE)]
+
+    def _paint_boundaries(
+        self, tiles: list[Any], moments: list[_Moment]
+    ) -> tuple[list[Any], list[str]]:
+        """It gives the keys and the remarks of a legend."""
+        for tile, moment in zip(tiles, moments, strict=True):
+            space = Space(tile, self._lesson, scale=0.5)
             space.paint_gate(moment.weights)
             space.ring([] if moment.row is None else [moment.row], INK)
-            keys = space.keys(has_boundary=True)
-            caption += f"\n({', '.join(map(short, moment.weights))})"
-        tile.set(xticks=[], yticks=[], in_layout=False)
-        tile.set_axis_off()
-        tile.set_title(caption, fontsize=min(9, 190 / len(caption.split("\n")[-1])), pad=3, y=1)
-        return keys
+        are_seen = [space.shows(moment.weights) for moment in moments]
+        keys = space.keys(any(are_seen))
+        if any(moment.row is not None for moment in moments):
+            keys.append(ring_key("the row that made the update", INK))
+        inputs = [label(name) for name in self._lesson.samples.inputs]
+        remarks = [f"Over each picture: ({', '.join(f'w({name})' for name in inputs)}, bias)."]
+        if len(inputs) == 2:
+            remarks.append(f"{inputs[0]} runs across, and {inputs[1]} up.")
+        if not all(are_seen):
+            remarks.append("A missing boundary is out of view, or has weights of 0.")
+        return keys, remarks
 
 
 def _spread(count: int, most: int) -> list[int]:
@@ -300,13 +311,15 @@ def _spread(count: int, most: int) -> list[int]:
 def _paint_errors(axes: Any, lesson: Lesson) -> None:
     history = lesson.task.history
     most = max(20, min(_MOST_EPOCHS_CHECKED, 50_000_000 // lesson.data.count))
-    kept = [history[at] for at in _spread(len(history), most)]
+    places = _spread(len(history), most)
+    kept = [history[at] for at in places]
     wrong, tied = np.array([[*map(len, lesson.faults(epoch.weights))] for epoch in kept]).T
     epochs = [epoch.number for epoch in kept]
     dots = dotted(epochs)
     keys = axes.plot(epochs, wrong, color=ON, label="rows wrong after the epoch", zorder=3, **dots)
     if lesson.method.has_tie_rule:
-        updates = np.diff([epoch.updates or 0 for epoch in kept]) / np.diff(epochs)
+        made = np.diff([epoch.updates or 0 for epoch in history])
+        updates = (made / np.diff([epoch.number for epoch in history]))[np.array(places)[1:] - 1]
         keys += axes.plot(epochs[1:], updates, "--", color=OFF, label="updates during it", **dots)
     if wrong[-1] != len(lesson.wrong):
         keys.append(axes.axhline(len(lesson.wrong), color=INK, lw=1, label="the best weights seen"))

@@ -100,8 +100,8 @@ class WeightSpace:
             total = weighted_sum(
                 [*point, last], [*self._names, ""][: data.width + 1], is_brief=True
             )
-            name = f"({', '.join(point)})"
-            rule = f"row {name}: {total} {signs[int(data.labels[row])]} 0"
+            name = f"row ({', '.join(point)})"
+            rule = f"{name}: {total} {signs[int(data.labels[row])]} 0"
             strokes.append(Stroke(self._planes[row], name, rule, colour))
         return strokes
 
