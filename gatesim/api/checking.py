@@ -97,7 +97,7 @@ class Verdict(Answer):
 
     @property
     def explanation(self) -> str:
-        return verdict_text(self._name, self.findings.against, self.findings)
+        return verdict_text(self._name, self.findings)
 
 
 def equivalent(
@@ -374,5 +374,5 @@ def _explained(
         is_top = isinstance(value, str)
         words += ["--top", str(value)] if is_top else ["--param", f"{param}={format_number(value)}"]
     line = grades.grade_of(name, findings)
-    line.explanation = verdict_text(name, findings.against, findings, words)
+    line.explanation = verdict_text(name, findings, words)
     return line

@@ -78,3 +78,8 @@ def test_the_command():
     assert "did you mean 'NAND'" in run("check", "xor", "--only", "NANDD").stderr
     for layers in ("", "2,,1", "0", "-1", "two"):
         assert run("check", "xor", "--layers", layers).exit_code == 2
+
+
+def test_from_scratch_is_no_rule_for_a_circuit_that_is_already_made():
+    with pytest.raises(gatesim.GatesimError, match="rule for files"):
+        gatesim.check("xor", from_scratch=True)

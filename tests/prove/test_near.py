@@ -146,7 +146,7 @@ def test_several_points_hold_only_if_each_does():
         ("xor", {"near": [0, 2], "distance": 1}, "0 or 1"),
         ("xor", {"near": [], "distance": 1}, "no point"),
         ("xor", {"near": [0, 1], "distance": 1, "against": "OR"}, "with itself"),
-        ("triangle", {"near": [0, 1], "distance": 1}, "real input"),
+        ("triangle", {"near": [0, 2], "distance": 1}, "real input"),
         ("serial_adder", {"near": [0, 1], "distance": 1}, "delays"),
     ],
 )

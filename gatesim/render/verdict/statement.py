@@ -34,18 +34,16 @@ _MOST_NOTES = 5
 _MOST_CLAIMS = 10
 
 
-def verdict_text(
-    name: str, against: str | None, findings: Findings, circuit_words: Sequence[str] = ()
-) -> str:
+def verdict_text(name: str, findings: Findings, circuit_words: Sequence[str] = ()) -> str:
     """`circuit_words` name the circuit on a command line, if it can be named there."""
-    sentence, reasons = headline(against, findings), findings.broken_rules
+    sentence, reasons = headline(findings.against, findings), findings.broken_rules
     if findings.outcome.holds is False or not reasons:
         reasons, sentence = [sentence, *reasons], ""
     first = f"{name} {predicate(Result.of(findings.holds))}: {reasons[0]}."
     paragraphs = [[first, *(f"Also, {reason}." for reason in reasons[1:])]]
     if sentence:
         paragraphs[0].append(f"Apart from that, {sentence}.")
-    if findings.outcome.holds and against is None:
+    if findings.outcome.holds and findings.against is None:
         claims = dict.fromkeys(e.text for e in findings.whole.wiring.netlist.expectations)
         paragraphs[0] += [f"  {claim_text(text)}" for text in list(claims)[:_MOST_CLAIMS]]
         if len(claims) > _MOST_CLAIMS:
