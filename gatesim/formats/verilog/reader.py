@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from pyslang import ast
 
 from gatesim.formats.clocks import Clocks, Definition
-from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts
+from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts, Pattern
 from gatesim.formats.verilog.design import Design
 from gatesim.formats.verilog.drivers import Drivers
 from gatesim.formats.verilog.expressions import width_of
@@ -33,9 +34,8 @@ _PRIMITIVES = ("and", "or", "nand", "nor", "xor", "xnor", "not", "buf")
 _fills_high_bits = re.compile("Add|Subtract|Multiply|Minus|BitwiseNot|BinaryXnor|.*Left").match
 _NO_TRISTATE = "each wire has one driver, and is 0 or 1; use a multiplexer, such as en ? a : b"
 
-_GAP = "\1"  # stands for a wire in the form of an assignment
-# A form with no comment, choice, division or x, whose gate depends only on its text.
-_is_plain = re.compile(rf"(?:[\w\s~!&|^()<>=+*{_GAP}-]++|'[bodh][0-9a-f]++\b)++").fullmatch
+_GAP = "\1"  # stands for a wire in the form of a statement
+_is_odd = re.compile(r"[\"`]|'[sS]?[a-zA-Z]\s").search  # where a word may only look like a wire
 _split_at_wires = re.compile(
     r"(?<![\w'])([A-Za-z_][\w$]*+(?:\[[0-9]++\])?+|\\\S++(?: \[[0-9]++\])?+)"
 ).split
@@ -153,28 +153,43 @@ class _Builder:
                 self.drivers.drive(wire, bit, self.nets.line(net))
 
     def _repeated_gates(self) -> Iterator[GateFields]:
-        """Add the members. Assignments that differ only in their wires give the same gate.
+        """Add the members. Statements that differ only in their wires give the same gates.
 
-        So just one of each form is worked out, and the gates of the others are yielded.
+        So just one of each form is worked out. The others are yielded if they are single gates.
         """
         members, parts, driven = self.nets.members, self.draft.parts, self.draft.driven
-        texts = (str(m.syntax) if type(m) is ast.ContinuousAssignSymbol else "" for m in members)
-        pieces = _split_at_wires(" \0".join(texts))
+        pieces = _split_at_wires(" \0".join(map(_text, members)) if self.nets.spellings else "")
         named = (*map(self.nets.spellings.get, pieces[1::2], repeat("")),)
-        forms = _GAP.join(pieces[::2]).split("\0")
-        gates: dict[str, Gate] = {}
-        line_of, read_wires, end = self.design.manager.getLineNumber, self.drivers.read_wires, 0
+        forms = chain(_GAP.join(pieces[::2]).split("\0"), repeat(""))
+        known: dict[str, Gate | Pattern] = {}
+        line_of, repeats, end = self.design.manager.getLineNumber, [], 0
         for member, form in zip(members, forms, strict=False):
             wires = named[end : (end := end + form.count(_GAP))]
-            if (gate := gates.get(form)) and "" not in wires and wires[0] not in driven:
-                read_wires += (inputs := wires[1:])
-                yield wires[0], inputs, gate[2], gate[3], line_of(member.location), False
+            if (first := known.get(form)) and "" not in wires and wires[0] not in driven:
+                repeats.append(member)
+                if isinstance(first, Gate):
+                    yield wires[0], wires[1:], first[2], first[3], line_of(member.location), False
+                else:
+                    first.add(self.draft, [*wires], line_of(member.location))
                 continue
-            known = len(parts)
+            count = len(parts)
             self._add(member)
-            match parts[known:]:
-                case [Gate(output, inputs) as gate] if (output, *inputs) == wires:
-                    gates |= {form: gate} if _is_plain(form) and len({*wires}) == len(wires) else {}
+            if wires and "" not in wires and len({*wires}) == len(wires) and not _is_odd(form):
+                match parts[count:]:
+                    case [Gate(output, inputs) as gate] if (output, *inputs) == wires:
+                        known[form] = gate
+                    case added:
+                        with suppress(KeyError):  # it shares a constant with another statement
+                            known[form] = Pattern(wires, added)
+        for member in repeats if self.nets.unknowns else ():  # to see where an x may pass
+            process = self._logic()
+            for node in getattr(member, "portConnections", None) or [member.assignment]:
+                if not isinstance(node, ast.AssignmentExpression):
+                    process.truth(node)
+                elif not node.isLValueArg:
+                    self.drivers.values.update(
+                        self._targets(process, node, process.bits(node.right))
+                    )
 
     def _add_assignment(self, node: Node) -> None:
         self.design.check(node)
@@ -279,6 +294,13 @@ class _Builder:
                 f"{width_of(node)} bits of its port, as the standard says; Icarus and Yosys use "
                 f"its own {_own_width(node)}, so for them assign it to a wire first"
             )
+
+
+def _text(member: Node) -> str:
+    """An assignment or a gate, with a mark that keeps the gate's kind from being a wire."""
+    if type(member) is ast.PrimitiveInstanceSymbol:
+        return f"'{member.primitiveType.name}({str(member.syntax).partition('(')[2]}"
+    return str(member.syntax) if type(member) is ast.ContinuousAssignSymbol else ""
 
 
 def _own_width(node: Node) -> int:
