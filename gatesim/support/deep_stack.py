@@ -10,7 +10,7 @@ from typing import TypeVar
 
 _Result = TypeVar("_Result")
 
-_STACK_BYTES = 128 << 20  # Windows allows less than twice this
+_STACK_BYTES = 192 << 20  # Windows allows less than 256 MiB
 _MOST_FRAMES = 100_000
 
 

@@ -26,6 +26,8 @@ from gatesim.support.errors import listed, note, suggest
 from gatesim.support.limits import MAX_NESTING, MAX_WIRES
 
 _MOST_OPERATIONS = 2 * MAX_WIRES
+_LONGEST_ARRAY = 4096  # of instances, which slang makes all at once
+_WIDEST_CONSTANT = 1 << 16  # that slang works out: nothing can interrupt its powers
 _LACKING = ("UnknownModule", "UnknownPackage", "UnknownClassOrPackage")
 _FLAT_NETLIST = {ast.PortSymbol, ast.NetSymbol, ast.ContinuousAssignSymbol}
 
@@ -82,6 +84,7 @@ class Design(Sources):
         options.flags = flag.AllowUseBeforeDeclare | flag.AllowMergingAnsiPorts
         options.flags |= flag.RelaxEnumConversions | flag.AllowHierarchicalConst
         options.maxInstanceDepth, options.errorLimit = MAX_NESTING + 1, 0
+        options.maxInstanceArray, options.maxConstantSize = _LONGEST_ARRAY, _WIDEST_CONSTANT
         options.defaultTimeScale = pyslang.TimeScale()
         options.topModules = set() if "." in top else {top}  # slang reads that as `library.name`
         options.paramOverrides = [f"{name}={_literal(value)}" for name, value in params.items()]
@@ -136,7 +139,8 @@ class Design(Sources):
             inner = instance.body
             key = inner.name, *(str(getattr(each, "value", "")) for each in inner.parameters)
             is_new = key not in seen and instance.hierarchicalPath.count(".") < 4 * MAX_NESTING
-            self.spend(instance, 200 if is_new else 10)
+            members = sum(1 + 10 * len(getattr(each, "elements", ())) for each in inner)
+            self.spend(instance, members + (200 if is_new else 10))
             seen.add(key)
             return ast.VisitAction.Advance if is_new else ast.VisitAction.Skip
 

@@ -317,6 +317,7 @@ class Expressions(ABC):
     def _power(self, node: Node, *values: _Value) -> _Value:
         width, word = width_of(node), self._word(node, values[0])
         exponent = self._word(node.right, values[1])
+        self.spend(node, width * len(exponent))
         result, square = [ONE], word
         for place, bit in enumerate(exponent):
             square = self._word(node, self._product(node, square, square)) if place else square

@@ -121,7 +121,7 @@ class Nets(dict[str, Bit]):
                 yield from self._declare(member, f"{path[1:]}.")
 
     def _named(self, symbol: Node, name: str, kind: Node) -> list[str]:
-        self.design.spend(symbol, kind.bitstreamWidth)
+        self.design.spend(symbol, kind.bitstreamWidth * (20 if kind.isUnpackedArray else 1))
         name = unused_name(name, self.by_name) if name != symbol.name else name
         wires, spelling = self._bits(name, kind), name if name.isidentifier() else f"\\{name} "
         vector = self.body.find(name.rpartition("[")[0]) if "[" in name else None

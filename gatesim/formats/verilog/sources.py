@@ -56,10 +56,8 @@ _LESSONS = {  # for common mistakes: the cause, unless slang's will do, and the 
     "UnusedPortDecl": ("'{0}' is not a port", "list it in the brackets after the module's name"),
     "UnknownDirective": ("", "define it with `define, or `include the file that does"),
     "InfinitelyRecursiveHierarchy": ("this module uses itself", "it cannot hold its own copy"),
-    "ParseTreeTooDeep": ("this nests too deeply", LIMIT),
-    **dict.fromkeys(("MaxInstanceDepthExceeded", "MaxGenerateStepsExceeded"), ("", LIMIT)),
-    **dict.fromkeys(("PackedTypeTooLarge", "ValueExceedsMaxBitWidth"), ("", LIMIT)),
 }
+_is_limit = re.compile("Max|Exceed|TooLarge|TooDeep").search
 
 
 def code_of(diagnostic: Node) -> str:
@@ -131,10 +129,18 @@ class Sources:
                     errors = [e for e in errors if not bench.start <= e.location <= bench.end]
             if not errors:
                 _check_chains(source, str(tree.root) if "`define" in text else text)
+                if re.search(r"]\s*\[", text):
+                    tree.root.visit(
+                        lookup_table={syntax.SyntaxKind.InstanceName: self._check_array}
+                    )
                 self.trees.append(tree)
                 return
             failures.append(errors)
         self.report(min(failures, key=len)[0])
+
+    def _check_array(self, instance: Node) -> None:
+        if len(instance.dimensions) > 1:  # slang would make them all at once, however many
+            self.fail("an array of instances takes one range", instance, "use 'generate' loops")
 
     def _with_includes(self, source: Source, *outer: str) -> Iterator[tuple[str, Source, int]]:
         """Pieces of text, each with its file and its first line. Timing blocks are blanked out."""
@@ -190,7 +196,7 @@ class Sources:
         if code == "UnknownDirective" and diagnostic.args[0] in self._unread:
             raise self._unread[diagnostic.args[0]]
         word = "".join(re.findall(r"[\w$]+", source.line(line)[column - 1 :])[:1])
-        lesson = _LESSONS.get(code, ("", "correct this line"))
+        lesson = _LESSONS.get(code, ("", LIMIT if _is_limit(code) else "correct this line"))
         cause, advice = (text.format(*diagnostic.args, word=word) for text in lesson)
         cause = cause or pyslang.DiagnosticEngine(self.manager).formatMessage(diagnostic)
         self.fail(cause[:300], diagnostic, advice)
@@ -199,8 +205,9 @@ class Sources:
 def _check_chains(source: Source, text: str) -> None:
     for statement in (each for each in text.split(";") if len(each) > 2 * _LONGEST_CHAIN):
         parts = re.split(r"(\([^()]*\))", statement)
-        for chain in ("".join(parts[::2]), *parts[1::2]):
-            if sum(map(chain.count, "+-&|^")) > _LONGEST_CHAIN:
+        for chain in (*"".join(parts[::2]).split(","), *",".join(parts[1::2]).split(",")):
+            counts = [*map(chain.count, "+-*/%&|^<>=[")] if len(chain) > _LONGEST_CHAIN else [0]
+            if max(counts) > _LONGEST_CHAIN or sum(counts) > 3 * _LONGEST_CHAIN:
                 line = source.text.count("\n", 0, max(0, source.text.find(statement[-80:]))) + 1
                 message = f"this expression has more than {_LONGEST_CHAIN:,} operators in a row"
                 source.fail(message, line, help=f"{LIMIT}; put groups of them in brackets")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import partial
 from itertools import count, product
 from typing import NoReturn
@@ -39,7 +39,7 @@ class Mode(Enum):
     INITIAL = auto()
 
 
-class Slot(Enum):
+class Slot(IntEnum):
     NOW = auto()  # what `=` gave a wire
     LATER = auto()  # what `<=` gave it
     UNSET = auto()  # whether logic has yet to give it anything
@@ -164,7 +164,7 @@ class Process(Expressions):
         formals = [*map(self.declare, routine.arguments, given)]
         result = self.declare(routine.returnValVar) if routine.returnValVar else []
         self.run(routine.body)
-        self._set((Slot.LEFT, routine.hierarchicalPath), ZERO)
+        self._set(_exit_of(routine), ZERO)
         self._calls.pop()
         returned = [self.values[Slot.NOW, wire] for wire in result]
         for (formal, actual), wires in zip(pairs, formals, strict=True):
@@ -190,7 +190,7 @@ class Process(Expressions):
             case ast.BlockStatement() if statement.blockKind is ast.StatementBlockKind.Sequential:
                 self.run(statement.body)
                 if self._exits and statement.blockSymbol is not None:
-                    self._set((Slot.LEFT, statement.blockSymbol.hierarchicalPath), ZERO)
+                    self._set(_exit_of(statement.blockSymbol), ZERO)
             case ast.ConditionalStatement():
                 holds = shared(self.truth(statement.conditions[0].expr))
                 self._branch([(holds, statement.ifTrue)], statement.ifFalse, statement)
@@ -203,9 +203,9 @@ class Process(Expressions):
             case ast.ReturnStatement():
                 if statement.expr:
                     self.declare(self._calls[-1].returnValVar, self.bits(statement.expr))
-                self._leave((Slot.LEFT, self._calls[-1].hierarchicalPath))
+                self._leave(_exit_of(self._calls[-1]))
             case ast.DisableStatement():
-                self._leave((Slot.LEFT, statement.target.getSymbolReference().hierarchicalPath))
+                self._leave(_exit_of(statement.target.getSymbolReference()))
             case ast.BreakStatement() | ast.ContinueStatement():
                 self._leave(_BREAK if isinstance(statement, ast.BreakStatement) else _CONTINUE)
             case ast.TimedStatement():
@@ -378,3 +378,7 @@ class Process(Expressions):
                 advice = "its counter wraps round first; make it an integer, or a bit wider"
                 self.fail("this loop never ends", loop, advice)
             seen.add(state)
+
+
+def _exit_of(scope: Node) -> _Key:
+    return Slot.LEFT, str(hash(scope))  # a block with no name has the path of the one around it
