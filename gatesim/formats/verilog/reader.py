@@ -207,7 +207,7 @@ class _Builder:
 
     def _add_lut(self, process: Process, node: Node, line: int) -> bool:
         """Add `4'h8 >> {a, b}`, which is how Yosys writes a LUT. False for anything else."""
-        shift = node.right.operand if hasattr(node.right, "conversionKind") else node.right
+        shift = _unconverted(node.right)
         is_shift = getattr(shift, "op", None) is ast.BinaryOperator.LogicalShiftRight
         if not is_shift or width_of(node) > 1:
             return False
@@ -249,7 +249,7 @@ class _Builder:
         line, inputs, outputs = self.nets.line(gate), [], []
         for node in gate.portConnections:
             is_output = isinstance(node, ast.AssignmentExpression)
-            named = node.left if is_output else getattr(node, "operand", node)
+            named = node.left if is_output else _unconverted(node)
             if width_of(named) > 1 and named.getSymbolReference() in self.nets.by_symbol:
                 self.design.fail("a gate's terminal must be one bit", named, "use 'assign'")
             if is_output:
@@ -301,6 +301,10 @@ def _text(member: Node) -> str:
     if type(member) is ast.PrimitiveInstanceSymbol:
         return f"'{member.primitiveType.name}({str(member.syntax).partition('(')[2]}"
     return str(member.syntax) if type(member) is ast.ContinuousAssignSymbol else ""
+
+
+def _unconverted(node: Node) -> Node:
+    return node.operand if isinstance(node, ast.ConversionExpression) else node
 
 
 def _own_width(node: Node) -> int:
