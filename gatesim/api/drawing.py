@@ -80,16 +80,20 @@ def draw(
         wiring = _wiring_of(circuit, params).activated(activation)
         return _delivered(diagram(wiring, suffix, _row(wiring, values), selection), path)
 
-    from gatesim.api.workbench import Against
     from gatesim.grading.rules import Rules
     from gatesim.render.page.document import page_html
     from gatesim.render.page.payload import Exercise
 
-    target = Against(against, inputs, outputs, params, by_position)
-    wiring = target.ports(bipolar) if circuit is None else _wiring_of(circuit, params, against)
-    wiring, exercise = wiring.activated(activation), Exercise(rules=Rules.given(**rules))
-    if against is not None:
-        exercise = target.exercise(wiring, exercise.rules, is_bare=circuit is None)
+    if against is None:
+        wiring = _wiring_of(circuit, params).activated(activation)
+        exercise = Exercise(rules=Rules.given(**rules))
+    else:
+        from gatesim.api.workbench import Against
+
+        target = Against(against, inputs, outputs, params, by_position)
+        wiring = target.ports(bipolar) if circuit is None else _wiring_of(circuit, params, against)
+        wiring = wiring.activated(activation)
+        exercise = target.exercise(wiring, Rules.given(**rules), is_bare=circuit is None)
     return _delivered(page_html(wiring, selection, exercise, _row(wiring, values)), path)
 
 
