@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 from gatesim.api.given import given_row
 from gatesim.evaluate import node_values
 from gatesim.loading.resolver import Inputs, Outputs, as_netlist, params_of
+from gatesim.model.buses import descending_names
 from gatesim.model.flatten import flatten
+from gatesim.model.netlist import Netlist, with_descending_buses
 from gatesim.model.wiring import Wiring
 from gatesim.render.diagram.dot import Look, dot_source
 from gatesim.render.diagram.pictures import picture
@@ -76,24 +78,29 @@ def draw(
         advice = "put levels: [-1, 1] in the circuit's file"
         raise GatesimError("--bipolar is for a page that starts from bare ports", help=advice)
     selection, params = Selection(depth, cone, weights), params or {}
-    if suffix != ".html":
-        wiring = _wiring_of(circuit, params).activated(activation)
+    netlist = None if circuit is None else _netlist_of(circuit, params, against)
+    if netlist and suffix != ".html":
+        wiring = _wiring_of(circuit, netlist).activated(activation)
         return _delivered(diagram(wiring, suffix, _row(wiring, values), selection), path)
 
     from gatesim.grading.rules import Rules
     from gatesim.render.page.document import page_html
     from gatesim.render.page.payload import Exercise
 
-    if against is None:
-        wiring = _wiring_of(circuit, params).activated(activation)
+    if netlist and (renames := descending_names([*netlist.inputs, *netlist.outputs])):
+        circuit = netlist = with_descending_buses(netlist, "the page's YAML")
+        selection = Selection(depth, cone and renames.get(cone, cone), weights)
+        values = values and {renames.get(name, name): value for name, value in values.items()}
+    if netlist and against is None:
+        wiring = _wiring_of(circuit, netlist).activated(activation)
         exercise = Exercise(rules=Rules.given(**rules))
     else:
         from gatesim.api.workbench import Against
 
         target = Against(against, inputs, outputs, params, by_position)
-        wiring = target.ports(bipolar) if circuit is None else _wiring_of(circuit, params, against)
+        wiring = _wiring_of(circuit, netlist) if netlist else target.ports(bipolar)
         wiring = wiring.activated(activation)
-        exercise = target.exercise(wiring, Rules.given(**rules), is_bare=circuit is None)
+        exercise = target.exercise(wiring, Rules.given(**rules), is_bare=netlist is None)
     return _delivered(page_html(wiring, selection, exercise, _row(wiring, values)), path)
 
 
@@ -103,16 +110,19 @@ def _asks_anything(rules: RuleKeywords) -> bool:
     return Rules.given(**rules) != Rules()
 
 
-def _wiring_of(circuit: object, params: Mapping[str, int], against: object = None) -> Wiring:
+def _netlist_of(circuit: object, params: Mapping[str, int], against: object) -> Netlist:
     """A param goes to whichever of the circuit and the target has it."""
-    if isinstance(wiring := getattr(circuit, "wiring_with_blanks", circuit), Wiring):
-        return wiring
     ours, theirs = (
         params_of(os.fspath(side), params) if params and isinstance(side, str | os.PathLike) else ()
         for side in (circuit, against)
     )
     taken = {name: value for name, value in params.items() if name in ours or name not in theirs}
-    return flatten(as_netlist(circuit, params=taken), keep_blanks=True)
+    return as_netlist(circuit, params=taken)
+
+
+def _wiring_of(circuit: object, netlist: Netlist) -> Wiring:
+    """A `Circuit` may have flattened itself already."""
+    return getattr(circuit, "wiring_with_blanks", None) or flatten(netlist, keep_blanks=True)
 
 
 def _row(wiring: Wiring, values: Mapping[str, object] | None) -> Sequence[Any] | None:

@@ -151,3 +151,12 @@ def test_a_phone_is_left_with_no_blank_screen(tab):
 def test_a_large_board_opens_readable(tab):
     tab.open("seven_segment", PHONE)
     assert min(tab.each(".gate .name:first-of-type", "e.getBoundingClientRect().height")) >= 11
+
+
+@pytest.mark.filterwarnings("ignore::gatesim.GatesimWarning")
+def test_an_ascending_bus_keeps_its_value_in_the_saved_file(tab):
+    path = tab.folder / "up.v"
+    path.write_text("module up(input [0:1] b, output y); assign y = b[0] & ~b[1]; endmodule")
+    assert run("draw", path, "b[0]=1", "b[1]=0", "-o", tab.path).exit_code == 0
+    assert tab.visit(tab.path).text("#readout") == "b = 2 → y = 1"
+    assert gatesim.equivalent(tab.save(), path)
