@@ -38,8 +38,11 @@ class Limits(NamedTuple):
 
     def admit(self, rule: IntegerRule) -> bool:
         """Whether the gate can be built: as it is, or under a tolerance with other numbers."""
-        is_free = self.tolerance is None
-        return self.allow(rule.weights) and (is_free or isinstance(self.built(rule), IntegerRule))
+        if self.tolerance is None or not self.allow(rule.weights):
+            return self.allow(rule.weights)
+        rule = rule._replace(weights=tuple(sorted(rule.weights)))
+        is_plain = _plainly_built(rule, self.tolerance, self.max_weight) is not None
+        return is_plain or isinstance(self.built(rule), IntegerRule)
 
     def built(self, rule: IntegerRule) -> IntegerRule | Unfit:
         """The same function with numbers that keep the tolerance."""
@@ -60,14 +63,22 @@ class Limits(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
+def _plainly_built(rule: IntegerRule, tolerance: Number, max_weight: int) -> IntegerRule | None:
+    """The gate's own numbers if they will do, or their doubles with the threshold between sums."""
+    weights, threshold = rule
+    for trial in IntegerRule(tuple(2 * weight for weight in weights), 2 * threshold - 1), rule:
+        gate = Perceptron(trial.weights, threshold=trial.threshold)
+        if max(map(abs, trial.weights), default=0) <= max_weight and tolerates(gate, tolerance):
+            return trial
+    return None
+
+
+@lru_cache(maxsize=1 << 16)
 def _built(rule: IntegerRule, tolerance: Number, max_weight: int) -> IntegerRule | Unfit:
     found = tolerant_gate(rule, tolerance, max_weight)
-    if not isinstance(found, Unfit):
-        return IntegerRule(tuple(map(int, found.weights)), int(found.boundary))
-    # Rounding can miss numbers that exist, and these may be such numbers.
-    is_open = found is not Unfit.IMPOSSIBLE and max(map(abs, rule.weights)) <= max_weight
-    gate = Perceptron(rule.weights, threshold=rule.threshold)
-    return rule if is_open and tolerates(gate, tolerance) else found
+    if isinstance(found, Unfit):  # rounding can miss numbers that exist
+        return _plainly_built(rule, tolerance, max_weight) or found
+    return IntegerRule(tuple(map(int, found.weights)), int(found.boundary))
 
 
 def checked_limit(name: str, value: object, least: int) -> int | None:

@@ -362,8 +362,10 @@ def _repaired(network: Network) -> Network:
             a, b = value_of(logic.left[part], parts), value_of(logic.right[part], parts)
             is_xor = logic.is_xor[part]
             parts[part] = both(both(a, b) ^ 1, both(a ^ 1, b ^ 1) ^ 1) if is_xor else both(a, b)
-        top = result.gate(node_of(value_of(root, parts)))
-        return result.append(top.inverted() if is_inverted(root) else top)
+        top = value_of(root, parts)
+        if is_inverted(top) and logic.cone([root]):
+            return result.append(result.gate(node_of(top)).inverted())
+        return result.append(Gate.of([(top, 1)], 1)) if is_inverted(top) else top
 
     return network.rebuilt(dict(network.numbered()), copy)
 

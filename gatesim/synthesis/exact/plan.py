@@ -104,6 +104,8 @@ class TableSearch(Gap):
         super().__init__(table, limits, found)
         self.budget = budget
         self._sat = SatSearch(table, limits, budget)
+        # It finds gates with large, uneven weights, which tolerate next to nothing.
+        self._has_local_search = table.width <= _LOCAL_WIDTH and limits.tolerance is None
 
     def start(self) -> None:
         """All that is quick, and that settles most small or regular functions."""
@@ -184,7 +186,7 @@ class TableSearch(Gap):
             self._solve_from_below(_USUAL_SAT)
 
     def _grow(self) -> None:
-        if self.table.width > _LOCAL_WIDTH or self.limits.max_depth == 1:
+        if not self._has_local_search or self.limits.max_depth == 1:
             return
         grown, before = None, self.budget.spent
         with self.budget.allowing(_GROWTH):
@@ -255,7 +257,7 @@ class TableSearch(Gap):
                 self.offer(network)
 
     def _suits_local_search(self, network: Network) -> bool:
-        return self.table.width <= _LOCAL_WIDTH and self._local.can_change(network)
+        return self._has_local_search and self._local.can_change(network)
 
     def _is_searched_locally(self, network: Network) -> bool:
         """Polish alone is not worth the start of the compiler."""
