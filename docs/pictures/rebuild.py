@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
+from gatesim import synthesize
+
 FOLDER = Path(__file__).resolve().parent
 COMMANDS = [
     "draw and -o and.svg",
@@ -65,6 +67,15 @@ def solve_xor(page: Page) -> None:
         page.click(button)
 
 
+def plot_yields() -> None:
+    sigmas = [percent / 100 for percent in range(1, 21)]
+    default, *tolerant = (
+        synthesize("adder4", tolerance=error).tolerance(sigma=sigmas) for error in (None, 0.05, 0.2)
+    )
+    beside = dict(zip(["--tolerance 5%", "--tolerance 20%"], tolerant, strict=True))
+    default.plot(FOLDER / "yield.png", "synth adder4", beside)
+
+
 def photograph_pages() -> None:
     with TemporaryDirectory() as scratch, sync_playwright() as playwright:
         flags = ["--disable-background-networking"]
@@ -90,4 +101,5 @@ def photograph_pages() -> None:
 if __name__ == "__main__":
     for command in COMMANDS:
         gatesim(*command.split())
+    plot_yields()
     photograph_pages()
