@@ -40,9 +40,10 @@ class Limits(NamedTuple):
         """Whether the gate can be built: as it is, or under a tolerance with other numbers."""
         if self.tolerance is None or not self.allow(rule.weights):
             return self.allow(rule.weights)
-        rule = rule._replace(weights=tuple(sorted(rule.weights)))
-        is_plain = _plainly_built(rule, self.tolerance, self.max_weight) is not None
-        return is_plain or isinstance(self.built(rule), IntegerRule)
+        # A small gate needs no fit: twice its weights will do.
+        is_small = (2 * largest_close_sum(rule) + 1) * self.tolerance < 1
+        can_double = self.allow([2 * weight for weight in rule.weights])
+        return (is_small and can_double) or isinstance(self.built(rule), IntegerRule)
 
     def built(self, rule: IntegerRule) -> IntegerRule | Unfit:
         """The same function with numbers that keep the tolerance."""
@@ -62,23 +63,27 @@ class Limits(NamedTuple):
         return f"{kind} with {', '.join(bounds[:-1])} and {bounds[-1]}"
 
 
-@lru_cache(maxsize=1 << 16)
-def _plainly_built(rule: IntegerRule, tolerance: Number, max_weight: int) -> IntegerRule | None:
-    """The gate's own numbers if they will do, or their doubles with the threshold between sums."""
-    weights, threshold = rule
-    for trial in IntegerRule(tuple(2 * weight for weight in weights), 2 * threshold - 1), rule:
-        gate = Perceptron(trial.weights, threshold=trial.threshold)
-        if max(map(abs, trial.weights), default=0) <= max_weight and tolerates(gate, tolerance):
-            return trial
-    return None
+def largest_close_sum(rule: IntegerRule) -> int:
+    """Twice the most that both sides of a gate can reach, with its threshold lowered by a half.
+
+    The further this is from 0, the less a gap of one half is worth.
+    """
+    total, sizes, limit = sum(rule.weights), sum(map(abs, rule.weights)), 2 * rule.threshold - 1
+    return min(sizes + total + max(-limit, 0), sizes - total + max(limit, 0))
 
 
 @lru_cache(maxsize=1 << 16)
 def _built(rule: IntegerRule, tolerance: Number, max_weight: int) -> IntegerRule | Unfit:
     found = tolerant_gate(rule, tolerance, max_weight)
-    if isinstance(found, Unfit):  # rounding can miss numbers that exist
-        return _plainly_built(rule, tolerance, max_weight) or found
-    return IntegerRule(tuple(map(int, found.weights)), int(found.boundary))
+    if not isinstance(found, Unfit):
+        return IntegerRule(tuple(map(int, found.weights)), int(found.boundary))
+    # Rounding can miss numbers that exist, such as the gate's own or their doubles.
+    doubled = IntegerRule(tuple(2 * weight for weight in rule.weights), 2 * rule.threshold - 1)
+    for weights, threshold in () if found is Unfit.IMPOSSIBLE else (rule, doubled):
+        gate = Perceptron(weights, threshold=threshold)
+        if max(map(abs, weights)) <= max_weight and tolerates(gate, tolerance):
+            return IntegerRule(weights, threshold)
+    return found
 
 
 def checked_limit(name: str, value: object, least: int) -> int | None:

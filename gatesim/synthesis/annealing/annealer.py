@@ -61,7 +61,7 @@ from gatesim.synthesis.annealing.window import (
     take_whole,
 )
 from gatesim.synthesis.exact.table import has_small_table, targets_of
-from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.limits import Limits, largest_close_sum
 from gatesim.synthesis.network import Gate, Network, legalised
 from gatesim.synthesis.records import allocate
 
@@ -77,7 +77,7 @@ _BANNING = 0.7
 _PROPOSING_TO_RESHAPE = 0.15
 _ADVANCING = 0.6  # of a late gate
 
-_STRAIN_COST = 0.15
+_STRAIN_COST, _HOPELESS_STRAIN = 0.15, 0.45
 _PROPOSALS = 3
 _PROPOSALS_TO_ADVANCE = 6
 _LOOKS_FOR_LATE = 12
@@ -393,7 +393,10 @@ def _search_slice(
     @CFUNCTYPE(c_int64, c_int64)  # type: ignore[untyped-decorator]
     def admit(gate: int) -> bool:
         own = sorted(weights[gate, : fan_ins[gate]].tolist())
-        return limits.admit(IntegerRule(tuple(own), -int(biases[gate])))
+        rule = IntegerRule(tuple(own), -int(biases[gate]))
+        # Fitting is slow, and past this hardly one gate in a hundred passes.
+        is_hopeless = (largest_close_sum(rule) - 5) * (limits.tolerance or 0) > _HOPELESS_STRAIN
+        return not is_hopeless and limits.admit(rule)
 
     if limits.tolerance is not None:
         region.admit = cast(admit, c_void_p).value or 0
