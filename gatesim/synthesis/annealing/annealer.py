@@ -80,7 +80,6 @@ _ADVANCING = 0.6  # of a late gate
 _STRAIN_COST, _HOPELESS_STRAIN = 0.15, 0.45
 _PROPOSALS = 3
 _PROPOSALS_TO_ADVANCE = 6
-_LOOKS_FOR_LATE = 12
 _NO_BUDGET = 1e3
 
 
@@ -111,17 +110,16 @@ def _open_window(region: Region, window: Window, is_whole_due: bool) -> None:
         take_whole(region, window)
     else:
         leaves = _FEWEST_LEAVES + min(draw(region, _LEAF_SPREAD), draw(region, _LEAF_SPREAD))
-        grow(region, window, _pivot(region), min(leaves, MOST_LEAVES))
+        grow(region, window, _random_gate(region), min(leaves, MOST_LEAVES))
     fill_tables(region, window)
     region.work += 200
 
 
-def _pivot(region: Region) -> int:
-    """A random gate. Where depth has a cost, it is often a late one."""
-    pivot, looks = 0, _LOOKS_FOR_LATE * (region.depth_cost > 0) * draw(region, 2)
-    while not region.is_live[pivot] or (looks > 0 and not is_late(region, pivot)):
-        pivot, looks = draw(region, region.end), looks - 1
-    return pivot
+def _random_gate(region: Region) -> int:
+    gate = 0
+    while not region.is_live[gate]:
+        gate = draw(region, region.end)
+    return gate
 
 
 def _move(region: Region, window: Window, program: Program, cares: Any, gate: int) -> None:

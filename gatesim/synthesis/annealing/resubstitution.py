@@ -222,8 +222,6 @@ _LIKE_BANNED = 0.15
 _MOST_DROPPING = 0.8
 _INVERTING = 0.12
 _NEW_THRESHOLD = 0.2
-_GUARDING = 0.55
-_COFACTOR = 0.6  # for a gate that must come earlier: its model with only the late reads held
 
 _PRICE = 40.0  # so high that a new gate is used only where the existing ones will not do
 
@@ -240,12 +238,8 @@ def propose(
     if pick > 1 - _LIKE_TARGET or window.role[model] != INNER:
         model = target
     gate = take_node(region)
-    is_cofactor = is_earlier and chance(region) < _COFACTOR
-    _vary(region, gate, model, banned, program.latest, 0.0 if is_cofactor else 1.0)
-    guard = program.divisors[1 + draw(region, existing - 1)]
-    is_guarded = chance(region) < _GUARDING and region.level[guard] < program.latest
-    if not is_cofactor:
-        _set_threshold(region, gate, guard if is_guarded else 0)
+    _vary(region, gate, model, banned, program.latest)
+    _set_threshold(region, gate)
     region.level[gate] = level_after(region, gate)
     if not 2 <= region.fan_in[gate] <= region.max_fan_in:
         release_node(region, gate)
@@ -258,38 +252,27 @@ def propose(
     region.work += 150
 
 
-def _vary(
-    region: Region, gate: int, model: int, banned: int, latest: int, randomness: float
-) -> None:
+def _vary(region: Region, gate: int, model: int, banned: int, latest: int) -> None:
     """Copy the model with some of its reads held at 0 or 1, and a few inverted."""
     count, bias = 0, region.bias[model]
-    dropping = randomness * _MOST_DROPPING * chance(region)
+    dropping = _MOST_DROPPING * chance(region)
     for k in range(region.fan_in[model]):
         node, weight = region.reads[model, k], region.weights[model, k]
         if node == banned or region.level[node] >= latest or chance(region) < dropping:
             bias += weight * draw(region, 2)
             continue
-        if chance(region) < randomness * _INVERTING:
+        if chance(region) < _INVERTING:
             bias, weight = bias + weight, -weight
         region.reads[gate, count], region.weights[gate, count] = node, weight
         count += 1
     region.fan_in[gate], region.bias[gate] = count, bias
 
 
-def _set_threshold(region: Region, gate: int, guard: int) -> None:
-    """Keep the gate from being constant, and let a `guard` force it on or off."""
-    count, bias = region.fan_in[gate], region.bias[gate]
-    lowest = highest = 0
-    for k in range(count):
+def _set_threshold(region: Region, gate: int) -> None:
+    """Keep the gate from being constant."""
+    bias, lowest, highest = region.bias[gate], 0, 0
+    for k in range(region.fan_in[gate]):
         lowest += min(region.weights[gate, k], 0)
         highest += max(region.weights[gate, k], 0)
-        guard = 0 if region.reads[gate, k] == guard else guard
     if lowest + bias >= 0 or highest + bias < 0 or chance(region) < _NEW_THRESHOLD:
-        bias = -lowest - 1 - draw(region, highest - lowest)
-    weight = -(lowest + bias) if draw(region, 2) else -(highest + bias + 1)
-    if guard and count < region.max_fan_in and 0 < abs(weight) <= region.max_weight:
-        if draw(region, 2):
-            bias, weight = bias + weight, -weight
-        region.reads[gate, count], region.weights[gate, count] = guard, weight
-        region.fan_in[gate] += 1
-    region.bias[gate] = bias
+        region.bias[gate] = -lowest - 1 - draw(region, highest - lowest)

@@ -15,7 +15,6 @@ MOST_DIVISORS = 96
 _EXTRA_ACTIVE = 4
 _MOST_ACTIVE = MOST_READS + _EXTRA_ACTIVE + 2
 _MOST_PIVOTS = 200
-_MOST_GROWTH = 6  # of the weights' sum, against that of the gate that is replaced
 _MOST_SCALE = 6
 _SLIGHT_CROSSING = 1.5
 _SAMPLE_WORDS = 8
@@ -62,9 +61,6 @@ def find_gate(region: Region, window: Window, program: Program, target: int) -> 
         program.tables[column] = program.homes[column] = window.table[program.divisors[column]]
         program.direction[column] = 1.0
         program.to_raise[column] = program.to_lower[column] = program.prices[column]
-    heaviest = 4 * _MOST_GROWTH
-    for k in range(region.fan_in[target]):
-        heaviest += _MOST_GROWTH * abs(region.weights[target, k])
     for _ in range(_MOST_PIVOTS):
         # A weight that has just crossed zero often comes back, so wrong rows are mended first.
         leaving, row = _wrong_sign(program), -1
@@ -79,17 +75,9 @@ def find_gate(region: Region, window: Window, program: Program, target: int) -> 
         elif not _state_weight_limit(program, region.max_weight):
             return _round(region, program)
         region.work += 60 + program.count * (program.active_count + 12) // 5
-        if not _pivot(program, leaving) or _is_hopeless(region, program, heaviest):
+        if not _pivot(program, leaving) or program.active_count > region.max_fan_in + _EXTRA_ACTIVE:
             break
     return False
-
-
-def _is_hopeless(region: Region, program: Program, heaviest: int) -> bool:
-    """Proving that there is no gate takes long, and weights that pile up foretell it."""
-    total = 0.0
-    for k in range(program.active_count):
-        total += abs(program.value[k]) * (program.active[k] > 0)
-    return total > heaviest or program.active_count > region.max_fan_in + _EXTRA_ACTIVE
 
 
 def _wrong_sign(program: Program) -> int:
@@ -124,11 +112,10 @@ def _wrong_row(region: Region, window: Window, program: Program, target: int) ->
     for k in range(count):
         program.whole[k] = floor(program.value[k] * unit + 0.5)
         program.starts[k] = program.homes[program.active[k]]
-    worst, place, miss = -1, 0, count // 2  # rounding explains a smaller miss
+    worst, miss = -1, count // 2  # rounding explains a smaller miss
     at, end = 0, window.words
     while at < end:
-        word = window.word_order[at]
-        at += 1
+        word, at = at, at + 1
         care = window.care[word]
         if not care:
             continue
@@ -143,11 +130,9 @@ def _wrong_row(region: Region, window: Window, program: Program, target: int) ->
                 break
             row = first_row(wrong)
             miss = -lane(sums, row) if wanted >> row & 1 else lane(sums, row) + unit
-            worst, place = 64 * word + row, at - 1
+            worst = 64 * word + row
             end = min(end, at + at // 4 + _SAMPLE_WORDS)
     region.work += at * (count + 5) // 2
-    order = window.word_order
-    order[place], order[place // 8] = order[place // 8], order[place]
     return worst
 
 

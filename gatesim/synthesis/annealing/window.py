@@ -47,7 +47,6 @@ class Window:
     used: int
     table: Annotated[Any, int, MOST_NODES]  # where each node's table starts
     store: Annotated[Any, int, STORE_WORDS]
-    word_order: Annotated[Any, int, MOST_WORDS]  # the words that were telling come first
 
     nearby_count: int
     nearby: Annotated[Any, int, MOST_NODES]
@@ -209,7 +208,6 @@ def fill_tables(region: Region, window: Window) -> None:
     make_room(window, 0)
     for word in range(words):
         window.store[word] = -1
-        window.word_order[word] = word
     leaf = 0
     for k in range(window.count):
         node = window.nodes[k]

@@ -113,7 +113,6 @@ def library(max_weight: int) -> Library:
 MOST_KEYS = 2048
 _MOST_CUBES = 10
 _STEPPING_STONE = 3  # leaves of a cut that cannot be built, but may grow into one that can
-_SHARED_CARRY = 0.4  # a parity of three often finds its first gate there already
 
 NO_LEAF = -1
 UNBUILDABLE, SINGLE, PARITY, CUBES = range(4)
@@ -153,7 +152,7 @@ def price(pricing: Pricing, cut: Cut) -> bool:
     if 2 <= size <= pricing.most_parity_leaves and is_parity(cut.word, size):
         cut.form, cut.area = PARITY, 3 * (size - 1)
         if pricing.key_count:
-            cut.area = size // 2 + 1 - _SHARED_CARRY * (size == 3)
+            cut.area = size // 2 + 1
         return True
     if not pricing.key_count:
         cut.form, cut.area = CUBES, 1e9
