@@ -8,7 +8,7 @@ from gatesim.formats.csv.ports import read_cases, read_vectors
 from gatesim.formats.csv.samples import read_samples
 from gatesim.model.draft import Draft
 from gatesim.perceptron import Perceptron
-from gatesim.support.errors import GatesimError, Source
+from gatesim.support.errors import Doubt, GatesimError, Source
 from tests.support import all_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::gatesim.support.errors.GatesimWarning")
@@ -43,6 +43,8 @@ class Table:
         rng, order = self.rng, list(range(self.width + 1))
         if may_reorder and self.has_header:
             rng.shuffle(order)
+        first = {tuple(row[at] for at in order[:-1]) for row in self.rows}
+        self.is_full_when_moved = order[-1] < self.width and len(first) == 2**self.width
         header = [self.names[at] for at in order]
         rows = [[self.words[row[at]] for at in order] for row in self.rows]
         self._damage(rows, damages)
@@ -100,8 +102,10 @@ def misreading(seed, command):
     text = table.text(damages, may_reorder=command in ("check", "vectors"))
     try:
         return None if READERS[command](Source("t.csv", text), table) == table.rows else text
-    except GatesimError:
-        return None if damages else text
+    except GatesimError as error:
+        # Moved columns may make a full set of rows of their own, with an input after it.
+        is_moved = isinstance(error, Doubt) and command == "check" and table.is_full_when_moved
+        return None if damages or is_moved else text
     except AssertionError:
         return text
 

@@ -123,10 +123,14 @@ def test_no_circuit_overrides_the_options(line, words):
         ("en,a,p,q / 0,X,0,0 / 1,0,0,1 / 1,1,1,0", "en,a > p,q"),
         ("a,b,c,p,q / 0,0,X,0,1 / 0,1,X,1,1 / 1,0,X,1,0 / 1,1,X,0,0", "a,b,c > p,q"),
         ("a,b,c,y / 0,0,1,0 / 0,1,1,0 / 1,0,0,1", "a,b,c > y"),
-        ("a,b,y1,y2 / 0,0,1,0 / 0,1,1,0 / 1,0,0,1", "a,b > y1,y2"),
+        (
+            "p,q,r,s,Y1,Y0 / 1,0,0,0,0,0 / 0,1,0,0,0,1 / 0,0,1,0,1,0 / 0,0,0,1,1,1",
+            "p,q,r,s > Y1,Y0",
+        ),
         ("x,Q,Q*,z / 0,0,0,0 / 0,1,1,0 / 1,0,1,1", "x,Q > Q*,z"),
         ("x,Q(t),Q(t+1),z / 0,0,0,0 / 0,1,1,0 / 1,0,1,1", "x,Q(t) > Q(t+1),z"),
-        ("Q0,Q1,Q0',Q1' / 0,0,1,0 / 1,0,0,1 / 0,1,1,1", "Q0,Q1 > Q0',Q1'"),
+        ("Q0,Q1,Q0+,Q1+ / 0,0,1,0 / 1,0,0,1 / 0,1,1,1", "Q0,Q1 > Q0+,Q1+"),
+        ("a,a',q,q' / 0,1,0,0 / 0,1,1,1 / 1,0,0,1", "a,a',q > q'"),
         ("s,s_next,z / 00,01,0 / 01,10,0 / 10,00,1", "s[1],s[0] > s_next[1],s_next[0],z"),
         ("a,a',b,f / 0,1,0,0 / 0,1,1,1 / 1,0,0,1", "a,a',b > f"),
     ],
@@ -149,6 +153,16 @@ def test_a_wide_priority_encoder_needs_no_expansion():
         ("row_missing.csv", ["a,b > sum,carry", "a,b,sum > carry"]),
         ("0,0,0,0 / 0,1,1,0 / 1,0,1,0 / 1,1,0,1", ["x1,x2 > x3,x4", "x1,x2,x3 > x4"]),
         ("a,b,s,c / 0,0,0,0 / 0,1,1,0 / 1,0,1,0 / 1,1,0,1 / 0,0,0,0", ["a,b > s,c", "a,b,s > c"]),
+        ("a,b,y1,y2 / 0,0,1,0 / 0,1,1,0 / 1,0,0,1", ["a,b > y1,y2", "a,b,y1 > y2"]),
+        ("a,b,a',b' / 0,0,1,0 / 1,0,0,1 / 0,1,1,1", ["a,b > a',b'", "a,b,a' > b'"]),
+        (
+            "v,n,m,R0,R1,R2 / 0,X,X,0,0,0 / 1,0,0,1,0,0 / 1,1,0,X,1,0 / 1,0,1,X,X,1",
+            ["v,n,m > R0,R1,R2", "R0,R1,R2 > v,n,m", "v,n,m,R0,R1 > R2"],
+        ),
+        (
+            "p,q,r,s,A,B / 1,0,0,0,0,0 / 0,1,0,0,0,1 / 0,0,1,0,1,0 / 0,0,0,1,1,1",
+            ["p,q,r,s > A,B", "A,B > p,q,r,s", "p,q,r,s,A > B"],
+        ),
         ("a,b,p,q / 1,X,0,1 / 0,1,1,0", ["a,b > p,q", "a,b,p > q"]),
         ("s,c,a,b / 0,0,0,0 / 1,0,0,1 / 1,0,1,0 / 0,1,1,1", ["a,b > s,c", "s,c,a > b"]),
         ("a,label,b / 0,0,0 / 0,1,1 / 1,1,0 / 1,0,1", ["a,b > label", "a,label > b"]),
@@ -215,7 +229,27 @@ def test_a_circuit_that_reads_an_answer_is_asked_about(table):
 def test_rows_that_only_happen_to_count_are_confirmed_by_the_options():
     _, second = offered(command("check full_adder --against four_cases.csv"))
     assert "on the 4 rows that the table gives, of 8" in command(second).stdout
-    assert command("check full_adder --against four_cases.csv --outputs sum,cout").exit_code == 0
+    assert command("check full_adder --against four_cases.csv --inputs a,b,cin").exit_code == 0
+
+
+@pytest.mark.parametrize("start", ["check {} --against {}", "train {1} --circuit {0}"])
+def test_naming_an_output_lets_no_circuit_read_another(start):
+    line = start.format("reads_answer.yaml", "half_adder.csv")
+    _, second = offered(command(f"{line} --outputs carry"))
+    assert second.endswith("--inputs a,b,sum --outputs carry") and command(second).exit_code == 0
+
+
+def test_a_full_set_of_rows_counts_in_any_order():
+    saved("inputs: [a, y]\noutputs: [b]\ngates:\n  b: a ^ y", "turned.yaml")
+    saved("a,b,y / 0,1,1 / 0,0,0 / 1,1,0 / 1,0,1")
+    hints = offered(command("check turned.yaml --against t.csv"))
+    assert [command(hint).exit_code for hint in hints] == [2, 0]
+
+
+def test_a_circuit_to_train_takes_columns_with_no_header_by_position():
+    saved("0,0,0,0 / 0,1,1,0 / 1,0,1,0 / 1,1,0,1")
+    assert command("train t.csv --circuit half_adder").exit_code == 0
+    assert len(offered(command("train t.csv --circuit reads_answer.yaml"))) == 2
 
 
 def test_a_circuit_to_train_is_asked_about_too():
@@ -233,6 +267,9 @@ def test_a_circuit_to_train_is_asked_about_too():
         ("a,b,y / -1,-1,0 / -1,1,1 / 1,-1,1 / 1,1,1 / 4,4,1", 6, "only bits", [2]),
         ("0.5,0.3,1 / 0,0,0 / 0,1,0 / 1,0,0 / 1,1,1", 1, "only bits", [2]),
         ("label_typo.csv", 5, "'brich' may be a misspelling of 'birch'", [2]),
+        ("u,c / 0.5,c1 / 1.5,c1 / 2.5,c1 / 3.5,c2 / 4.5,c3 / 5.5,c3", 5, "misspelling of", [1]),
+        ("u,fast,name / 1.5,0,ford / 2.5,1,fiat", 0, "a label of its own", [1, 2]),
+        ("k,a,y / 1,0,0 / 2,1,1 / 3,0,0 / 4,1,1", 0, "number the rows", [1, 2]),
         ("name_last.txt", 0, "a label of its own", [3, 4]),
         ("k,a,b,s,c / 3,0,0,0,0 / 9,0,1,1,0 / 4,1,0,1,0 / 7,1,1,0,1", 0, "number the rows", [2, 3]),
         ("words_first.csv", 0, "party holds words", [3, 2]),
@@ -258,9 +295,7 @@ def test_one_edit_from_a_common_label(typo):
     assert len(read_samples(name, outputs="x2").outputs) == 3
 
 
-@pytest.mark.parametrize(
-    "labels", ["a a a b b b c", "c1 c1 c1 c2 c3 c3", "cat cat cat cat bat bat ox"]
-)
+@pytest.mark.parametrize("labels", ["a a a b b b c", "cat cat cat cat bat bat ox"])
 def test_labels_that_are_no_typos(labels):
     text = "".join(f"{at}.5,{label}\n" for at, label in enumerate(labels.split()))
     assert len(read_samples(Source("t.csv", text)).outputs) == 3
@@ -317,6 +352,7 @@ def test_a_dash_that_starts_packed_bits_is_no_sign():
         (",B'C',B'C,BC,BC' / A',0,1,0,1 / A,1,0,1,0", "Karnaugh map"),
         ("CD / AB 00 01 11 10 / 00 0 1 0 1 / 01 0 1 0 1 / 11 1 1 0 1 / 10 0 0 0 1", "Karnaugh map"),
         ("x,B=0,B=1 / A=0,0,1 / A=1,1,0", "Karnaugh map"),
+        ("AB/C,0,1 / 00,0,1 / 01,1,0 / 11,1,1 / 10,0,0", "Karnaugh map"),
         ("00,01,11,10 / 0,1,0,1 / 1,0,1,0", "Karnaugh map"),
         ("0,0;0 / 0,1;1 / 1,0;1 / 1,1;1", "commas with another separator"),
         ("a,b,y / 0,0,0 / 0,1,0 /  / a,b,y / 0,0,0 / 0,1,1", "a second table starts at line 5"),

@@ -77,6 +77,12 @@ def test_a_header_that_could_be_a_row_is_read_once_it_is_a_comment(header):
     assert read(f"# {text}").inputs == tuple(header.split(",")[:2])
 
 
+@pytest.mark.parametrize("text", ["A,B,F\nT,F,F\nT,T,T\n", XOR.replace("a,b,y", "0,1,label")])
+def test_a_line_of_values_that_does_not_stand_out_is_no_header(text):
+    with pytest.raises(GatesimError, match=r"t\.csv:1(?s:.*)put # before it"):
+        read(text)
+
+
 def test_two_stray_quotation_marks_swallow_no_rows():
     with pytest.raises(GatesimError, match=r"t\.csv:2(?s:.*)never closed"):
         read('a,b,y,notes\n0,0,0,"odd\n0,1,1,\n1,0,1,odd"\n1,1,0,\n')
@@ -327,7 +333,7 @@ def test_row_labels_are_no_input(name, labels):
         ("x1,x2,x3,t\n0,0,1,0\n0,1,1,0\n1,0,1,0\n1,1,1,1\n", ("x1", "x2", "x3")),
         ("0,1,2\n1.5,2.5,0\n2.5,0.5,1\n", ("0", "1")),
         ("x,t,f\nF,F,F\nF,T,T\nT,F,T\nT,T,F\n", ("x", "t")),
-        ("A,B,F\nT,F,F\nT,T,T\n", ("A", "B")),
+        ("A,B,F\nT,T,T\nT,F,F\nF,T,X\nF,F,F\n", ("A", "B")),
         ("high,low,up\n2.5,1.5,yes\n3.5,0.5,no\n1.5,1,no\n", ("high", "low")),
         ("a[2] y\n00 0\n01 1\n10 1\n", ("a[1]", "a[0]")),
         ("kind,u,v\noak,0.5,1.5\noak,0.6,1.1\npine,2.5,1.0\npine,2.1,0.2\n", ("u", "v")),
@@ -385,6 +391,7 @@ def labelled(labels, **options):
         ("M F F M", {"c": [1, 0, 0, 1]}),
         ("+ - - +", {"c": [1, 0, 0, 1]}),
         ("Oak oak ? pine", {"c": [0, 0, 2, 1]}),
+        ("oak **oak** `pine` pine", {"c": [0, 0, 1, 1]}),
         ("X Y Y X", {"c": [0, 1, 1, 0]}),
         ("v w w v", {"c": [0, 1, 1, 0]}),
         ("x o o x", {"c": [1, 0, 0, 1]}),
@@ -415,6 +422,19 @@ def test_classes(labels, outputs):
 def test_a_stray_label_is_an_error(labels):
     with pytest.raises(GatesimError, match=r"t\.csv:4"):
         labelled(labels)
+
+
+@pytest.mark.parametrize(("common", "rare"), ["12", "FM"])
+def test_a_rare_label_among_bits_needs_positive(common, rare):
+    text = f"a,b,c\n0,0,{common}\n0,1,{common}\n1,0,{common}\n1,1,{rare}\n"
+    with pytest.raises(GatesimError, match=r"t\.csv:5(?s:.*)--positive"):
+        read(text)
+    assert read(text, positive=rare).labels.ravel().tolist() == [0, 0, 0, 1]
+
+
+def test_a_class_that_stands_first_takes_no_inputs_name():
+    samples = read("oak,0.5,1.5\noak,0.6,1.1\npine,2.5,1.0\npine,2.1,0.2\n")
+    assert (samples.inputs, samples.outputs) == (("x1", "x2"), ("y",))
 
 
 def test_real_targets_are_not_classes():

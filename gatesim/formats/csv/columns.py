@@ -49,18 +49,13 @@ _MOST_TYPED_ROWS = 256
 _MOST_EXPANDED_ROWS = 1 << 22
 
 
-def choose_columns(
-    sheet: Sheet, inputs: Names | int, outputs: Names, are_bits: bool, width: int | None = None
-) -> Sides:
-    """The inputs and the outputs, each with a name. With `are_bits`, no input can be real.
-
-    Of several readings, one is taken that has the `width` of a circuit at hand.
-    """
+def choose_columns(sheet: Sheet, inputs: Names | int, outputs: Names, are_bits: bool) -> Sides:
+    """The inputs and the outputs, each with a name. With `are_bits`, no input can be real."""
     used = wires_of(sheet, are_bits)
     if isinstance(inputs, str) and inputs.strip().isdecimal():
         inputs = inputs if inputs.strip() in (sheet.header or ()) else int(inputs[:18])
     choose = _chosen if sheet.header else _chosen_by_place
-    ins, outs = choose(used, inputs, outputs, are_bits, width) if used else ([], [])
+    ins, outs = choose(used, inputs, outputs, are_bits) if used else ([], [])
     is_constant = are_bits and len(sheet.grid) == 1 and inputs is None
     if not outs or not (ins or is_constant) or (isinstance(inputs, int) and inputs != len(ins)):
         sheet.fail(
@@ -89,9 +84,7 @@ def find_columns(columns: Sequence[Column], wanted: str | Sequence[str]) -> list
     return [columns[at] for at in find_names(names, wanted, "column", columns[0].sheet.place)]
 
 
-def _chosen(
-    used: list[Column], inputs: Names | int, outputs: Names | int, are_bits: bool, width: int | None
-) -> Sides:
+def _chosen(used: list[Column], inputs: Names | int, outputs: Names | int, are_bits: bool) -> Sides:
     """The options win. A number is so many inputs from the left, or outputs from the right."""
     ins = [] if inputs is None or isinstance(inputs, int) else find_columns(used, inputs)
     if isinstance(outputs, int):
@@ -107,7 +100,7 @@ def _chosen(
     if used[0] not in ins and inputs != len(used) - len(last):
         column, is_sure = _row_labels(used, [*ins, *last])
         if column and not is_sure and inputs is None and not are_bits:
-            left, right = _chosen(apart(used, [column]), None, outputs, are_bits, width)
+            left, right = _chosen(apart(used, [column]), None, outputs, are_bits)
             kept = [each for each in used if each is column or each in left]
             ask(
                 f"column '{column.title}' could number the rows, or be an input",
@@ -126,14 +119,13 @@ def _chosen(
     if ins:
         last = next((sides[1] for sides in found if set(ins) == set(sides[0])), found[-1][1])
         return ins, apart(last, ins) or apart(used, ins)[-1:]
-    fitting_width = [sides for sides in found if len(sides[0]) == width]
-    if doubt and len(fitting_width) != 1:
+    if doubt:
         ask(doubt, {f"to take {titles(sides[1])} as the result": sides for sides in found})
-    return (fitting_width or found)[0]
+    return found[0]
 
 
 def _chosen_by_place(
-    used: list[Column], inputs: Names | int, outputs: Names, are_bits: bool, width: int | None
+    used: list[Column], inputs: Names | int, outputs: Names, are_bits: bool
 ) -> Sides:
     """Without a header, `x1` … `xn` choose columns, and other names name them from the left."""
     keys = [column.key for column in used]
@@ -148,12 +140,12 @@ def _chosen_by_place(
     elif not chooses_inputs and ins:
         inputs = len(ins)
     wanted = outputs if chooses_outputs or not outs else len(outs)
-    left, right = _chosen(used, inputs, wanted, are_bits, width)
+    left, right = _chosen(used, inputs, wanted, are_bits)
     if isinstance(inputs, int) and len(used) - len(left) - len(right) > (left[:1] != used[:1]):
         return [], []
     if chooses_inputs or (chooses_outputs and inputs is None):
         ins = [column.key for column in left]
-    if chooses_outputs or (not outs and right[-1:] != used[-1:]):
+    if chooses_outputs or (chooses_inputs and not outs and right[-1:] != used[-1:]):
         outs = [column.key for column in right]
     ins, outs = ins or default_inputs(len(left)), outs or default_outputs(len(right))
     if (len(ins), len(outs)) != (len(left), len(right)):
@@ -218,40 +210,45 @@ class _Leading(NamedTuple):
 def readings(used: list[Column], are_bits: bool) -> tuple[str, list[Sides]]:
     """The first rule of docs/tables.md that applies. With a doubt, each reading that it leaves."""
 
-    def taking(outs: list[Column]) -> Sides:
-        return apart(used, outs), outs
+    def taking(*choices: list[Column]) -> list[Sides]:
+        distinct = dict.fromkeys(map(tuple, filter(None, choices)))
+        return [(apart(used, outs), list(outs)) for outs in distinct]
 
     if outs := _right_of_bar(used):
-        return "", [taking(outs)]
+        return "", taking(outs)
     leading, last = _leading_rows(used), _last_family(used)
-    if used[0].sheet.header:
-        outs = _after_every_row(used, leading) or _label_first(used) or _next_states_on(used)
-    words = [] if are_bits or outs else _only_words(used)
-    if words and (last[-1].values[cells.are_numbers(last[-1].values)] % 1).any():
-        outs = words
-    if outs:
-        return "", [taking(outs)]
-    if words:
+    if used[0].sheet.header and (outs := _after_every_row(used, leading) or _label_first(used)):
+        return "", taking(outs)
+    if outs := _next_states_on(used):
+        if (before := len(used) - len(outs) - 1) in next_states(used).values():
+            doubt = f"column {used[before].title} could be a next state, or a complement"
+            return doubt, taking(used[before:], outs)
+        return "", taking(outs)
+    if not are_bits and (words := _only_words(used)):
+        if (last[-1].values[cells.are_numbers(last[-1].values)] % 1).any():
+            return "", taking(words)
         doubt = f"column {titles(words)} holds words, so it is the class or else no input"
-        return doubt, [taking(words), (apart(used, words + last), last)]
-    if outs := _label_inside(used) or ([] if leading.is_full else _before_every_row(used)):
-        return f"the result could also be {titles(outs)}", [taking(outs), taking(last)]
-    if leading.width and len(outs := used[leading.width :]) > len(last):
+        return doubt, [*taking(words), (apart(used, words + last), last)]
+    if outs := _label_inside(used):
+        return f"the result could also be {titles(outs)}", taking(outs, last)
+    first = [] if leading.is_full else _before_every_row(used)
+    rest = used[leading.width :] if leading.width else []
+    if rest and rest[0].at < rest[-1].at and (len(rest) > len(last) or not leading.is_full):
         share = "every row" if leading.is_full else "most of their rows"
         doubt = f"columns {titles(used[: leading.width])} hold {share}, so the rest may be outputs"
-        return doubt, [taking(outs), taking(last)]
-    return "", [taking(last)]
+        last_column = [column for column in rest if column.at == rest[-1].at]
+        return doubt, taking(rest, first, last if len(last) < len(rest) else last_column)
+    if first and _speaks_against_last(used, first):
+        rest = apart(used, first) if _are_disjoint(first) else []  # as in a one-hot encoder
+        return f"the result could also be {titles(first)}", taking(rest, first, last)
+    return "", taking(last)
 
 
 def evident_outputs(used: list[Column], ins: list[Column]) -> list[Column]:
-    """Those that a bar or a full set of rows marks, against a circuit that reads `ins`.
-
-    Any two columns of XOR hold every row, so only counting order speaks against as many others.
-    """
+    """Those that a bar or a full set of rows marks, against a circuit that reads `ins`."""
     is_long = ins == used[: len(ins)] and 2 * len(used[0].values) > 1 << len(ins)
     leading = _Leading() if is_long else _leading_rows(used)  # too long for fewer columns to hold
-    is_reordered = leading.width == len(ins) and not leading.is_in_order
-    return _right_of_bar(used) or ([] if is_reordered else _after_every_row(used, leading))
+    return _right_of_bar(used) or _after_every_row(used, leading)
 
 
 def _right_of_bar(used: list[Column]) -> list[Column]:
@@ -290,8 +287,13 @@ def _label_inside(used: list[Column]) -> list[Column]:
 
 
 def _next_states_on(used: list[Column]) -> list[Column]:
-    """The first column of next states, and all right of it."""
-    return used[min(next_states(used).values(), default=len(used)) :]
+    """The first column of next states that cannot be a plain `A'`, and all right of it."""
+    places = [
+        at
+        for now, at in next_states(used).items()
+        if set(used[at].name).isdisjoint(PRIMES) or not _are_complements(used[now], used[at])
+    ]
+    return used[min(places, default=len(used)) :]
 
 
 def next_states(used: Sequence[Column], width: int | None = None) -> dict[int, int]:
@@ -329,16 +331,18 @@ def _last_family(used: list[Column]) -> list[Column]:
 
 
 def _before_every_row(used: list[Column]) -> list[Column]:
-    """The rest, if the last columns hold every row: in counting order, or against the default."""
-    width = len(used[0].values).bit_length() - 1
-    if len(used[0].values) != 1 << width or not 1 < width < len(used):
+    """The rest, if the last columns hold every row and do not end in a label."""
+    if LABEL.fullmatch(used[-1].name) or not used[0].is_bits:
         return []
-    if LABEL.fullmatch(used[-1].name) or not all(column.is_bits for column in used):
-        return []
-    last = used[-width:]
-    is_in_order = any((np.diff(row_numbers(bits)) == 1).all() for bits in (last, last[::-1]))
-    is_only_way = _are_disjoint(last) and not _are_disjoint(used[:-1])
-    return used[:-width] if is_in_order or is_only_way else []
+    trailing = _leading_rows(used[::-1])
+    return used[: -trailing.width] if trailing.is_full and trailing.width > 1 else []
+
+
+def _speaks_against_last(used: list[Column], first: list[Column]) -> bool:
+    """Whether the columns after `first` are in counting order, or the last can be no output."""
+    rest, last = apart(used, first), _last_family(used)
+    is_in_order = any((np.diff(row_numbers(bits)) == 1).all() for bits in (rest, rest[::-1]))
+    return (is_in_order and rest != last) or not _are_disjoint(apart(used, last))
 
 
 def _leading_rows(used: list[Column]) -> _Leading:
@@ -363,8 +367,7 @@ def _leading_rows(used: list[Column]) -> _Leading:
         if not (_are_disjoint(bits) if shares.ndim else np.bincount(numbers).max() == 1):
             continue
         is_once, is_full = len(numbers) == rows, share == 1
-        is_in_bus = "[" in column.name and family(names[width]) == family(column.name)
-        if used[width].at == column.at or (not is_full and (is_in_bus or not is_once)):
+        if used[width].at == column.at or not (is_full or is_once):
             break
         is_settled = names_run_on(names, width) and not (is_ours and is_full)
         if is_settled or not all(column.is_bits for column in used[:-1]):
@@ -472,15 +475,14 @@ def without_row_labels(used: list[Column], outs: Sequence[Column]) -> list[Colum
 def _row_labels(used: list[Column], outs: Sequence[Column]) -> tuple[Column | None, bool]:
     """The column that numbers or labels the rows, and whether it cannot also be real data."""
     inputs = apart(used, outs)
-    for column in inputs if len(inputs) > 1 else ():
-        if column is inputs[0] or _COUNTER.fullmatch(column.name):
-            others = apart(inputs, [column])
-            if (verdict := _labels_rows(column, others, (outs or others)[-1])) is not False:
-                return column, bool(verdict)
+    counters = [column for column in inputs[1:] if _COUNTER.fullmatch(column.name)]
+    for column in [inputs[0], *counters] if len(inputs) > 1 else ():
+        if (verdict := _labels_rows(column, apart(inputs, [column]))) is not False:
+            return column, bool(verdict)
     return None, False
 
 
-def _labels_rows(column: Column, inputs: Sequence[Column], output: Column) -> bool | None:
+def _labels_rows(column: Column, inputs: Sequence[Column]) -> bool | None:
     """None if it cannot be told."""
     values, rows = column.values, len(column.values)
     is_unnamed = bool(column.sheet.header) and not column.name
@@ -498,14 +500,14 @@ def _labels_rows(column: Column, inputs: Sequence[Column], output: Column) -> bo
     is_run = rows > 1 and column.is_distinct and values.max() == values.min() + (rows - 1)
     if not all(other.is_bits for other in inputs):
         return None if is_run and rows > 2 + (values[0] > values.min()) else False
-    # If the bits do not settle the output, then this column may be what does.
+    # Where rows of bits repeat, this column may be what tells them apart.
     numbers = row_numbers(inputs)
-    kinds = np.unique(output.texts if output.is_words else output.values, return_inverse=True)[1]
-    is_settled = len(np.unique(numbers)) == len(np.unique(numbers * (kinds.max() + 1) + kinds))
-    if (is_run and is_settled) or (values == numbers).all():
+    is_spare = len(np.unique(numbers)) == rows
+    if (is_run and is_spare) or (values == numbers).all():
         return True
-    is_spare = rows > 3 and len(np.unique(numbers)) == rows and len(np.unique(values)) > rows / 2
-    return None if is_run or is_spare else False
+    return (
+        None if is_run or (is_spare and rows > 3 and len(np.unique(values)) > rows / 2) else False
+    )
 
 
 def _are_row_names(column: Column, beside: Column, is_counter: bool) -> bool:

@@ -171,7 +171,9 @@ def _refuse_karnaugh_map(source: Source, rows: list[Row]) -> None:
         corner, codes = " ".join(row.filled[:-count]), list(map(_code, row.filled[-count:]))
         below = [cells for cells in below if len(cells) >= count]
         starts = [_code(cells[0]) if cells[2:] else None for cells in below]
-        is_row = is_bit(corner) or is_like_number(corner) or starts not in ([0, 1], [1, 0])
+        is_row = (
+            is_bit(corner) or is_like_number(corner) or starts not in ([0, 1], [1, 0], [0, 1, 3, 2])
+        )
         if count == 2 and is_row:
             continue  # `0,1` ends many a row
         are_bits = all(len(cell) == 1 for cells in below for cell in cells[-count:])
@@ -306,35 +308,25 @@ class _Top:
         return self._fits(row) and not (self._like_data(row) or are_slips or is_repeated_value)
 
     def _stands_out(self, row: Row) -> bool:
-        """Cells that all differ: benchmarks write `1,2,22`, books `A,B,F`, and pandas `0,1,2`."""
+        """Cells that all differ, above bits: benchmarks write `1,2,22`, and books `A,B,F`."""
         cells, alike = row.filled, self._like_data(row)
-        if (
-            not self._fits(row)
-            or len(set(cells)) < len(cells)
-            or re.search("[-#.]", "".join(alike))
-        ):
+        are_names = len(set(cells)) == len(cells) and not re.search("[-#.]", "".join(alike))
+        if not (are_names and self._fits(row)):
             return False
-        if cells == list(map(str, range(max(3, len(cells))))):
+        if cells == list(map(str, range(max(3, len(cells))))):  # as pandas numbers its columns
             return all(is_bit(other.filled[-1]) for other in self.lower)
         below = [other.filled for other in self.rows if other.line > row.line]
-        count = len(below) + max(0, self.text.rstrip().count("\n") + 1 - EXAMINED)
-        bits = [cell for cell in alike if is_bit(cell)]
-        if (
-            len(alike) == 1
-            and "".join(bits).isalpha()
-            and set(cells) - {*bits, *_LIKE_BITS, *"xX-"}
+        if not all(
+            is_bit(cell) or cell in ("-", "X", "x") for other in below[:20] for cell in other
         ):
-            is_row_missing = (count + 1).bit_count() == 1
-            return not is_row_missing and (len(bits[0]) == 1 or count.bit_count() == 1)
-        if not all(is_bit(cell) or cell == "-" for other in below[:20] for cell in other):
             return False
         # A table of bits that is whole without this line has lost no row to it.
-        width = count.bit_length() - 1
+        count = len(below) + max(0, self.text.rstrip().count("\n") + 1 - EXAMINED)
+        width, bits = count.bit_length() - 1, sum(map(is_bit, alike))
         are_distinct = len({tuple(other[:width]) for other in below}) == len(below)
         is_whole = count == 1 << width and 0 < width < len(cells) and are_distinct
-        most_bits = 2 if cells[:2] == ["0", "1"] and width > 1 else 1  # pandas' `0,1,label`
-        is_slip = len(bits) > (most_bits if _LIKE_BITS.isdisjoint(cells) else 0)
-        return (is_whole and not is_slip) or sum(map(str.isdecimal, cells)) - len(bits) > 2
+        is_slip = bits > 1 or (bits > 0 and not _LIKE_BITS.isdisjoint(cells))
+        return (is_whole and not is_slip) or sum(map(str.isdecimal, cells)) - bits > 2
 
     def _fits(self, row: Row) -> bool:
         if self.separator == " " and len(self.names_in(row)) != self.width:
@@ -344,7 +336,7 @@ class _Top:
     def _like_data(self, row: Row) -> list[str]:
         """The numbers and near misses, and the words for bits that the column below uses too."""
         alike = [cell for cell in row.filled if is_like_number(cell)]
-        below = [other.cells for other in self.lower if other.line > row.line]
+        below = [cells for line, cells in self.lower if line > row.line and cells != row.cells]
         for cell, *column in islice(zip_longest(row.cells, *below, fillvalue=""), EXAMINED):
             if any(_are_one_pair(cell.strip(), other.strip()) for other in set(column)):
                 alike.append(cell.strip())

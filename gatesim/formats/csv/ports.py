@@ -121,7 +121,7 @@ def _vectors(sheet: Sheet, inputs: Sequence[str], real: Collection[str]) -> tupl
 def sheet_for(table: Any, circuit: Netlist) -> Sheet:
     sheet = read_sheet(table, ports := _names([*circuit.inputs, *circuit.outputs]))
     refuse_sideways(sheet, ports)
-    return sheet
+    return replace(sheet, has_circuit=True)
 
 
 def read_cases(
@@ -148,8 +148,10 @@ def read_cases(
         found = _by_position(sheet.used, circuit.inputs, circuit.outputs)
         found = found or ([] if need_outputs else _by_position(sheet.used, circuit.inputs))
         ins, outs = found[:width], found[width:]
-    if need_outputs and not has_options:
-        _ask_if_it_reads_an_output(sheet, ins or sheet.used[: width if has_each_port else 0])
+    if is_by_count := not has_options and has_each_port and not ins:
+        inputs = width
+    if need_outputs and (inputs is None or is_by_count):
+        _ask_if_it_reads_an_output(sheet, sheet.used[:width] if is_by_count else ins, outputs)
     targets = Targets(are_confirmed=outputs is not None)
 
     def check_inputs(columns: list[Column]) -> None:
@@ -158,10 +160,7 @@ def read_cases(
             refuse_numbers_for_bits(columns, ports, circuit.real)
 
     if not outs and (need_outputs or not ins):
-        inputs = width if not has_options and has_each_port else inputs
-        return sheet_samples(
-            sheet, inputs, outputs, targets if is_real else None, width, check_inputs
-        )
+        return sheet_samples(sheet, inputs, outputs, targets if is_real else None, check_inputs)
     check_inputs(ins)
     has_classes = is_real or all(column.is_words for column in outs)
     samples = samples_of(sheet, ins, outs, circuit.real, targets if has_classes else None)
@@ -185,10 +184,12 @@ def read_examples(
     targets = Targets(positive, real_targets, outputs is not None)
     ins = list(_by_name(sheet.used, circuit.inputs).values())
     others = _unclaimed(sheet, ins)
-    if inputs is None and outputs is None and len(ins) == width:
-        _ask_if_it_reads_an_output(sheet, ins)
     if inputs is not None or not others or len(ins) < width:
-        return sheet_samples(sheet, inputs, outputs, targets, width)
+        has_each_port = len(sheet.used) == width + len(circuit.outputs)
+        if inputs is None and outputs is None and has_each_port and not sheet.header:
+            _ask_if_it_reads_an_output(sheet, sheet.used[:width], None)
+            inputs = width
+        return sheet_samples(sheet, inputs, outputs, targets)
     outs = list(_by_name(others, circuit.outputs).values())
     if outputs is not None:
         outs = unpacked(_named_outputs(sheet, outputs, ins), False)
@@ -196,13 +197,14 @@ def read_examples(
         found = (sides[1] for sides in readings(sheet.used, False)[1])
         outs = next((guess for guess in found if set(guess) <= set(others)), others[-1:])
         outs = unpacked(outs, False)
+    _ask_if_it_reads_an_output(sheet, ins, outputs)
     refuse_missing_values(ins)
     samples = samples_of(sheet, ins, outs, None, targets)
     sheet.note(*taken(sheet, ins, outs, samples.levels))
     return samples
 
 
-def _ask_if_it_reads_an_output(sheet: Sheet, ins: list[Column]) -> None:
+def _ask_if_it_reads_an_output(sheet: Sheet, ins: list[Column], outputs: Names) -> None:
     """A circuit that takes an answer as one more input would be right with no work."""
     places, used = {column.at for column in ins}, sheet.used
     if not ins or (used[0].name.lower().rstrip("_") == "tick" and used[0].at not in places):
@@ -215,7 +217,7 @@ def _ask_if_it_reads_an_output(sheet: Sheet, ins: list[Column]) -> None:
     outs = evident_outputs(used, own)
     if read := [column for column in outs if column.at in places]:
         found = {f"if {titles(read)} is an answer": (apart(used, outs), outs)}
-        if rest := apart(used, own):
+        if rest := apart(used, own) if outputs is None else find_columns(used, outputs):
             found["if the circuit may read it"] = own, rest
         ask(
             f"the circuit takes {titles(read)} as an input, but the table has it as an output",

@@ -44,6 +44,7 @@ MAX_CLASSES = 1000
 OPEN = ("-", "?", "*")
 
 _MISSING = ("", "nan", "na", "n/a", "null", "<na>", "inf", "-inf")
+_EMPHASIS = re.compile(r"^(\*{1,3}|__?|`)([^*_`].*)\1$")
 _BITS = "0 or 1, or - for a don't-care"
 
 Bits = NDArray[np.uint8]
@@ -142,21 +143,21 @@ def sheet_samples(
     inputs: Names | int,
     outputs: Names,
     targets: Targets | None,
-    width: int | None = None,
     check_inputs: Callable[[list[Column]], None] | None = None,
 ) -> Samples:
-    """With no `targets`, it is a table of bits. `width` is that of a circuit at hand."""
+    """With no `targets`, it is a table of bits."""
     refuse_sideways(sheet)
-    if inputs is None and outputs is None and width is None:
+    if inputs is None and outputs is None and not sheet.has_circuit:
         _ask_if_rows_are_columns(sheet)
-    ins, outs = choose_columns(sheet, inputs, outputs, targets is None, width)
+    ins, outs = choose_columns(sheet, inputs, outputs, targets is None)
     are_named = inputs is not None and not str(inputs).isdecimal()
     if targets:
         refuse_missing_values(ins)
     if check_inputs:
         check_inputs(ins)
-    may_ask = bool(sheet.source) and not are_named and width is None
-    samples = samples_of(sheet, ins, outs, None if targets else (), targets, may_ask)
+    if targets and sheet.source and not (are_named or sheet.has_circuit):
+        _ask_about_odd_line(ins, outs)
+    samples = samples_of(sheet, ins, outs, None if targets else (), targets)
     _refuse_second_answers(sheet, samples)
     if outputs is None or sheet.remarks or (inputs is None and spare(sheet, [*ins, *outs])):
         said = taken(sheet, ins, outs, samples.levels)
@@ -166,9 +167,7 @@ def sheet_samples(
     states = {} if targets else next_states(ins + outs, len(ins))
     states = {now: later - len(ins) for now, later in states.items() if now < len(ins)}
     are_keys = all(c.name == c.key for c in ins) and [*samples.inputs] != default_inputs(len(ins))
-    are_named &= (
-        not are_keys and outs[0].name != outs[0].key
-    )  # `x3` only chooses, and names nothing
+    are_named &= not are_keys and outs[0].name != outs[0].key  # `x3` chooses, and names nothing
     return replace(samples, named_ports=bool(sheet.header) or are_named, next_states=states)
 
 
@@ -202,13 +201,15 @@ def refuse_missing_values(ins: Sequence[Column]) -> None:
 def _ask_about_odd_line(ins: list[Column], outs: list[Column]) -> None:
     """One line of numbers among lines of bits is likelier a slip, or sizes, than a real point."""
     grid = stacked(ins[0].sheet, ins)
-    for part in (grid[:16], grid) if len(grid) > 3 else ():  # the top spares real data a pass
+    if len(grid) < 4 or plain_bits(grid) is not None:
+        return
+    for part in (grid[:16], grid):  # the top spares real data a pass
         others = cells.are_numbers(part) & (part != 1)
         is_odd = min((others & (part != off) for off in (0, -1)), key=np.count_nonzero)
         if len(rows := np.unique(np.flatnonzero(is_odd) // len(ins))) > 1:
             return
     has_faults = (abs(grid) == cells.UNREADABLE).any() or cells.EMPTY in outs[-1].values
-    if len(grid) > 3 and len(rows) and not has_faults:
+    if len(rows) and not has_faults:
         column = ins[int(is_odd[rows[0]].argmax())]
         ask(
             f"this line has {column.texts[rows[0]]}, but all others have only bits for inputs",
@@ -274,10 +275,9 @@ def samples_of(
     outs: list[Column],
     real: Collection[str] | None,
     targets: Targets | None = None,
-    may_ask: bool = False,
 ) -> Samples:
-    """`real` names the inputs that are no bits. With None their cells decide, and it `may_ask`."""
-    points, levels = _points(sheet, ins, real, outs if may_ask else [])
+    """`real` names the inputs that are no bits. With None their cells decide."""
+    points, levels = _points(sheet, ins, real)
     positive, are_real, are_confirmed = targets or Targets()
     wires, classes = list[Column](), {}
     for column in outs:
@@ -364,7 +364,7 @@ def refuse_numbers_for_bits(ins: list[Column], ports: Sequence[str], real: Colle
 
 
 def _points(
-    sheet: Sheet, columns: list[Column], real: Collection[str] | None, outs: list[Column]
+    sheet: Sheet, columns: list[Column], real: Collection[str] | None
 ) -> tuple[Grid, Levels | None]:
     grid = stacked(sheet, columns)
     if real is None:
@@ -376,8 +376,6 @@ def _points(
         are_bits = not any(cells.are_numbers(part).any() for part in others)
         # A gap in an array is a missing measurement, not a claim about both values.
         are_bits = are_bits and bool(sheet.source or (grid == grid).all())
-        if outs and not are_bits:
-            _ask_about_odd_line(columns, outs)
         real = () if are_bits else {column.name for column in columns}
     bit_places = [at for at, column in enumerate(columns) if column.name not in real]
     bits, levels = _bits(sheet, [columns[at] for at in bit_places])
@@ -411,7 +409,8 @@ class _Labels:
         """A label that is more likely a mistake than a class is an error at its line."""
         counts = self.counts
         bits = {key for key in counts if cells.WORDS.get(str(key), key) in (0, 1, -1)}
-        is_pair = len(counts) == 2 and (not has_bit_inputs or set(counts) in ({1, 2}, {"f", "m"}))
+        is_pair = len(counts) == 2 and not has_bit_inputs
+        has_both, are_names = 0 in counts and 1 in counts, len(counts) == len(self.keys) > 2
         for key in counts:
             is_word, is_rare, wanted = isinstance(key, str), self._is_rare(key) and not is_told, ""
             is_bit = key in bits and not (is_word and len(str(key)) == 1)
@@ -420,50 +419,41 @@ class _Labels:
             elif not isinstance(key, str) and key % 1:
                 wanted = "a bit or a class label; only backpropagation (--rate and --epochs)"
                 wanted += " takes real targets"
-            elif (
-                (is_word and (0 in counts or 1 in counts))
-                or (key in ("o", "l", "i") and len(bits - {key}) > 1)
-                or (is_rare and key == -1 and 0 in counts and 1 in counts)
-            ):
+            elif (is_word and (0 in counts or 1 in counts)) or (is_rare and key == -1 and has_both):
                 wanted = _BITS
-            elif is_rare and bits - {key} and not (is_bit or is_pair or self._all_differ):
+            elif is_rare and bits - {key} and not (is_bit or is_pair or are_names):
                 wanted = f"{_BITS}; a class of its own needs more rows, or --positive"
             if wanted:
                 self.column.refuse(self.keys.index(key), wanted)
 
-    @property
-    def _all_differ(self) -> bool:
-        return len(self.counts) == len(self.keys) > 2
-
     def ask_about_typo(self, ins: list[Column], outs: list[Column], is_told: bool) -> None:
         """A word that is one edit from one three times as common, or is rare and much like one."""
-        words = {key: n for key, n in self.counts.items() if isinstance(key, str) and len(key) > 1}
+        words = {key: n for key, n in self.counts.items() if isinstance(key, str)}
         for word, rows in words.items() if 2 < len(self.counts) <= MAX_CLASSES else ():
             commoner = [other for other, more in words.items() if more > rows]
             meant = [o for o in commoner if words[o] >= 3 * rows and _is_one_edit(word, o)]
             if self._is_rare(word) and word.isalpha() and not is_told:
                 meant += get_close_matches(word, commoner, 1, 0.75)
             if meant:
-                row, (typed, right) = (
-                    self.keys.index(word),
-                    map(self.spellings.get, (word, meant[0])),
-                )
+                row = self.keys.index(word)
+                typed, right = self.spellings[word], self.spellings[meant[0]]
                 where = "" if self.column.sheet.source else f" in row {row}"
                 doubt = f"the label '{typed}'{where} may be a misspelling of '{right}'"
                 purpose = "correct it; or, to keep it as a class of its own"
                 ask(doubt, {purpose: (ins, outs)}, self.column.place(row))
 
     def ask_if_all_differ(self, ins: list[Column], outs: list[Column]) -> None:
-        """Then the column may well name the rows."""
-        if self._all_differ:
-            found = {}
-            rest = ins + [column for column in outs if column is not self.column]
-            if len(rest) > 1 and not (rest[-1].values % 1).any():
-                found[f"to leave it out, and learn {titles(rest[-1:])}"] = rest[:-1], rest[-1:]
-            if len(self.counts) <= MAX_CLASSES:
-                found["to learn a class for each row"] = ins, outs
-            if found:
-                ask(f"each row has a label of its own in column {titles([self.column])}", found)
+        """The column may name the rows. Two rows that allow nothing else are classes."""
+        if len(self.counts) < max(2, len(self.keys)):
+            return
+        found = {}
+        rest = ins + [column for column in outs if column is not self.column]
+        if len(rest) > 1 and not (self.column.sheet.has_circuit or (rest[-1].values % 1).any()):
+            found[f"to leave it out, and learn {titles(rest[-1:])}"] = rest[:-1], rest[-1:]
+        if len(self.counts) <= MAX_CLASSES and (found or len(self.counts) > 2):
+            found["to learn a class for each row"] = ins, outs
+        if found:
+            ask(f"each row has a label of its own in column {titles([self.column])}", found)
 
     def as_bits(self, positive: object) -> tuple[tuple[str, ...], list[Column]]:
         """The labels, and one column that is 1 for the last of them, or else a column for each."""
@@ -493,12 +483,11 @@ class _Labels:
 
 
 def _is_one_edit(word: str, other: str) -> bool:
-    """One character more, less or changed, or two swapped. `type1` and `type2` are no slips."""
+    """One character more, less or changed, or two swapped. Two lone letters are no words."""
     same = next((at for at, letter in enumerate(word) if letter != other[at : at + 1]), len(word))
     left, right = word[same:], other[same:]
-    if max(len(word), len(other)) < 3 or re.sub("[0-9]", "", word) == re.sub("[0-9]", "", other):
-        return False
-    return right in (left[1:], right[:1] + left, right[:1] + left[1:], left[1::-1] + left[2:])
+    edits = left[1:], right[:1] + left, right[:1] + left[1:], left[1::-1] + left[2:]
+    return len(word + other) > 2 and right in edits
 
 
 def one_hot(column: Column, codes: Grid, names: Sequence[str]) -> list[Column]:
@@ -510,8 +499,8 @@ def one_hot(column: Column, codes: Grid, names: Sequence[str]) -> list[Column]:
 
 
 def label_key(text: str) -> Label:
-    """Labels that differ only in letter case, or in how a number is written, are one class."""
-    word = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+    """Neither letter case, Markdown's emphasis nor a number's spelling makes another class."""
+    word = _EMPHASIS.sub(r"\2", unicodedata.normalize("NFKC", text).casefold().rstrip("."))
     if re.fullmatch(r"[-+−]?[0-9]*[.,]?[0-9]{1,15}", word):
         return float(word.replace(",", ".").replace("−", "-"))
     return " ".join(word.split())

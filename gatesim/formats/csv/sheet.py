@@ -51,6 +51,7 @@ class Sheet:
     remarks: list[str] = field(default_factory=list)
     header_copies: Sequence[int] = ()  # their lines
     has_options: bool = True
+    has_circuit: bool = False
 
     @cached_property
     def columns(self) -> list[Column]:
