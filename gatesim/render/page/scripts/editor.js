@@ -206,7 +206,7 @@ function showEditor() {
     "in-plane",
     !$("plane").hidden && gate.reads.every((node) => node < firstGate),
   );
-  if (!$("gate-plot").hidden) showLine(gate);
+  if (getComputedStyle($("gate-plot")).display !== "none") showLine(gate);
 }
 
 function addRenaming() {

@@ -39,14 +39,14 @@ function outcome(wrong, broken) {
 
 /** The one thing that a newcomer should try next. @param {number} wrong @param {Ruling | undefined} broken */
 function advice(wrong, broken) {
-  const { gates, at, names } = design.network;
+  const { gates, at } = design.network;
   const bare = [at[state.selected], ...gates].find(
     (gate) => gate && !gate.reads.length && circuit.gates.every(({ node }) => node !== gate.node),
   );
   const [loose] = unwiredOutputs();
   if (loose && !gates.length) return "Start by adding a gate.";
   if (bare)
-    return `Give ${bare.name} a wire: drag from the dot of ${names[0]} to it, or ${TAP} the dot and then the gate.`;
+    return `Give ${bare.name} a wire: drag to it from an input's blue dot, or ${TAP} a dot and then the gate.`;
   if (loose)
     return `Wire up the output ${loose.name}: drag from a gate's dot to it, or ${TAP} the dot and then ${loose.name}.`;
   if (broken) return `A rule is broken: ${broken.breach}.`;

@@ -22,7 +22,7 @@ import { gateLine, Plot, REGION_COLORS } from "./plot.js";
 import { rowCount, rowMarks, sheet, wanted } from "./sheet.js";
 import { design, now, panels, state, withItem } from "./state.js";
 
-const MOST_TERMS = 5e6; // in one painting of the regions
+const MOST_TERMS = 3e6; // in one painting of the regions
 const MOST_NAMED_LINES = 8;
 const WRONG_COLOR = "#960000";
 const plot = new Plot($("plane-plot"), 300);

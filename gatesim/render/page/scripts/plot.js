@@ -17,7 +17,7 @@ import { shortened } from "./text.js";
 
 const MARGIN = { left: 40, top: 6, right: 6, bottom: 32 };
 const MOST_LARGE_DOTS = 16;
-const MOST_DOTS = 1000; // more would hide the regions, so only some of them are drawn
+const MOST_DOTS = 600; // more would hide the regions, so only some of them are drawn
 export const CORNERS = [0, 1].flatMap((x) => [0, 1].map((y) => [x, y]));
 export const REGION_COLORS = ["#FFCC33", "#56B4E9", "#009E73", "#CC79A7", "#D55E00"];
 
