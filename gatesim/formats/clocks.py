@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
-from gatesim.formats.reading import copies_by_source, drop_wires, with_copies, yosys_advice
+from gatesim.formats.reading import copies_by_source, drop_wires, with_copies
 from gatesim.model.draft import Draft
 from gatesim.model.netlist import Delay, Instance, Netlist
 from gatesim.model.stock import add_constant
-from gatesim.support.errors import GatesimError, Source
+from gatesim.support.errors import GatesimError
 
 _ONE_CLOCK = "gatesim has one clock, and every delay takes its next value on the same edge"
 
@@ -37,12 +37,6 @@ class Definition(NamedTuple):
             place = self.netlist.locate(line, second.wire)
             raise GatesimError(f"this design uses {cause}", place, _ONE_CLOCK)
         return self.netlist
-
-
-def refuse_asynchronous(source: Source, word: str, line: int, reader: str) -> NoReturn:
-    command = yosys_advice(reader, source, then="async2sync; ")
-    advice = f"make it synchronous or, if it lasts for whole ticks, {command}"
-    source.fail(f"'{word}' gives an asynchronous set or reset", line, word, advice)
 
 
 def refuse_latch(draft: Draft, word: str, line: int) -> NoReturn:

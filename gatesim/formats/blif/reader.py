@@ -16,7 +16,7 @@ from gatesim.formats.blif.models import (
     refuse_keyword,
     row_line,
 )
-from gatesim.formats.clocks import Clocks, Definition, refuse_asynchronous, refuse_latch
+from gatesim.formats.clocks import Clocks, Definition, refuse_latch
 from gatesim.formats.reading import drop_leftovers, read_text, yosys_advice
 from gatesim.logic.covers import Covers, Shape, cover_shape, cube_shape
 from gatesim.model.draft import Draft, GateFields
@@ -271,8 +271,10 @@ def _cell_pins(draft: Draft, cell: str, line: int) -> dict[str, str] | None:
         return {"D": "P"} | {pin[0]: level for pin, level in match.groupdict().items() if level}
     if _LATCH_CELL.match(cell):
         refuse_latch(draft, cell, line)
-    if _ASYNCHRONOUS_CELL.match(cell) and draft.source:
-        refuse_asynchronous(draft.source, cell, line, "read_blif")
+    if _ASYNCHRONOUS_CELL.match(cell):
+        command = yosys_advice("read_blif", draft.source, then="async2sync; ")
+        advice = f"make it synchronous or, if it lasts for whole ticks, {command}"
+        draft.fail(f"'{cell}' gives an asynchronous set or reset", line, cell, advice)
     return None
 
 
