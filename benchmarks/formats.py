@@ -39,7 +39,7 @@ def measure(bench: Bench) -> None:
 
 def _against_yosys(bench: Bench) -> None:
     for name, reader, inputs, faster in (
-        ("epfl/mem_ctrl.v", "read_verilog", 1204, 2),
+        ("epfl/mem_ctrl.v", "read_verilog", 1204, 4),
         ("epfl/mem_ctrl.blif", "read_blif", 1204, 1),
         ("epfl/mem_ctrl.aig", "read_aiger", 1204, 0),
         ("clocked/s38417.blif", "read_blif", 28, 0),  # with latches, and out of order

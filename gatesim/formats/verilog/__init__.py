@@ -1,1 +1,1 @@
-"""Structural Verilog: tokens, expressions, modules, and the way from those to perceptrons."""
+"""Verilog. slang parses, elaborates and types it, and gatesim turns the result into gates."""

@@ -51,6 +51,7 @@ _LESSONS = {  # for common mistakes: the cause, unless slang's will do, and the 
         "a part that moves is written v[i +: 4], and an 'if' on wires belongs inside 'always'",
     ),
     "RangeSelectReversed": ("", "give the two indices in the order of the declaration"),
+    "AutoFromStaticInit": ("", "declare it 'automatic', or assign to it on a line of its own"),
     "PortDeclDimensionsMismatch": ("", "give both declarations the same range"),
     "MissingPortIODeclaration": ("port '{0}' has no direction", "declare it an input or an output"),
     "UnusedPortDecl": ("'{0}' is not a port", "list it in the brackets after the module's name"),
