@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import threading
 import warnings
 from pathlib import Path
 
@@ -299,3 +300,18 @@ def test_a_perceptron_of_many_inputs_reads_back(tmp_path):
     circuit.save(tmp_path / "wide.v")
     (gate,) = gatesim.load(tmp_path / "wide.v").netlist.parts
     assert gate.perceptron.rule == ((1,) * 700, 300)
+
+
+def test_a_time_limit_stops_the_reading(tmp_path):
+    path = tmp_path / "m.v"
+    path.write_text(f"{HEAD} integer i; always @* for (i = 0; i >= 0; i++) y = a; endmodule")
+    threads = threading.active_count()
+    result = run("check", path, "--against", "XOR", "--timeout", "0.01")
+    assert "did not load within the time limit" in result.stdout
+    assert threading.active_count() == threads
+
+
+def test_an_undeclared_wire_on_a_wide_output_is_noted(tmp_path):
+    text = f"{HEAD} assign y = a; endmodule module top(input a, output y); m u(a, t); or (y, t);"
+    with pytest.warns(GatesimWarning, match="'t' is not declared, so it takes 1 of the 32 bits"):
+        read(tmp_path, "m.v", f"{text} endmodule")

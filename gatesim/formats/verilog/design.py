@@ -45,6 +45,9 @@ class Design(Sources):
             message = f"this design expands to more than {_MOST_OPERATIONS:,} operations on bits"
             self.fail(message, node, f"{LIMIT}; make it smaller, and check that each loop ends")
 
+    def stop(self) -> None:
+        self.allowance = -1
+
     @property
     def modules(self) -> dict[str, Node]:
         return {_name(each): each for tree in self.trees for each in modules_in(tree)}

@@ -187,6 +187,7 @@ class Drivers:
 
     def _commit(self, wire: str) -> None:
         for bit, block, unset, resets in self._offers.pop(wire, ()):
+            self.nets.design.spend(block, 1)
             line = self.nets.line(block)
             self.nets.check_no_latch(wire, unset, block)
             if resets is None:

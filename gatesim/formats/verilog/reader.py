@@ -78,11 +78,8 @@ def _parameters(body: Node) -> list[str]:
 def _on_design(path: Path, access: Access, read: Callable[[Design], _Result]) -> _Result:
     """slang recurses along an expression, and generated code has very long ones."""
     design = Design(path, access)
-    try:
-        with_deep_stack(lambda: design.parse(design.source))
-        return with_deep_stack(lambda: read(design))
-    finally:
-        design.allowance = 0  # which stops the work, if the wait was interrupted
+    with_deep_stack(lambda: design.parse(design.source), design.stop)
+    return with_deep_stack(lambda: read(design), design.stop)
 
 
 class _Built(NamedTuple):
@@ -234,6 +231,8 @@ class _Builder:
         process = self._logic()
         process.given = pins = [wire_bit("") for _ in range(width)]
         unnamed = set(pins)
+        if node and width > 1 and getattr(net := node.left.getSymbolReference(), "isImplicit", 0):
+            note(f"'{net.name}' is not declared, so it takes 1 of the {width} bits on line {line}")
         for wire, bit in self._targets(process, node, process.bits(node.right)) if node else ():
             if bit in unnamed:
                 unnamed.remove(bit)
