@@ -95,6 +95,35 @@ CONTROL = {
         endmodule""",
 }
 
+# The gates of a known construction for each file of corpus/regular, by fan-in.
+REGULAR = {"compare64": {16: 19}, "sorter32": {16: 43, 32: 32}, "min3x24": {16: 86}}
+# Such logic written in other ways, and the gates that gatesim 0.2.0 gave at effort 0.1.
+WIDE = {
+    "compare100": ("input [99:0] a, b, output y, z); assign y = a < b, z = a == b;", 60),
+    "range32": (
+        """input [31:0] a, low, high, output y, z);
+        assign y = a >= low && a <= high, z = a > 32'd123456789 && a < 32'd3000000001;""",
+        45,
+    ),
+    "encoder128": (
+        """input [127:0] x, output reg [6:0] y, output any); integer i; assign any = |x;
+        always @* begin y = 0; for (i = 0; i < 128; i = i + 1) if (x[i]) y = i; end""",
+        62,
+    ),
+    "majority63": (
+        """input [62:0] x, output y); integer i; reg [9:0] count; assign y = count > 31;
+        always @* begin count = 0; for (i = 0; i < 63; i = i + 1) count = count + x[i]; end""",
+        50,
+    ),
+    "max3x16": (
+        """input [15:0] a, b, c, output [15:0] y);
+        wire [15:0] t = a > b ? a : b; assign y = t > c ? t : c;""",
+        91,
+    ),
+}
+# Bundled circuits, with the gates and seconds of gatesim 0.2.0.
+BUNDLED = {"alu": (12, 10), "multiplier4": (20, 20)}
+
 
 class Result(NamedTuple):
     gates: int
@@ -111,6 +140,8 @@ def measure(bench: Bench) -> None:
     shallowest(bench, ["c880"])
     published(bench, ["c7552"])
     fewest(bench, ["c880"])
+    regular(bench, REGULAR)
+    bundled(bench, BUNDLED)
 
 
 def fewest(bench: Bench, names) -> None:
@@ -172,6 +203,52 @@ def control(bench: Bench, names) -> None:
         bench.report(f"{name}, as written", figure, "within 5%", plain <= 1.05 * optimised)
 
 
+def regular(bench: Bench, names) -> None:
+    ratios = []
+    for name in names:
+        for fan_in, known in REGULAR[name].items():
+            ours = _synthesise(bench, name, "--max-fan-in", fan_in)
+            ratios.append(ours.gates / known)
+            bench.report(f"{name} --max-fan-in {fan_in}", f"{ours}; known {known} gates")
+    mean = geometric_mean(ratios)
+    bench.report("wide, regular logic", f"{mean:.2f} of the known gates", "1.2", mean <= 1.2)
+
+
+def wide(bench: Bench, names) -> None:
+    """As Yosys writes it, and after ABC has shuffled its inputs and optimised it."""
+    for name in names:
+        body, before = WIDE[name]
+        (bench.scratch / "top.v").write_text(f"module top({body} endmodule")
+        script = "read_verilog top.v; synth -flatten; aigmap; write_aiger plain.aig"
+        bench.run(bench.tool("yosys"), "-q", "-p", script)
+        bench.abc("read plain.aig; permute; strash; dc2; dc2; write_aiger shuffled.aig")
+        plain, shuffled = (
+            _synthesise(bench, bench.scratch / file, "--effort", 0.1)
+            for file in ("plain.aig", "shuffled.aig")
+        )
+        figure = f"{plain}; shuffled {shuffled.gates} gates"
+        met = max(plain.gates, shuffled.gates) < before
+        bench.report(f"{name} --effort 0.1", figure, f"under 0.2.0's {before}", met)
+
+
+def bundled(bench: Bench, names) -> None:
+    bench.gatesim("synth", "alu", "--effort", 0.1)  # fills the cache of compiled code
+    for name in names:
+        (gates, seconds), run = BUNDLED[name], bench.gatesim("synth", name, "--format", "json")
+        report = json.loads(run.stdout)
+        ours = Result(report["gates"], report["depth"], run.seconds)
+        met = ours.gates <= gates and 3 * ours.seconds <= seconds
+        bench.report(f"synth {name}", str(ours), f"{gates} gates; a third of {seconds} s", met)
+
+
+def loose_depth(bench: Bench, names) -> None:
+    for name in names:
+        free = _synthesise(bench, name, "--effort", 0.1)
+        ours = _synthesise(bench, name, "--effort", 0.1, "--max-depth", 1000)
+        job = f"{name} --effort 0.1 --max-depth 1000"
+        bench.report(job, str(ours), f"the default's {free.gates}", ours.gates <= free.gates)
+
+
 ROWS = {
     "fewest": (fewest, THREABC),
     "shallowest": (shallowest, AT_FAN_IN_6),
@@ -179,6 +256,10 @@ ROWS = {
     "quick": (quick, AT_FAN_IN_6),
     "weights": (weights, ["mnist_16_3_1000000"]),
     "control": (control, CONTROL),
+    "regular": (regular, REGULAR),
+    "wide": (wide, WIDE),
+    "bundled": (bundled, BUNDLED),
+    "loose_depth": (loose_depth, ["c432"]),
 }
 
 

@@ -16,6 +16,7 @@ from gatesim.logic.truth import set_bits
 _COUNTED_WIRES = range(17, 161)
 _MOST_SAMPLED_NODES, _SAMPLED_WIRES, _SAMPLED_ROWS = 30_000, 12, 1024
 _FEWEST_CHANGES = 10
+_MOST_VOTERS = 64  # unequal weights make a far larger BDD
 
 _Ordering = Callable[[Logic, Sequence[int], Sequence[int]], list[int]]
 
@@ -137,7 +138,11 @@ class Cone:
             if (work := work + len(cone)) > _MOST_SAMPLED_NODES:
                 break
             if _has_likely_count(self.logic, cone, wires, by_support[support]):
-                return support
+                # One bit of a partial sum may be a count too, but the rest of that sum goes on.
+                exits = [self.supports[node_of(root)] for root in self.roots_within(support)]
+                work += len(self.nodes) // 4
+                if 2 * exits.count(support) >= len(exits):
+                    return support
         return None
 
 
@@ -159,11 +164,11 @@ def _has_likely_count(
     for node in nodes:
         plain, after_move, *after_flips = (columns[node] >> start & block for start in starts)
         changes = [plain ^ after for after in after_flips]
-        is_unate = all(
+        is_vote = len(wires) <= _MOST_VOTERS and all(
             changed & (plain ^ rows[wire]) in (0, changed)
             for wire, changed in zip(flipped, changes, strict=True)
         )
         is_dense = 4 * sum(k.bit_count() >= _FEWEST_CHANGES for k in changes) >= 3 * len(changes)
-        if is_dense and (is_unate or plain == after_move):
+        if is_dense and (is_vote or plain == after_move):
             return True
     return False

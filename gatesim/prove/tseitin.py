@@ -22,6 +22,9 @@ class Formula:
         self._variables = {0: 1}
         self._defined: set[int] = set()
 
+    def __len__(self) -> int:
+        return len(self._variables)
+
     def variable(self, literal: int) -> int:
         """The solver's number for a literal, negative if that is inverted."""
         variables = self._variables
@@ -57,6 +60,12 @@ class Formula:
                 missing.add(node)
                 pending += logic.sources(node)
         self.define(sorted(missing))
+
+    def values(self, literals: Iterable[int]) -> list[int]:
+        """The bit that the solver's model gives each. One in no clause counts as a node at 0."""
+        model = self.solver.model()
+        numbers = map(self.variable, literals)
+        return [int((abs(k) <= len(model) and model[abs(k) - 1] > 0) != (k < 0)) for k in numbers]
 
     def input_values(self) -> dict[int, int]:
         """The bit that the solver's model gives each input that it knows, by position."""

@@ -26,12 +26,14 @@ from gatesim.synthesis.report import NoCircuitError, Report, Stop
 from gatesim.synthesis.smallest_weights import WeightMinimiser
 
 TABLE_SECONDS, PROOF_SECONDS = 30.0, 120.0
-_PROVING_SHARE = 0.1
+_PROVING_SHARE = 0.04
 _MOST_TABLE_INPUTS = 18
 _MOST_TABLE_OUTPUTS = 256
 _SMALL_WIDTH = 6
 _MOST_CLIMBED_LEVELS = 3
 _MOST_REMAPPED_GATES = 80
+_COMPACT, _MOST_COMPACT_GATES = 0.75, 120
+_SHARE_OF_A_TURN, _SHARE_OF_POLISH = 0.12, 0.25
 _SAMPLE_WIDTH = 10
 _LAST_MINIMISING_SECONDS, _LAST_PROOF_SECONDS = 1.0, 5.0
 
@@ -81,34 +83,100 @@ class _Job:
         self.core = _core_of(self.specification, limits) if effort or limits.layered else None
         self.search: TableSearch | None = None
         self.least_depth = 1
+        self._is_compact = False
         self._table_seconds = TABLE_SECONDS * max(1, effort) if timeout is None else timeout
         self._proof_seconds = PROOF_SECONDS * max(1, effort) if timeout is None else timeout
 
     def run(self) -> None:
+        self._find()
+        is_bounded = self.limits.max_depth is not None and not self.limits.layered
+        if is_bounded and self.goal is Goal.GATES and not self._is_settled():
+            self._find_at_any_depth()
+        self._polish()
+        seconds = min(self._proof_seconds, self.deadline.remaining)
+        self.keeper.prove(max(seconds, _LAST_PROOF_SECONDS), self.progress)
+
+    def _find_at_any_depth(self) -> None:
+        """That search takes another course. If its circuit fits, no larger one is given."""
+        limits = self.limits._replace(max_depth=None)
+        timeout = None if self.deadline.remaining == math.inf else self.deadline.remaining
+        free = _Job(self.specification, limits, self.goal, timeout, self.effort, self.progress)
+        free.keeper.heir = self.keeper
+        free._find()
+        free._polish()
+        self.stopped_by = self.stopped_by or free.stopped_by
+
+    def _find(self) -> None:
         if self.core:
             self._start_search(self.core)
-        if not self.limits.layered and not self._is_settled():
+        if self._is_compact:
+            self._alternate()
+        elif not self.limits.layered and not self._is_settled():
             searched = self.keeper.best
-            self._map(self.specification, is_source=True)
+            self._map(self.specification, self.effort, is_source=True)
             # A circuit from the table can start the mapper somewhere that the netlist does not.
             if searched and len(searched.gates) <= _MOST_REMAPPED_GATES:
-                self._map(flatten(netlist_of(searched, self.specification.netlist)))
+                self._map(flatten(netlist_of(searched, self.specification.netlist)), self.effort)
         if self.core and self.effort and self._table_seconds > 0:
             self._finish_search(self.core)
-        self._conclude(min(self._proof_seconds, self.deadline.remaining))
 
-    def _conclude(self, seconds: float) -> None:
-        """Give the best circuit its smallest weights, and prove it."""
+    def _has_compact_source(self, search: TableSearch) -> bool:
+        """Whether its gates are far fewer than the table gives, and so a better start."""
+        limits, gates = self.limits, len(self.specification.gates)
+        is_plain = self.goal is Goal.GATES and not limits.layered and limits.tolerance is None
+        if not (is_plain and self.effort and search.best and search.suits_turns):
+            return False
+        return gates <= min(_COMPACT * len(search.best.gates), _MOST_COMPACT_GATES)
+
+    def _alternate(self) -> None:
+        """Annealing and local search take short turns, until neither gains.
+
+        Each soon sticks where the other can go on, so this is quicker than a long run of each.
+        """
+        from gatesim.synthesis.mapping.flow import annealed
+
+        core, search = self.core, self.search
+        assert core and search
+        effort = _SHARE_OF_A_TURN * self.effort
+        self._map(self.specification, effort, is_source=True)
+        network, fewest = self.keeper.best, math.inf
+        while network and not search.is_settled:
+            with self._table_clock(share=1) as budget:
+                search.budget.deadline = budget.deadline
+                network = core.widened(search.shrunk(core.narrowed(network)))
+            if len(network.gates) >= fewest:
+                break
+            fewest = len(network.gates)
+            network = annealed(network, self.specification, self._report, effort)
+            self.keeper.offer(network)
+        search.budget.effort *= _SHARE_OF_POLISH
+
+    def _polish(self) -> None:
+        """Give the best circuit its smallest weights, and only the wires that it needs."""
+        self._minimise_weights()
+        best = self.keeper.best
+        # A small table's weights come from SAT. A tolerance may need a wire that the rows do not.
+        is_small = self.core is not None and self.core.table.width <= _SMALL_WIDTH
+        if best and self.effort and not is_small and self.limits.tolerance is None:
+            from gatesim.synthesis.redundancy import without_needless_wires
+
+            settings = self.effort, self.deadline, self.progress
+            network = spelt_out(without_needless_wires(best, self.specification, *settings))
+            if network.keeps(self.limits) and len(network.gates) <= len(best.gates):
+                self.keeper.take(network)
+                self._minimise_weights()
+
+    def _minimise_weights(self) -> None:
         if self.keeper.best:
             self.keeper.take(spelt_out(self.minimiser.network(self.keeper.best)))
-        self.keeper.prove(max(seconds, _LAST_PROOF_SECONDS), self.progress)
 
     def stop(self, cause: Stop) -> None:
         """Conclude quickly. A second Ctrl-C settles for what is proved already."""
         self.stopped_by = cause
         self.minimiser.deadline = Deadline(_LAST_MINIMISING_SECONDS)
         with suppress(KeyboardInterrupt):
-            self._conclude(0)
+            self._minimise_weights()
+            self.keeper.prove(_LAST_PROOF_SECONDS, self.progress)
 
     def _start_search(self, core: Core) -> None:
         """For the least depth, it tries one level, then two and so on."""
@@ -122,6 +190,9 @@ class _Job:
             for depth in depths:
                 search = self._new_search(core, depth, budget)
                 search.start()
+                self._is_compact = not search.is_settled and self._has_compact_source(search)
+                if not self._is_compact:
+                    search.search_locally()
                 if search.best:
                     break
                 if depth and search.is_impossible:
@@ -166,20 +237,20 @@ class _Job:
             self.stopped_by = "timeout"
         self._table_seconds = own.remaining
 
-    def _map(self, wiring: Wiring, is_source: bool = False) -> None:
+    def _report(self, done: float, total: float) -> None:
+        self.progress(done, total)
+        self.deadline.check()
+
+    def _map(self, wiring: Wiring, effort: float, is_source: bool = False) -> None:
         from gatesim.synthesis.mapping.flow import map_netlist
         from gatesim.synthesis.mapping.starts import as_written
-
-        def report(done: float, total: float) -> None:
-            self.progress(done, total)
-            self.deadline.check()
 
         if is_source:
             self.keeper.offer_source(written := as_written(wiring, self.limits))
             if len(written.gates) <= 1 and all(self.limits.admit(g.rule) for g in written.gates):
                 return
-        report(0, 1)
-        for network in map_netlist(wiring, self.limits, self.goal, report, self.effort):
+        self._report(0, 1)
+        for network in map_netlist(wiring, self.limits, self.goal, self._report, effort):
             self.keeper.offer(network)
             self.deadline.check()
 
@@ -263,6 +334,7 @@ class Keeper:
         self.specification, self.limits, self.goal = specification, limits, goal
         self.best: Network | None = None
         self.proved: Wiring | None = None
+        self.heir: Keeper | None = None  # who is offered all, and does the proving
         self.is_best_proved = False
         self.least_depth_seen: int | None = None
         self._most_gates: int | None = None
@@ -271,6 +343,8 @@ class Keeper:
 
     def offer(self, network: Network) -> None:
         """Keep a circuit if it is within the limits, unless the best so far costs less."""
+        if self.heir:
+            self.heir.offer(network)
         if self.limits.tolerance is not None:
             network = legalised(network)
         depth = network.depth
@@ -295,6 +369,8 @@ class Keeper:
 
     def take(self, network: Network) -> None:
         """Keep a circuit whatever it costs."""
+        if self.heir:
+            self.heir.offer(network)
         if self.best is None or network.gates != self.best.gates:
             self.best, self.is_best_proved = network, False
 
@@ -307,7 +383,7 @@ class Keeper:
         return is_larger, *self.goal.cost(gates, depth, self.limits), *weights
 
     def prove(self, timeout: float, progress: Progress = ignore_progress) -> None:
-        if self.best is None or self.is_best_proved:
+        if self.best is None or self.is_best_proved or self.heir:
             return
         started = time.monotonic()
         wiring = flatten(netlist_of(self.best, self.specification.netlist))

@@ -10,6 +10,7 @@ from gatesim.synthesis.limits import Goal, Limits
 from gatesim.synthesis.report import NoCircuitError
 from tests.support import oracle_table, random_netlist
 from tests.synthesis.functions import gates_over, table_of
+from tests.synthesis.mapping.test_flow import random_logic
 
 
 @pytest.mark.parametrize(
@@ -104,3 +105,12 @@ def test_one_gate_in_many_may_buy_levels_unless_a_depth_is_given():
     assert cost(48, 8) < cost(46, 24) < cost(60, 8)
     assert cost(3, 3) < cost(4, 2)
     assert cost(46, 24, max_depth=30) < cost(47, 8, max_depth=30)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("effort", [0, 0.1])
+def test_a_depth_that_the_default_keeps_never_costs_a_gate(seed, effort):
+    source = random_logic(random.Random(seed), inputs=20, count=30)
+    free = gatesim.synthesize(source, effort=effort).report
+    bounded = gatesim.synthesize(source, effort=effort, max_depth=free.depth + 50 * seed).report
+    assert bounded.gates <= free.gates

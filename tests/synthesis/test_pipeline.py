@@ -9,6 +9,7 @@ from gatesim.model.draft import Draft
 from gatesim.model.stock import add_stock
 from gatesim.prove.outcome import Outcome
 from gatesim.synthesis import pipeline
+from gatesim.synthesis.exact.plan import TableSearch
 from gatesim.synthesis.limits import Goal, Limits
 from gatesim.synthesis.mapping.starts import as_written
 from gatesim.synthesis.pipeline import Keeper
@@ -229,3 +230,8 @@ def test_bad_settings_are_refused(settings):
 def test_symmetric_benchmarks_take_at_most_four_gates(name):
     report = gatesim.synthesize(CORPUS / "mcnc" / f"{name}.pla", effort=0.2).report
     assert report.gates <= 4
+
+
+def test_a_compact_source_is_shrunk_and_not_grown_anew(monkeypatch):
+    monkeypatch.delattr(TableSearch, "_grow")
+    assert gatesim.synthesize("alu", effort=0.5).report.gates <= 13

@@ -1,8 +1,8 @@
 """The strategy of exact synthesis: close the gap between the best circuit and a lower bound.
 
 Constructions and local search bring the circuit down. Counting arguments and SAT refutations bring
-the bound up. `start` tries them, the cheapest first, and stops when the two meet. The mapper then
-has its turn, and `finish` spends the long SAT calls and polishes what is left.
+the bound up. `start` and `search_locally` try them, the cheapest first, and stop when the two meet.
+The mapper then has its turn, and `finish` spends the long SAT calls and polishes what is left.
 """
 
 from __future__ import annotations
@@ -36,6 +36,8 @@ _LOCAL_WIDTH = 12
 # Allowances, in the units of `Budget`.
 _SHORT_SAT, _USUAL_SAT, _LONG_SAT = 0.6, 2.5, 7
 _CONSTRUCTION, _GROWTH, _SHRINKING, _POLISH = 5, 4, 3, 1.5
+
+_TURN = 0.003  # times the square of the gates
 
 _QUICK_GROWTH = 60  # steps for each gate
 _FEW_GATES, _MANY_GATES = 5, 12
@@ -96,7 +98,7 @@ class Gap:
 
 
 class TableSearch(Gap):
-    """Its first three methods are the strategy. The rest are its steps, in the order of use."""
+    """Its public methods are the strategy. The rest are its steps, in the order of use."""
 
     def __init__(
         self, table: Table, limits: Limits, budget: Budget, found: Callable[[Network], None]
@@ -121,11 +123,29 @@ class TableSearch(Gap):
             self._bound_by_hidden_gate,
             self._bound_by_cofactor,
             self._solve_if_easy,
-            self._grow,
-            self._shrink,
         ):
             if not self.is_settled:
                 step()
+
+    def search_locally(self) -> None:
+        """Grow a circuit from nothing, and shrink the best."""
+        for step in self._grow, self._shrink:
+            if self.budget.searches and not self.is_settled:
+                step()
+
+    @property
+    def suits_turns(self) -> bool:
+        """Whether local search is the method for so many inputs."""
+        return _EASY_SAT_WIDTH < self.table.width <= _LOCAL_WIDTH
+
+    def shrunk(self, network: Network) -> Network:
+        """One short turn of local search, also on a circuit that is no better than the best."""
+        self.offer(network)
+        if self._suits_local_search(network):
+            with self.budget.allowing(min(_SHRINKING, _TURN * len(network.gates) ** 2)):
+                for smaller in self._local.smaller(network):
+                    self.offer(network := smaller)
+        return network
 
     def improve(self, network: Network) -> None:
         """Go on from a circuit that was found some other way."""

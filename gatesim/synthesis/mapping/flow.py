@@ -58,6 +58,12 @@ def map_netlist(
         yield collapsed(network, limits)
 
 
+def annealed(network: Network, wiring: Wiring, progress: Progress, effort: float) -> Network:
+    """One more cooling of a network for this circuit."""
+    flow = _Flow(Starts(wiring, network.limits, Goal.GATES, progress), effort)
+    return flow.cooled_once(network)
+
+
 class _Flow:
     def __init__(self, starts: Starts, effort: float) -> None:
         self._starts, self._effort = starts, effort
@@ -66,18 +72,11 @@ class _Flow:
 
     def networks(self) -> Iterator[Network]:
         """A quick pass over every start, a trial of the promising, and the rest for the best."""
-        # These have their own random numbers, so that one that loses changes nothing.
-        sums = []
-        for network in self._starts.sums():
-            yield network
-            own = Annealer(self._starts.wiring, self._starts.progress)
-            sums.append(self._quick_pass(own, Start(network), 2 * len(network.gates)))
-            yield sums[-1]
-        best_sums = min(sums, key=self._cost, default=None)
+        sums = yield from self._best_sums()
         starts = self._starts.all()
         yield from (start.network for start in starts)
-        if best_sums and self._goal is Goal.GATES and not self._limits.excess(best_sums.depth):
-            most = _HOPELESS_BEFORE_A_PASS * len(best_sums.gates)
+        if sums and self._goal is Goal.GATES and not self._limits.excess(sums.network.depth):
+            most = _HOPELESS_BEFORE_A_PASS * len(sums.network.gates)
             starts = [start for start in starts if len(start.network.gates) <= most]
         annealer, sizes = self._annealer, [len(start.network.gates) for start in starts]
         guess = self._work_for(min(sizes, default=0) // 2)
@@ -86,9 +85,9 @@ class _Flow:
         for start, size in zip(starts, sizes, strict=True):
             passed.append(self._quick_pass(annealer, start, size))
             yield passed[-1]
-        if best_sums and all(self._cost(best_sums) < self._cost(other) for other in passed):
-            starts.append(Start(best_sums))
-            passed.append(best_sums)
+        if sums and all(self._cost(sums.network) < self._cost(other) for other in passed):
+            starts.append(sums)
+            passed.append(sums.network)
         work = self._work_for(min(len(network.gates) for network in passed))
         annealer.total = annealer.done + work + 1
 
@@ -102,6 +101,24 @@ class _Flow:
         best = yield from self._cooled(Start(min(passed, key=self._cost), is_shallow=True), work)
         if self._goal is Goal.GATES and self._limits.max_depth is None:
             yield from self._shallower(best, int(_LOWERING_SHARE * work))
+
+    def _best_sums(self) -> Generator[Network, None, Start | None]:
+        """These starts have their own random numbers, so that one that loses changes nothing."""
+        passed = []
+        for start in self._starts.sums():
+            yield start.network
+            annealer = Annealer(self._starts.wiring, self._starts.progress)
+            network = self._quick_pass(annealer, start, 2 * len(start.network.gates))
+            passed.append(start._replace(network=network))
+            yield network
+        return min(passed, key=lambda start: self._cost(start.network), default=None)
+
+    def cooled_once(self, network: Network) -> Network:
+        work = self._annealer.total = self._work_for(len(network.gates)) + 1
+        rounds = self._cooled(Start(network), work)
+        return min(
+            [*rounds][::-1], key=lambda each: (self._limits.excess(each.depth), len(each.gates))
+        )
 
     def _quick_pass(self, annealer: Annealer, start: Start, gates: int) -> Network:
         depth, _ = self._depth_target(start.network.depth, start.is_shallow, seeks_depth=False)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from importlib.util import find_spec
+from itertools import starmap
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,7 +31,7 @@ from gatesim.synthesis.mapping.bdd_starts import (
     as_logic,
     bdd_of,
 )
-from gatesim.synthesis.mapping.structure import add_gate, from_logic, with_xors
+from gatesim.synthesis.mapping.structure import add_gate, from_logic, with_inner_counters, with_xors
 from gatesim.synthesis.mapping.sums import sum_networks
 from gatesim.synthesis.network import Network
 
@@ -99,17 +100,17 @@ class Starts:
             starts.append(Start(written, is_shallow=True))
         return list({start.network.rank(): start for start in reversed(starts)}.values())
 
-    def sums(self) -> Iterator[Network]:
+    def sums(self) -> Iterator[Start]:
         """The source with its wide sums rebuilt, also from gates that are too wide to anneal."""
         # A gate that tolerates errors is narrow.
         if self._size > _MOST_OPTIMISED_NODES or self.limits.tolerance is not None:
             return
-        yield from sum_networks(*self._source, self.limits, self.progress)
+        yield from starmap(Start, sum_networks(*self._source, self.limits, self.progress))
         if self._whole_limits != self.limits:
-            wide = sum_networks(*self._source, self._whole_limits, self.progress)
-            for network in [*wide, from_logic(*self._source, self._whole_limits)]:
-                if any(map(is_too_wide, network.gates)):
-                    yield network
+            wide = starmap(Start, sum_networks(*self._source, self._whole_limits, self.progress))
+            for start in [*wide, Start(from_logic(*self._source, self._whole_limits))]:
+                if any(map(is_too_wide, start.network.gates)):
+                    yield start
 
     @property
     def _wanted_depth(self) -> int:
@@ -140,9 +141,9 @@ class Starts:
         return [swept, with_xors(*smaller)] if smaller else [swept]
 
     def _small(self) -> list[Network]:
-        """A gate for each AND and each decision, with no regard to depth."""
+        """A gate for each AND, each count and each decision, with no regard to depth."""
         limits, bdd = self.limits, self._bdd
-        networks = [from_logic(*graph, limits) for graph in self._rewritten]
+        networks = [with_inner_counters(from_logic(*graph, limits)) for graph in self._rewritten]
         if networks and self._size > _MOST_TWICE_TRIED_NODES:
             networks = [min(networks, key=Network.rank)]
         if bdd:

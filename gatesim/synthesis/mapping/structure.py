@@ -1,4 +1,4 @@
-"""A first network that follows a logic graph, with each tree of XORs as a counter."""
+"""A first network that follows a logic graph. Trees of XORs or of adders become counters."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from gatesim.logic.cones import cone_above
 from gatesim.logic.graph import FALSE, Logic, is_inverted, literal_of, node_of, value_of
 from gatesim.logic.lower import lower_rule
+from gatesim.logic.truth import all_ones, input_tables
 from gatesim.perceptron import IntegerRule
 from gatesim.synthesis.limits import Limits
 from gatesim.synthesis.network import Gate, Network
@@ -15,6 +16,8 @@ from gatesim.synthesis.network import Gate, Network
 _FIRST, _SECOND, _ONES = 0b1010, 0b1100, 0b1111  # truth tables over a pair of nodes
 _XOR = _FIRST ^ _SECOND
 _MOST_COPIES = 4
+_FEWEST_COUNTED = 5
+_MOST_GATE_ROWS = 100_000_000
 _Pairs = dict[tuple[int, int], int]
 
 
@@ -118,3 +121,54 @@ def add_digits(network: Network, terms: Sequence[tuple[int, int]]) -> list[int]:
         bits.append(network.add(terms, 1 << place))
         terms.append((bits[-1], -1 << place))
     return bits[::-1]
+
+
+def with_inner_counters(network: Network) -> Network:
+    """The same function, with one counter for each set of inputs that is counted in full."""
+    found = _counter_bits(network)
+
+    def copy(result: Network, node: int, literals: dict[int, int]) -> int:
+        if node not in found:
+            return result.add_copy(network.gate(node), literals)
+        inputs, place, inverted = found[node]
+        return add_digits(result, [(literal_of(k), 1) for k in inputs])[place] ^ inverted
+
+    return network.rebuilt(dict(network.numbered()), copy).cleaned_up() if found else network
+
+
+def _counter_bits(network: Network) -> dict[int, tuple[list[int], int, int]]:
+    """For each such node: the inputs, the bit's place, and whether it is inverted."""
+    found, budget = {}, _MOST_GATE_ROWS
+    for support, nodes in _by_support(network).items():
+        inputs, places = sorted(support), len(support).bit_length()
+        if len(inputs) < _FEWEST_COUNTED or len(nodes) < places or budget < 0:
+            continue
+        ones, tables = all_ones(len(inputs)), input_tables(len(inputs))
+        columns = dict(zip(inputs, tables, strict=True))
+        for node in network.cone(map(literal_of, nodes)):
+            columns[node] = network.gate(node).column(columns, ones)
+        budget -= len(columns) << len(inputs)
+        count = [0] * places
+        for carry in tables:
+            for place, bit in enumerate(count):
+                count[place], carry = bit ^ carry, bit & carry
+        wanted = {
+            bit ^ ones * flip: (inputs, k, flip) for k, bit in enumerate(count) for flip in (0, 1)
+        }
+        bits = {node: wanted[columns[node]] for node in nodes if columns[node] in wanted}
+        if len({place for _, place, _ in bits.values()}) == places:
+            found.update(bits)
+    return found
+
+
+def _by_support(network: Network) -> dict[frozenset[int], list[int]]:
+    """The gates that depend on few enough inputs for a counter, by the set of those inputs."""
+    supports = {node: frozenset([node]) for node in range(network.first_gate)}
+    groups: dict[frozenset[int], list[int]] = {}
+    for node, gate in network.numbered():
+        if all(read in supports for read in gate.reads):
+            support = frozenset().union(*(supports[read] for read in gate.reads))
+            if counter_fits(len(support), network.limits):
+                supports[node] = support
+                groups.setdefault(support, []).append(node)
+    return groups

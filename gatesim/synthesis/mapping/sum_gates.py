@@ -26,12 +26,14 @@ class Chains:
     A comparison has one carry between columns, and `a + b > c` has two.
     """
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    def __init__(self, network: Network, looks_ahead: bool) -> None:
+        self._network, self._looks_ahead = network, looks_ahead
         self._built: dict[int, int] = {}  # a function of the BDD: its literal in the network
 
     def add(self, levels: Sequence[Level]) -> int | None:
         """The literal of the top function, from the fewest new gates, if the limits allow any."""
+        if self._looks_ahead and (shorter := self._lookahead(levels)):
+            return Chains(self._network, looks_ahead=True).add(shorter)
         cuts = self._best_cuts(levels)
         if cuts is None:
             return None
@@ -42,6 +44,34 @@ class Chains:
                 self._built[function ^ 1] = self._built[function] ^ 1
         (function,) = levels[0].cofactors
         return self._built[function]
+
+    def _lookahead(self, levels: Sequence[Level]) -> list[Level] | None:
+        """A far shorter chain, as in a carry-lookahead adder, if this one has single carries.
+
+        Each stretch gets gates for both values of its carry, which is then their majority with it.
+        """
+        shorter: list[Level] = []
+        start, below = len(levels), FALSE
+        while start:
+            links = self._links(levels, start, 0, reads_carry=False)
+            ends = {end: link for end, link in links if len(link[1]) == 1}
+            if not ends or (start, min(ends)) == (len(levels), 0):
+                return None
+            terms, thresholds = ends[min(ends)]
+            own, (threshold,) = terms[start < len(levels) :], thresholds.values()
+            # The new levels' functions only need numbers that are no constants or complements.
+            above, both, either = (6 * start + k for k in (2, 4, 6))
+            generates = self._network.add(own, threshold)
+            passes = self._network.add(own, threshold - 1) if below else TRUE
+            if generates == FALSE:
+                shorter.append(Level(passes, {above: (FALSE, below)}, 0))
+            elif passes == TRUE:
+                shorter.append(Level(generates, {above: (below, TRUE)}, 0))
+            else:
+                shorter.append(Level(passes, {both: (FALSE, below), either: (below, TRUE)}, 0))
+                shorter.append(Level(generates, {above: (both, either)}, 0))
+            start, below = min(ends), above
+        return shorter[::-1] if len(shorter) < len(levels) else None
 
     def _best_cuts(self, levels: Sequence[Level]) -> list[int] | None:
         """Levels from the bottom to the top, as a shortest path from one that is built already."""
@@ -57,7 +87,9 @@ class Chains:
                         paths[end] = gates + len(thresholds), [*cuts, end]
         return paths[0][1] if 0 in paths else None
 
-    def _links(self, levels: Sequence[Level], start: int, end: int) -> Iterator[tuple[int, _Link]]:
+    def _links(
+        self, levels: Sequence[Level], start: int, end: int, reads_carry: bool = True
+    ) -> Iterator[tuple[int, _Link]]:
         """For each level above `start`, gates for its functions, until the limits are passed.
 
         Each function is given by an interval of thresholds. A new literal gets the least weight
@@ -76,7 +108,8 @@ class Chains:
             }
             terms = [*terms, (literal, weight)]
             is_met = all(least <= most for least, most in intervals.values())
-            if not is_met or not self._network.limits.allow([weight for _, weight in terms]):
+            read = terms if reads_carry else terms[len(carries) :]
+            if not is_met or not self._network.limits.allow([weight for _, weight in read]):
                 return
             yield at, (terms, {f: int(least) for f, (least, _) in intervals.items()})
 

@@ -30,13 +30,14 @@ from gatesim.synthesis.mapping.sum_gates import Chains, add_sums, with_shared_or
 from gatesim.synthesis.network import Network
 
 _FEWEST_WIRES, _MOST_WIRES = 7, 600  # cuts see the narrower, and a BDD recurses once per wire
-_MOST_BARREN_ROUNDS = 2
-_LEAST_GAIN, _LEAST_GAIN_A_ROUND = 0.1, 0.04  # as shares of the nodes
+_MOST_BARREN_ROUNDS, _MANY_NODES = 2, 8000
+_LEAST_GAIN, _LEAST_GAIN_A_ROUND = 0.2, 0.05  # as shares of the nodes
 _STEPS, _STEPS_PER_NODE, _STEPS_PER_WIRE = 30_000, 10, 50
 _STEPS_PER_PAIR = 30  # of wires, to bring a function into the order of its weights
 _STEPS_FOR_COUNTS, _MOST_COUNTS_A_ROUND = 1_000_000, 4
 _STEPS_PER_TRIPLE = 10  # of counted wires
 _MOST_SUMS = 4  # that every other node is tried against
+_SHORT_CHAIN = 16  # wires
 _MOST_CARRIES = 3  # with more, counters may be better than a chain
 _SELECT_READERS, _MOST_SELECTS = 8, 2
 _SAMPLED_ROWS, _CONFLICTS = 1024, 200
@@ -44,20 +45,31 @@ _SAMPLED_ROWS, _CONFLICTS = 1024, 200
 
 def sum_networks(
     logic: Logic, roots: Sequence[int], limits: Limits, progress: Progress
-) -> Iterator[Network]:
-    """The logic with its wide sums rebuilt, if it has any."""
-    rebuilder = _Rebuilder(logic, roots, limits, progress)
-    if network := rebuilder.run():
-        yield network
-        expanded = _expanded(logic, roots, rebuilder.found)
-        if expanded and (network := _Rebuilder(*expanded, limits, progress).run()):
-            yield network
+) -> Iterator[tuple[Network, bool]]:
+    """The logic with its wide sums rebuilt, if it has any, and whether that was done for depth."""
+    rebuilder = _Rebuilder(logic, roots, limits, progress, looks_ahead=False)
+    if not (first := rebuilder.run()):
+        return
+    yield first, False
+    expanded = _expanded(logic, roots, rebuilder.found)
+    trials = [(expanded, False)] if expanded else []
+    if rebuilder.has_chains:
+        trials.append((expanded or (logic, list(roots)), True))
+    for graph, looks_ahead in trials:
+        if network := _Rebuilder(*graph, limits, progress, looks_ahead).run():
+            yield network, looks_ahead
 
 
 class _Rebuilder:
     def __init__(
-        self, logic: Logic, roots: Sequence[int], limits: Limits, progress: Progress
+        self,
+        logic: Logic,
+        roots: Sequence[int],
+        limits: Limits,
+        progress: Progress,
+        looks_ahead: bool,
     ) -> None:
+        self.looks_ahead, self.has_chains = looks_ahead, False
         self.logic, self.roots, self.progress = logic, roots, progress
         self.network = Network(logic.input_count, limits)
         self.built = dict(enumerate([FALSE, *self.network.inputs]))
@@ -67,13 +79,13 @@ class _Rebuilder:
     def run(self) -> Network | None:
         leaves, barren = set(self.built), 0
         size = whole = self._size()
-        while barren < _MOST_BARREN_ROUNDS:
+        while barren < (_MOST_BARREN_ROUNDS if size < _MANY_NODES else 1):
             self._round(leaves)
             before, size = size, self._size()
             barren = 0 if size < (1 - _LEAST_GAIN_A_ROUND) * before else barren + 1
             leaves |= self.built.keys()
             leaves |= self._first_shared(leaves)
-        if not self.found or size > (1 - _LEAST_GAIN) * whole:
+        if not self.found or (size > (1 - _LEAST_GAIN) * whole and not self.looks_ahead):
             return None
         self.network.outputs = add_logic(self.network, self.logic, self.built, self.roots)
         return self.network.cleaned_up()
@@ -246,7 +258,7 @@ class _Functions:
 
     def _build(self, functions: Sequence[int]) -> dict[int, int]:
         """The literal of each function that the limits allow, the smaller ones first."""
-        network = self._job.network
+        job, network = self._job, self._job.network
         halves = {
             equality: self._halves(equality)
             for equality in self._equalities
@@ -257,10 +269,10 @@ class _Functions:
         kinds = self._on_wires({function: self._kinds[function] for function in wanted})
         plain = {function: own.levels for function, own in kinds.items() if own.levels}
         shared = with_shared_ors(network, list(plain.values()))
-        chains, literals = Chains(network), {FALSE: FALSE, TRUE: TRUE}
+        chains, literals = Chains(network, job.looks_ahead), {FALSE: FALSE, TRUE: TRUE}
         for (function, levels), own in zip(plain.items(), shared, strict=True):
             # With an OR in it, a level may be right only where the levels above have not decided.
-            literal = chains.add(levels) if own is levels else Chains(network).add(own)
+            literal = (chains if own is levels else Chains(network, job.looks_ahead)).add(own)
             if literal is not None:
                 literals[function] = literal
         groups: defaultdict[object, dict[int, Sum]] = defaultdict(dict)
@@ -272,6 +284,11 @@ class _Functions:
             chained = [literals[function] for function in group if function in literals]
             if len(chained) < len(group) or len(network.cone(counted)) < len(network.cone(chained)):
                 literals.update(zip(group, counted, strict=True))
+                for function in group:
+                    plain.pop(function, None)
+        job.has_chains |= any(
+            len(levels) > min(network.limits.max_fan_in, _SHORT_CHAIN) for levels in plain.values()
+        )
         for equality, pair in halves.items():
             if pair and all(half in literals for half in pair):
                 literals[equality] = network.all_of([literals[half] for half in pair])

@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from gatesim.logic.graph import TRUE, Logic
+from gatesim.logic.graph import FALSE, TRUE, Logic
 from gatesim.logic.lower import Lowered
 from gatesim.model.draft import Draft
 from gatesim.model.flatten import flatten
@@ -13,7 +13,7 @@ from gatesim.synthesis.limits import Limits
 from gatesim.synthesis.mapping.bdd_starts import as_folded_multiplexers, as_logic, bdd_of
 from gatesim.synthesis.mapping.flow import collapsed
 from gatesim.synthesis.mapping.starts import as_written, refactored
-from gatesim.synthesis.mapping.structure import from_logic, with_xors
+from gatesim.synthesis.mapping.structure import from_logic, with_inner_counters, with_xors
 from gatesim.synthesis.network import Network, netlist_of
 from tests.support import oracle_table, random_netlist
 
@@ -117,3 +117,17 @@ def test_only_a_gate_past_the_limits_is_broken_up():
     draft.output(add_stock(draft, "AND", "wide", wires))
     network = as_written(flatten(draft.finish()), Limits(3, 1))
     assert sorted(len(gate.reads) for gate in network.gates) == [2, 2, 2, 2, 3]
+
+
+def test_adders_that_count_inputs_in_full_give_way_to_one_counter():
+    logic = Logic(7)
+    count = [FALSE] * 3
+    for carry in logic.inputs:
+        for place, bit in enumerate(count):
+            count[place], carry = logic.xor(bit, carry), logic.and_(bit, carry)
+    network = with_inner_counters(from_logic(logic, count, Limits(16, 255)))
+    ports = random_netlist(random.Random(0), inputs=7, outputs=3)
+    assert len(network.gates) == 3
+    assert oracle_table(netlist_of(network, ports)) == [
+        [row.bit_count() >> place & 1 for place in range(3)] for row in range(128)
+    ]

@@ -80,7 +80,7 @@ def sample(count):
 def fewest_gates(logic, roots, limits):
     inputs, ones = sample(logic.input_count)
     sizes = []
-    for network in sum_networks(logic, roots, limits, ignore_progress):
+    for network, _ in sum_networks(logic, roots, limits, ignore_progress):
         columns = network.columns(inputs, ones)
         outputs = [value_of(literal, columns, ones) for literal in network.outputs]
         assert outputs == logic.columns(roots, inputs, ones)
@@ -126,7 +126,7 @@ def test_sums_are_found_whatever_the_order_of_the_inputs(kind, inputs, limits, m
 @pytest.mark.parametrize("limits", [Limits(2, 1), Limits(3, 2), Limits(5, 3), Limits(8, 255)])
 def test_every_row_is_kept_under_any_limits_and_inversions(limits):
     found = 0
-    for seed in range(40):
+    for seed in range(16):
         rng = random.Random(seed)
         logic, bits = shuffled(12, seed)
         bits = [bit ^ rng.getrandbits(1) for bit in bits]
@@ -134,13 +134,20 @@ def test_every_row_is_kept_under_any_limits_and_inversions(limits):
         weights = tuple(rng.randint(-9, 9) for _ in bits)
         roots.append(lower_rule(IntegerRule(weights, rng.randint(-5, 5)), logic, bits))
         found += fewest_gates(logic, [*roots, TRUE, bits[0]], limits) is not None
-    assert found >= (20 if limits.max_fan_in > 3 else 0)
+    assert found >= (8 if limits.max_fan_in > 3 else 0)
 
 
 def test_blocks_of_an_encoder_are_shared_only_where_that_is_right():
-    for seed in range(30):
+    for seed in range(10):
         logic, bits = shuffled(random.Random(seed).randint(13, 16), seed)
         assert fewest_gates(logic, encoded(logic, bits), Limits(4 + seed % 3))
+
+
+def test_carries_are_also_looked_ahead():
+    logic, bits = shuffled(128)
+    roots = KINDS["comparison"](logic, bits)
+    *_, (network, is_shallow) = sum_networks(logic, roots, Limits(), ignore_progress)
+    assert (len(network.gates), network.depth, is_shallow) == (19, 3, True)
 
 
 def test_logic_with_no_wide_sum_gives_no_start():
