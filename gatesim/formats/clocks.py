@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from gatesim.formats.reading import copies_by_source, drop_wires, with_copies
 from gatesim.model.draft import Draft
-from gatesim.model.netlist import Delay, Instance, Netlist
+from gatesim.model.netlist import Delay, Gate, Instance, Netlist
 from gatesim.model.stock import add_constant
 from gatesim.support.errors import GatesimError
 
@@ -82,15 +82,30 @@ class Clocks:
         draft, inputs = self.draft, tuple(self.draft.inputs)
         edges: dict[Edge, int] = {}
         if self._edges:
-            copies = copies_by_source(draft)
-            ports = {wire: port for port in inputs for wire in with_copies(port, copies)}
+            origins = self._origins()
             for (wire, rising), line in self._edges.items():
-                if wire not in ports:
+                if wire not in origins:
                     self._refuse_made_clock(wire, line)
-                edges.setdefault(Edge(ports[wire], rising), line)
+                port, is_alike = origins[wire]
+                edges.setdefault(Edge(port, rising == is_alike), line)
             clocks = {edge.wire for edge in edges}
-            self._remove({wire: port for wire, port in ports.items() if port in clocks})
+            self._remove({wire: port for wire, (port, _) in origins.items() if port in clocks})
         return Definition(draft.finish(), inputs, edges)
+
+    def _origins(self) -> dict[str, Edge]:
+        """For each input, and each copy or inverse of one, the edge that makes it rise."""
+        draft, copies = self.draft, copies_by_source(self.draft)
+        inverses: dict[str, list[str]] = {}
+        for part in draft.parts:
+            if type(part) is Gate and part.kind == "NOT":
+                inverses.setdefault(part.inputs[0], []).append(part.output)
+        origins: dict[str, Edge] = {}
+        found = [(port, Edge(port, True)) for port in draft.inputs]
+        for first, edge in found:
+            for wire in with_copies(first, copies):
+                origins[wire] = edge
+                found += [(w, Edge(edge.wire, not edge.rising)) for w in inverses.get(wire, ())]
+        return origins
 
     def _refuse_made_clock(self, wire: str, line: int) -> NoReturn:
         if wire not in self.draft.driven:

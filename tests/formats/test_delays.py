@@ -250,7 +250,7 @@ def test_the_clock_is_followed_through_modules_and_copies(tmp_path):
     text = f"""{FLOP}
     module idle(input c, d, output y); assign y = ~d; endmodule
     module two(input c1, c2, d, output q); flop f(c1, d, t), g(c2, t, q); endmodule
-    {VERILOG} buf (k, clk); idle i(k, d, n); two t(k, clk, n, q); endmodule"""
+    {VERILOG} buf (k, clk); not (j, k); idle i(k, d, n); two t(~j, clk, n, q); endmodule"""
     netlist = read(tmp_path, "m.v", text)
     assert netlist.inputs == ("d", "e", "r")
     assert ticks(netlist, [[bit, 0, 0] for bit in (0, 1, 0, 0)]) == [[0], [0], [1], [0]]
@@ -294,6 +294,7 @@ def test_a_bare_flip_flop_goes_by_the_name_of_its_wire(tmp_path):
         ("a.blif", ".subckt $_DFFE_PP0P_ C=clk R=r E=e D=d Q=q", 4, "asynchronous"),
         ("a.blif", ".subckt $_DFFE_PP_ C=clk D=d Q=q", 4, "input 'E'"),
         ("a.v", "flop f(clk, d, t);\nflop g(e, t, q);", 3, "several clocks"),
+        ("a.v", "flop f(clk, d, t);\nflop g(~clk, t, q);", 3, "both edges"),
         ("a.v", "flop f(clk & e, d, q);", 2, "this clock is gated"),
         ("a.v", "flop f(clk, d, t);\nflop g(t, d, q);", 3, "the clock 't' is gated or made by"),
         ("a.v", "flop f(clk, d, t);\nassign q = t & clk;", 3, "the clock 'clk' feeds logic"),

@@ -48,6 +48,10 @@ def width_of(node: Node) -> int:
     return int(node.type.bitstreamWidth)
 
 
+def unconverted(node: Node) -> Node:
+    return node.operand if isinstance(node, ast.ConversionExpression) else node
+
+
 class Expressions(ABC):
     def __init__(self, nets: Nets) -> None:
         self.nets = nets
@@ -128,8 +132,8 @@ class Expressions(ABC):
         return Sum((), int(value)) if value is not None and value % 1 == 0 else self.refuse(node)
 
     def refuse(self, node: Node) -> NoReturn:
-        text = " ".join(re.sub(COMMENT, "", str(node.syntax or "this")).split())[:40]
-        self.nets.refuse(f"'{text}' here", node, "use plain assignments and operators on bits")
+        text = " ".join(re.sub(COMMENT, "", str(unconverted(node).syntax or "this")).split())[:40]
+        self.nets.refuse(f"'{text}' here", node, "use plain assignments, and whole numbers")
 
     def _constant(self, node: Node, value: Node) -> _Value:
         if isinstance(value, list):

@@ -16,7 +16,7 @@ from gatesim.formats.clocks import Clocks, Definition
 from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts, Pattern
 from gatesim.formats.verilog.design import Design
 from gatesim.formats.verilog.drivers import Drivers
-from gatesim.formats.verilog.expressions import width_of
+from gatesim.formats.verilog.expressions import unconverted, width_of
 from gatesim.formats.verilog.formulas import ONE, ZERO, Bit, Choice, wire_bit
 from gatesim.formats.verilog.nets import Nets
 from gatesim.formats.verilog.sources import Node, has_ports
@@ -204,7 +204,7 @@ class _Builder:
 
     def _add_lut(self, process: Process, node: Node, line: int) -> bool:
         """Add `4'h8 >> {a, b}`, which is how Yosys writes a LUT. False for anything else."""
-        shift = _unconverted(node.right)
+        shift = unconverted(node.right)
         is_shift = getattr(shift, "op", None) is ast.BinaryOperator.LogicalShiftRight
         if not is_shift or width_of(node) > 1:
             return False
@@ -248,9 +248,10 @@ class _Builder:
         line, inputs, outputs = self.nets.line(gate), [], []
         for node in gate.portConnections:
             is_output = isinstance(node, ast.AssignmentExpression)
-            named = node.left if is_output else _unconverted(node)
+            named = node.left if is_output else unconverted(node)
             if width_of(named) > 1 and named.getSymbolReference() in self.nets.by_symbol:
-                self.design.fail("a gate's terminal must be one bit", named, "use 'assign'")
+                advice = "for whole vectors, use an operator, as in 'assign y = a & b;'"
+                self.design.fail("a gate's terminal must be one bit", named, advice)
             if is_output:
                 outputs += self._outputs(node, kind, 1, line)
             else:
@@ -300,10 +301,6 @@ def _text(member: Node) -> str:
     if type(member) is ast.PrimitiveInstanceSymbol:
         return f"'{member.primitiveType.name}({str(member.syntax).partition('(')[2]}"
     return str(member.syntax) if type(member) is ast.ContinuousAssignSymbol else ""
-
-
-def _unconverted(node: Node) -> Node:
-    return node.operand if isinstance(node, ast.ConversionExpression) else node
 
 
 def _own_width(node: Node) -> int:

@@ -44,7 +44,8 @@ _LESSONS = {  # for common mistakes: the cause, unless slang's will do, and the 
     "TypoIdentifier": ("'{word}' is not declared", "did you mean '{1}'?"),
     "ExpectedToken": ("", _ENDS),
     **dict.fromkeys(("ExpectedMember", "ExpectedStatement", "ExpectedDeclarator"), ("", _BLOCKS)),
-    "NotAllowedInModule": ("", _BLOCKS),
+    **dict.fromkeys(("NotAllowedInModule", "NotAllowedInCU", "ExpectedCaseItem"), ("", _BLOCKS)),
+    "ExpectedIdentifier": ("", "a name starts with a letter, and is no keyword such as 'output'"),
     "ExpressionNotAssignable": ("this cannot be driven", "name a wire, or a {{list}} of them"),
     "ConstEvalNonConstVariable": (
         "'{word}' is no constant, as it must be here",
@@ -197,7 +198,13 @@ class Sources:
         if code == "UnknownDirective" and diagnostic.args[0] in self._unread:
             raise self._unread[diagnostic.args[0]]
         word = "".join(re.findall(r"[\w$]+", source.line(line)[column - 1 :])[:1])
-        lesson = _LESSONS.get(code, ("", LIMIT if _is_limit(code) else "correct this line"))
+        lesson = _LESSONS.get(
+            code,
+            (
+                "",
+                LIMIT if _is_limit(code) else "correct this line, or the end of the one before it",
+            ),
+        )
         cause, advice = (text.format(*diagnostic.args, word=word) for text in lesson)
         cause = cause or pyslang.DiagnosticEngine(self.manager).formatMessage(diagnostic)
         self.fail(cause[:300], diagnostic, advice)
