@@ -68,7 +68,7 @@ def right_copies(
     nodes = wiring.input_count + len(wiring.gates)
     simulator = Simulator(wiring, list(map(Probe, range(nodes))))
     is_right = np.ones((len(sigmas), trials), bool)
-    for start, end in _growing(len(rows), _MOST_CELLS // (8 * (count + nodes))):
+    for start, end in _growing(len(rows), _MOST_CELLS // (1 + count + nodes)):
         block = _Block(wiring, gates, np.ascontiguousarray(simulator.cells(rows[start:end]).T))
         rng, step = np.random.default_rng(seed), 1 + _MOST_CELLS // (8 * (count + end - start))
         for first in range(0, trials if is_right.any() else 0, step):

@@ -9,11 +9,13 @@ import gatesim
 from gatesim import GatesimError, GatesimWarning, Perceptron
 from gatesim.model.flatten import flatten
 from gatesim.perceptron import IntegerRule
-from gatesim.synthesis.limits import Limits
+from gatesim.synthesis.exact.plan import TableSearch
+from gatesim.synthesis.limits import Budget, Limits
 from gatesim.synthesis.network import Gate, Network, netlist_of
 from gatesim.synthesis.report import NoCircuitError
 from gatesim.synthesis.tolerant_weights import Unfit, tolerant_gate
 from tests.support import CORPUS, needs_shared, run
+from tests.synthesis.functions import table_of
 
 
 def clearance(gate):
@@ -99,14 +101,31 @@ def test_minima_under_a_tolerance(spec, options, gates):
     assert f"gates that tolerate {options['tolerance']}" in str(result.report)
 
 
-def test_a_lower_bound_never_passes_a_circuit_that_exists():
-    error = Fraction(1, 8)
-    hidden, last = tolerant_columns(2, error, 4), tolerant_columns(3, error, 4)
-    pairs = {tuple(y[2 * row + h[row]] for row in range(4)) for h in hidden for y in last}
-    for bits in itertools.product((0, 1), repeat=4):
-        report = gatesim.synthesize("".join(map(str, bits)), tolerance=error).report
-        assert report.minimal and bits in pairs
-        assert report.gates <= (1 if bits in hidden else 2)
+def test_the_bounds_agree_with_listing_every_pair_of_gates():
+    error = Fraction(1, 5)
+
+    def passing(width):
+        sizes = range(-3, 4)
+        rules = (
+            IntegerRule(weights, threshold)
+            for weights in itertools.product(sizes, repeat=width)
+            for threshold in range(-5, 7)
+        )
+        rows = list(itertools.product((0, 1), repeat=width))
+        by_column = {tuple(map(rule.fires, rows)): rule for rule in rules}
+        return [bits for bits, rule in by_column.items() if Limits(tolerance=error).admit(rule)]
+
+    hidden, last = passing(3), passing(4)
+    pairs = {tuple(y[2 * row + h[row]] for row in range(8)) for h in hidden for y in last}
+    sizes = set()
+    for number in range(1, 256, 9):
+        bits = tuple(map(int, f"{number:08b}"))
+        search = TableSearch(table_of(3, bits.__getitem__), Limits(tolerance=error), Budget(), id)
+        search.start()
+        least = 1 if bits in hidden else 2 if bits in pairs else 3
+        assert search.is_settled and min(search.lower_bound, 3) == least
+        sizes.add(least)
+    assert sizes == {1, 2, 3}
 
 
 @pytest.mark.parametrize(
