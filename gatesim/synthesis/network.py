@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from random import Random
@@ -267,7 +266,7 @@ def legalised(network: Network) -> Network:
     """The same function with no output inverted, and only gates that the limits admit."""
     network = _upright(network)
     if network.limits.tolerance is not None:
-        network = _repaired(_with_easier_polarities(network))
+        network = _repaired(network)
     levels = network.levels()
     network = network.only(
         sorted(
@@ -313,30 +312,8 @@ def _strain(gate: Gate) -> int:
     return abs(2 * gate.threshold - 1)
 
 
-def _with_easier_polarities(network: Network) -> Network:
-    """Invert the hidden gates that a gate too weak reads, where that harms no other reader."""
-    gates, admit = dict(network.numbered()), network.limits.admit
-    outputs, readers = set(map(node_of, network.outputs)), defaultdict(list)
-    for node, gate in gates.items():
-        for read in gate.reads:
-            readers[read].append(node)
-    for node in gates:
-        for read in gates[node].reads:
-            if admit(gates[node].rule):
-                break
-            if read not in gates or read in outputs:
-                continue
-            if _strain(gates[node].with_read_inverted(read, read)) < _strain(gates[node]):
-                new = {k: gates[k].with_read_inverted(read, read) for k in readers[read]}
-                if all(admit(gate.rule) or not admit(gates[k].rule) for k, gate in new.items()):
-                    gates.update(new | {read: gates[read].inverted()})
-    result = Network(network.input_count, network.limits, gates.values())
-    result.outputs = network.outputs
-    return result
-
-
 def _repaired(network: Network) -> Network:
-    """A gate that is still too weak reads through inverters, or else is split into ANDs."""
+    """A gate that is too weak reads through inverters, or else is split into ANDs."""
     admit = network.limits.admit
 
     def with_inverters(result: Network, gate: Gate) -> Gate:
