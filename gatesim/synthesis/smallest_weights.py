@@ -60,7 +60,7 @@ def _minimised_positive(rule: IntegerRule) -> IntegerRule:
 
 
 class WeightMinimiser:
-    """Lightens gate after gate. Past the deadline, only those that take no time."""
+    """Minimises gate after gate. Past the deadline, only those that take no time."""
 
     def __init__(self, deadline: Deadline, progress: Progress) -> None:
         self.deadline, self._progress = deadline, progress
