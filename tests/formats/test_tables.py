@@ -334,6 +334,7 @@ def test_row_labels_are_no_input(name, labels):
         ("0,1,2\n1.5,2.5,0\n2.5,0.5,1\n", ("0", "1")),
         ("x,t,f\nF,F,F\nF,T,T\nT,F,T\nT,T,F\n", ("x", "t")),
         ("A,B,F\nT,T,T\nT,F,F\nF,T,X\nF,F,F\n", ("A", "B")),
+        ("k,A,B,F\n1,T,T,T\n2,T,F,F\n3,F,T,F\n4,F,F,F\n", ("A", "B")),
         ("high,low,up\n2.5,1.5,yes\n3.5,0.5,no\n1.5,1,no\n", ("high", "low")),
         ("a[2] y\n00 0\n01 1\n10 1\n", ("a[1]", "a[0]")),
         ("kind,u,v\noak,0.5,1.5\noak,0.6,1.1\npine,2.5,1.0\npine,2.1,0.2\n", ("u", "v")),

@@ -39,6 +39,7 @@ from gatesim.support.errors import (
 )
 
 Sides = tuple[list[Column], list[Column]]
+Readings = tuple[str, list[Sides]]  # the doubt, if there is more than one
 
 # What gatesim writes: a quoted first output, or its own rule in Markdown.
 _OUR_HEADER = re.compile(r'[^"\n]+[,\t]"|\|.*\n(\| -+: )+\|\n')
@@ -207,41 +208,27 @@ class _Leading(NamedTuple):
     is_in_order: bool = False
 
 
-def readings(used: list[Column], are_bits: bool) -> tuple[str, list[Sides]]:
+def readings(used: list[Column], are_bits: bool) -> Readings:
     """The first rule of docs/tables.md that applies. With a doubt, each reading that it leaves."""
-
-    def taking(*choices: list[Column]) -> list[Sides]:
-        distinct = dict.fromkeys(map(tuple, filter(None, choices)))
-        return [(apart(used, outs), list(outs)) for outs in distinct]
-
     if outs := _right_of_bar(used):
-        return "", taking(outs)
+        return "", _taking(used, outs)
     leading, last = _leading_rows(used), _last_family(used)
     if used[0].sheet.header and (outs := _after_every_row(used, leading) or _label_first(used)):
-        return "", taking(outs)
-    if outs := _next_states_on(used):
-        if (before := len(used) - len(outs) - 1) in next_states(used).values():
-            doubt = f"column {used[before].title} could be a next state, or a complement"
-            return doubt, taking(used[before:], outs)
-        return "", taking(outs)
-    if not are_bits and (words := _only_words(used)):
-        if (last[-1].values[cells.are_numbers(last[-1].values)] % 1).any():
-            return "", taking(words)
-        doubt = f"column {titles(words)} holds words, so it is the class or else no input"
-        return doubt, [*taking(words), (apart(used, words + last), last)]
-    if outs := _label_inside(used):
-        return f"the result could also be {titles(outs)}", taking(outs, last)
-    first = [] if leading.is_full else _before_every_row(used)
-    rest = used[leading.width :] if leading.width else []
-    if rest and rest[0].at < rest[-1].at and (len(rest) > len(last) or not leading.is_full):
-        share = "every row" if leading.is_full else "most of their rows"
-        doubt = f"columns {titles(used[: leading.width])} hold {share}, so the rest may be outputs"
-        last_column = [column for column in rest if column.at == rest[-1].at]
-        return doubt, taking(rest, first, last if len(last) < len(rest) else last_column)
-    if first and _speaks_against_last(used, first):
-        rest = apart(used, first) if _are_disjoint(first) else []  # as in a one-hot encoder
-        return f"the result could also be {titles(first)}", taking(rest, first, last)
-    return "", taking(last)
+        return "", _taking(used, outs)
+    return (
+        _next_states_on(used)
+        or (None if are_bits else _class_words(used, last))
+        or _doubt_of_label(used, last)
+        or _doubt_of_first_rows(used, last, leading)
+        or _doubt_of_last_rows(used, last, leading)
+        or ("", _taking(used, last))
+    )
+
+
+def _taking(used: list[Column], *choices: list[Column]) -> list[Sides]:
+    """A reading for each choice of outputs that is neither empty nor a repeat."""
+    distinct = dict.fromkeys(map(tuple, filter(None, choices)))
+    return [(apart(used, outs), list(outs)) for outs in distinct]
 
 
 def evident_outputs(used: list[Column], ins: list[Column]) -> list[Column]:
@@ -286,14 +273,16 @@ def _label_inside(used: list[Column]) -> list[Column]:
     return [] if labels[0].name.lower() == "y" and names & {"x", "z"} else labels
 
 
-def _next_states_on(used: list[Column]) -> list[Column]:
+def _next_states_on(used: list[Column]) -> Readings | None:
     """The first column of next states that cannot be a plain `A'`, and all right of it."""
-    places = [
-        at
-        for now, at in next_states(used).items()
-        if set(used[at].name).isdisjoint(PRIMES) or not _are_complements(used[now], used[at])
-    ]
-    return used[min(places, default=len(used)) :]
+    pairs = next_states(used)
+    for now, at in sorted(pairs.items(), key=lambda pair: pair[1]):
+        if set(used[at].name).isdisjoint(PRIMES) or not _are_complements(used[now], used[at]):
+            if at - 1 not in pairs.values():
+                return "", _taking(used, used[at:])
+            doubt = f"column {used[at - 1].title} could be a next state, or a complement"
+            return doubt, _taking(used, used[min(pairs.values()) :], used[at:])
+    return None
 
 
 def next_states(used: Sequence[Column], width: int | None = None) -> dict[int, int]:
@@ -317,10 +306,15 @@ def _are_complements(one: Column, other: Column) -> bool:
     return bool((((one.values == 1) != (other.values == 1)) | are_open).all())
 
 
-def _only_words(used: list[Column]) -> list[Column]:
-    """The only column of class words, if it is not the last."""
+def _class_words(used: list[Column], last: list[Column]) -> Readings | None:
+    """The only column of class words, which is sure to be the output if the last one is real."""
     words = [column for column in used if column.is_words and not column.is_distinct]
-    return words if len(words) == 1 and words != used[-1:] and len(used) > 1 else []
+    if len(words) != 1 or words == used[-1:]:
+        return None
+    if (last[-1].values[cells.are_numbers(last[-1].values)] % 1).any():
+        return "", _taking(used, words)
+    doubt = f"column {titles(words)} holds words, so it is the class or else no input"
+    return doubt, [*_taking(used, words), (apart(used, words + last), last)]
 
 
 def _last_family(used: list[Column]) -> list[Column]:
@@ -330,19 +324,46 @@ def _last_family(used: list[Column]) -> list[Column]:
     return used[-alike:]
 
 
-def _before_every_row(used: list[Column]) -> list[Column]:
-    """The rest, if the last columns hold every row and do not end in a label."""
-    if LABEL.fullmatch(used[-1].name) or not used[0].is_bits:
+def _doubt_of_label(used: list[Column], last: list[Column]) -> Readings | None:
+    if not (outs := _label_inside(used)):
+        return None
+    return f"the result could also be {titles(outs)}", _taking(used, outs, last)
+
+
+def _doubt_of_first_rows(
+    used: list[Column], last: list[Column], leading: _Leading
+) -> Readings | None:
+    """The first columns hold most of their rows, or all in a way that `_after_every_row` left."""
+    rest = used[leading.width :]
+    if not leading.width or rest[0].at == rest[-1].at or (leading.is_full and rest[0] in last):
+        return None
+    if len(last) >= len(rest):
+        last = [column for column in rest if column.at == rest[-1].at]
+    share = "every row" if leading.is_full else "most of their rows"
+    doubt = f"columns {titles(used[: leading.width])} hold {share}, so the rest may be outputs"
+    return doubt, _taking(used, rest, _before_every_row(used, leading), last)
+
+
+def _doubt_of_last_rows(
+    used: list[Column], last: list[Column], leading: _Leading
+) -> Readings | None:
+    """The last columns hold every row: in counting order, or so that the last is no output."""
+    if not (first := _before_every_row(used, leading)):
+        return None
+    rest = apart(used, first)
+    is_in_order = any((np.diff(row_numbers(bits)) == 1).all() for bits in (rest, rest[::-1]))
+    if (rest == last or not is_in_order) and _are_disjoint(apart(used, last)):
+        return None
+    encoded = rest if _are_disjoint(first) else []  # as in a one-hot encoder
+    return f"the result could also be {titles(first)}", _taking(used, encoded, first, last)
+
+
+def _before_every_row(used: list[Column], leading: _Leading) -> list[Column]:
+    """The rest, if only the last columns hold every row, and they do not end in a label."""
+    if leading.is_full or LABEL.fullmatch(used[-1].name) or not used[0].is_bits:
         return []
     trailing = _leading_rows(used[::-1])
     return used[: -trailing.width] if trailing.is_full and trailing.width > 1 else []
-
-
-def _speaks_against_last(used: list[Column], first: list[Column]) -> bool:
-    """Whether the columns after `first` are in counting order, or the last can be no output."""
-    rest, last = apart(used, first), _last_family(used)
-    is_in_order = any((np.diff(row_numbers(bits)) == 1).all() for bits in (rest, rest[::-1]))
-    return (is_in_order and rest != last) or not _are_disjoint(apart(used, last))
 
 
 def _leading_rows(used: list[Column]) -> _Leading:

@@ -316,9 +316,8 @@ class _Top:
         if cells == list(map(str, range(max(3, len(cells))))):  # as pandas numbers its columns
             return all(is_bit(other.filled[-1]) for other in self.lower)
         below = [other.filled for other in self.rows if other.line > row.line]
-        if not all(
-            is_bit(cell) or cell in ("-", "X", "x") for other in below[:20] for cell in other
-        ):
+        are_bits = all(is_bit(cell) or cell == "-" for other in below[:20] for cell in other)
+        if not (are_bits or "".join(alike).isalpha()):
             return False
         # A table of bits that is whole without this line has lost no row to it.
         count = len(below) + max(0, self.text.rstrip().count("\n") + 1 - EXAMINED)

@@ -216,7 +216,7 @@ def _ask_if_it_reads_an_output(sheet: Sheet, ins: list[Column], outputs: Names) 
     own = [column for column in used if column.at in places]
     outs = evident_outputs(used, own)
     if read := [column for column in outs if column.at in places]:
-        found = {f"if {titles(read)} is an answer": (apart(used, outs), outs)}
+        found = {f"if it must compute {titles(read)}": (apart(used, outs), outs)}
         if rest := apart(used, own) if outputs is None else find_columns(used, outputs):
             found["if the circuit may read it"] = own, rest
         ask(
