@@ -85,7 +85,9 @@ def test_problems_on_bits_and_on_points_are_solved_for_full_marks(any_tab, size)
     tab.wire("g1 ->y")
     assert (tab.text("#outcome"), tab.marks()[3]) == ("Right on 3 of 4 rows", "✗")
     tab.click("#add")
-    tab.wire_by_taps("a g2", "b g2", "g2 g1")
+    tab.wire_by_taps("a g2", "b g2")
+    assert "g2 feeds nothing" in tab.text("#advice")
+    tab.wire_by_taps("g2 g1")
     tab.set_numbers("g2", "1", "1", "-1.5")
     tab.set_numbers("g1", "1", "1", "-2")
     assert tab.text("#outcome") == "✓ Solved: right on all 4 rows"
@@ -108,6 +110,7 @@ def test_a_problem_on_signs_follows_the_course_and_earns_marks_by_output(any_tab
     tab.set_numbers("g1", "1", "1", "-2")
     assert tab.text("#rule") == "1·a + 1·b − 2 ≥ 0"
     hand_in(tab)
+    assert tab.text("#outcome") == "1 of 2 outputs wired, right so far"
     assert "without the output sum" in tab.text("#message")
     assert marks(tab.folder) == {"adder": 1}
     tab.click("#add")
@@ -160,6 +163,24 @@ def test_a_loop_is_refused_with_its_reason_and_nothing_moves(tab):
     assert "already reads a" in tab.text("#message")
     assert tab.each("#undo", "e.disabled") == [True]
     assert tab.each("button", "e.getBoundingClientRect().y") == places
+
+
+def test_a_gate_that_is_dropped_on_a_part_is_wired_to_it(tab):
+    tab.open(None, against="a ^ b").click("#add")
+    tab.click("#add")
+    for gate, end in (("g1", "g2"), ("g2", "->y")):
+        tab.drag(tab.centre(tab.part(gate)), tab.centre(tab.end(end)))
+    assert tab.texts("#wiring [aria-pressed=true]") == ["g1", "y"]
+    assert all(tab.is_in_view(tab.part(gate)) for gate in ("g1", "g2"))
+
+
+def test_a_long_table_stays_where_it_is_scrolled_to(tab):
+    tab.open(None, against="a ^ b ^ c ^ d ^ e ^ f ^ g ^ h")
+    for top in (900, 1200, 1500):
+        tab.each("#rows", f"e.scrollTop = {top}")
+        for _ in range(3):
+            tab.settle()
+        assert tab.each("#rows", "e.scrollTop") == [top]
 
 
 def test_every_change_can_be_undone_and_redone_across_a_reload(tab):
@@ -231,7 +252,7 @@ def test_the_board_holds_thirty_gates(tab):
 
 def test_blank_gates_in_a_sub_circuit_start_at_zero_and_can_be_trained(tab):
     text = "inputs: [a, b]\noutputs: [y]\ngates:\n  x: XOR(a, b)\n  y: {inputs: [x, a]}"
-    started(tab, text, against="a & ~b", max_gates=3).pick("y")
+    started(tab, text, against="a & ~b", max_gates=3)
     assert (tab.texts("#board"), tab.boxes()) == ([], ["0", "0", "0"])
     tab.click("#finish")
     assert tab.text("#outcome") == "Right on all 4 rows, but a rule is broken"

@@ -18,6 +18,7 @@ def test_a_box_that_has_been_emptied_takes_typing(any_tab):
     tab = any_tab.open("xor")
     tab.retype("#number0", "")
     assert tab.each("#number0", "parseFloat(getComputedStyle(e).fontSize)") == [16]
+    assert tab.text("#number0-problem") == ""
     tab.type("-3")
     assert tab.boxes()[0] == "-3"
 

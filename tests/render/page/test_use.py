@@ -101,7 +101,7 @@ def test_typing_key_by_key_gives_the_whole_entry(any_tab):
 def test_a_refused_entry_leaves_the_old_value_and_says_so(any_tab):
     tab = any_tab.open("xor", PHONE)
     tab.pick("not_both")
-    for text in ("1/0", "50%", "", "3,000", "0x10", "1e99999", "2.5.1"):
+    for text in ("1/0", "50%", "3,000", "0x10", "1e99999", "2.5.1"):
         tab.retype("#number2", text)
         assert "bias stays 1.5" in tab.text("#number2-problem")
         assert 0 <= tab.rect("#number2-problem")["top"] < tab.rect("#number2")["top"]

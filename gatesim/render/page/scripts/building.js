@@ -37,15 +37,16 @@ function pointAt({ clientX, clientY }) {
   return [x, y];
 }
 
-/** The part that a wire was dropped on, or near enough. @param {Point} point @returns {Part} */
+/** The part that something was dropped on, or near enough. @param {Point} point @returns {Part} */
 function partNear(point) {
+  const reach = hand.carried ? RADIUS : Math.max(RADIUS, layout().portSize[0] / 2) + 16;
   const parts = [
-    ...layout().nodes.flatMap((at, node) => ({ part: { node }, at })),
+    ...layout().nodes.flatMap((at, node) =>
+      node === hand.carried?.node ? [] : { part: { node }, at },
+    ),
     ...layout().outputs.map((at, output) => ({ part: { output }, at })),
   ].sort((a, b) => distance(a.at, point) - distance(b.at, point));
-  return distance(parts[0].at, point) < Math.max(RADIUS, layout().portSize[0] / 2) + 16
-    ? parts[0].part
-    : {};
+  return distance(parts[0].at, point) < reach ? parts[0].part : {};
 }
 
 function letGo() {
@@ -133,7 +134,11 @@ function onKey(event) {
   event.preventDefault();
 }
 
-/** A gate is carried. From a dot or an input, a wire follows the pointer. @param {PointerEvent} start */
+/**
+ * From a dot or an input, a wire follows the pointer. A gate is carried, but whoever drops it on
+ * another part means a wire.
+ * @param {PointerEvent} start
+ */
 function onPointerDown(start) {
   const { node, dot, output } = partAt(start);
   if (start.button || (node ?? dot ?? output) === undefined) return;
@@ -164,7 +169,8 @@ function onPointerDown(start) {
     if (event.type === "pointercancel") {
       letGo();
       showBoard();
-    } else if (carried) moveGate(carried.node, carried.at);
+    } else if (carried && Object.keys(end).length) finishWire(carried.node, end);
+    else if (carried) moveGate(carried.node, carried.at);
     else if (source !== null) finishWire(source, end.node === source ? {} : end);
     else if (output !== undefined && end.node !== undefined) drive(output, end.node);
   };

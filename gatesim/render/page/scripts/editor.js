@@ -222,7 +222,7 @@ function addRenaming() {
   };
   box.onblur = () => {
     open(false);
-    renameGate(node, box.value.trim());
+    renameGate(node, box.value.trim() || design.network.names[node]);
   };
   box.onkeydown = (event) => {
     if (event.key === "Escape") box.value = design.network.names[node];

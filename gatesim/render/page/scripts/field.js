@@ -94,7 +94,7 @@ export function addNumberField(parent, { id, name, read, write, objection = () =
     before ??= read();
     written = refusal(text) ? before : formatNumber(exact(text));
     write(written, isNewStep);
-    complain(text && UNFINISHED.test(text) ? "" : refusal(text));
+    complain(UNFINISHED.test(text) ? "" : refusal(text));
   };
   box.onblur = finish;
   box.onkeydown = (event) => {

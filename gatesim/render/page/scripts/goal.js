@@ -21,7 +21,13 @@ const allRows = counted(asked, target?.isSample ? "sample point" : rowNoun);
 
 /** @param {number} wrong @param {Ruling | undefined} broken @returns {[Verdict, string]} */
 function outcome(wrong, broken) {
-  if (unwiredOutputs().length) return ["unwired", "Not wired up yet"];
+  const wired = design.outputs.length - unwiredOutputs().length;
+  if (!wired && unwiredOutputs().length) return ["unwired", "Not wired up yet"];
+  if (unwiredOutputs().length) {
+    const soFar = wrong ? `wrong on ${counted(wrong, rowNoun)}` : "right so far";
+    const progress = `${wired} of ${design.outputs.length} outputs wired`;
+    return ["unwired", target ? `${progress}, ${soFar}` : progress];
+  }
   if (wrong) return ["fails", `Right on ${(asked - wrong).toLocaleString("en")} of ${allRows}`];
   const isJudged = judgesRows && (target || design.claims.length === circuit.claims.length);
   if (broken)
@@ -40,9 +46,12 @@ function outcome(wrong, broken) {
 /** The one thing that a newcomer should try next. @param {number} wrong @param {Ruling | undefined} broken */
 function advice(wrong, broken) {
   const { gates, at } = design.network;
-  const bare = [at[state.selected], ...gates].find(
-    (gate) => gate && !gate.reads.length && circuit.gates.every(({ node }) => node !== gate.node),
+  const added = [at[state.selected], ...gates].filter(
+    (gate) => gate && circuit.gates.every(({ node }) => node !== gate.node),
   );
+  const bare = added.find(({ reads }) => !reads.length);
+  const used = [...gates.flatMap(({ reads }) => reads), ...design.outputs.map(({ node }) => node)];
+  const idle = added.find(({ node }) => !used.includes(node));
   const [loose] = unwiredOutputs();
   if (loose && !gates.length) return "Start by adding a gate.";
   if (bare)
@@ -50,8 +59,10 @@ function advice(wrong, broken) {
   if (loose)
     return `Wire up the output ${loose.name}: drag from a gate's dot to it, or ${TAP} the dot and then ${loose.name}.`;
   if (broken) return `A rule is broken: ${broken.breach}.`;
+  if (wrong && idle)
+    return `${idle.name} feeds nothing yet: drag from its dot to a gate or an output.`;
   if (wrong)
-    return `Mend each ${rowNoun} with a ✗: change a gate's numbers, train it, or add a gate.`;
+    return `Mend each ${rowNoun} with a ✗: change a gate's numbers${kit ? ", train it, or add a gate" : ", or train it"}.`;
   if (target?.isSample)
     return "These points are only a sample: grading checks every point. Save the circuit to hand it in.";
   if (target) return "Well done. Save the circuit, and hand in that file.";

@@ -72,10 +72,7 @@ export function layOut() {
   const [portLength, portBreadth] = turned(way, portSize);
   const edge = portLength / 2 + 10;
   const needs = [
-    2 * edge +
-      portLength +
-      layers.length * 2 * RADIUS +
-      (layers.length + LAST_GAP) * (way.isUpright ? 56 : 70),
+    2 * edge + portLength + layers.length * 2 * RADIUS + (layers.length + LAST_GAP) * 70,
     Math.max(
       ...layers.map((layer) => layer.length * PITCH),
       Math.max(inputCount, circuit.outputs.length) * (portBreadth + 8),

@@ -152,7 +152,8 @@ function showPlane() {
     : plot.svg.querySelector(".missed")
       ? " Red is wrong."
       : "";
-  setText($("plane-hint"), `${filled} ▸ is the side that fires.${wrong}`);
+  const slice = inputCount > 2 ? " Lines and shading hold the other inputs as they are now." : "";
+  setText($("plane-hint"), `${filled} ▸ is the side that fires.${wrong}${slice}`);
 }
 
 function addControls() {

@@ -33,12 +33,16 @@ const MOST_UNDO_STEPS = 300;
 const TABLES = new Set(["gates", "drivers", "places", "lessons", "ticks"]);
 export const STORAGE_KEY = `gatesim ${location.pathname}`;
 
+const wiredGates = circuit.gates.filter((gate) => gate.reads.length);
+/** @param {Gate} gate */
+const isBlank = (gate) => gate.numbers.every((number) => number === "0");
+
 /** @type {State} */
 const fresh = {
   fingerprint: circuit.fingerprint,
   opening: JSON.stringify(circuit.opening),
   ...circuit.opening,
-  selected: circuit.gates.find((gate) => gate.reads.length)?.node ?? firstGate,
+  selected: (wiredGates.find(isBlank) ?? wiredGates[0])?.node ?? firstGate,
   training: null,
   gates: {},
   drivers: {},

@@ -226,6 +226,7 @@ $("truth").hidden = !hasRows;
 if (hasRows) {
   setText($("truth-title"), target?.points ? "Points" : "Truth table");
   frame.style.setProperty("--height", `${(rowCount + 1) * ROW_HEIGHT + 1}px`);
+  $("or-changed").hidden = Boolean(target);
   $("only-marked").onchange = showTable;
   frame.onscroll = paintRows;
   frame.onkeydown = moveByKey;

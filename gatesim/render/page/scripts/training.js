@@ -168,7 +168,7 @@ function showTraining() {
   const [node, training] = [state.selected, presentTraining()];
   const [why, { output }] = [obstacle(node), lessonOf(node)];
   const choices = [...circuit.outputs.map(({ name }) => `the output ${name}`), "my own column"];
-  if (output === UNCHOSEN) paintOptions("learns", [...choices, "…"], choices.length);
+  if (output === UNCHOSEN) paintOptions("learns", [...choices, "choose…"], choices.length);
   else paintOptions("learns", choices, output ?? circuit.outputs.length);
   $("training-controls").toggleAttribute("disabled", !canLearn(node));
   showRate();

@@ -8,8 +8,9 @@ import { kit } from "./payload.js";
 import { design, now, state } from "./state.js";
 
 // In pixels to a unit of the picture. The second will do if the whole picture then fits, which
-// matters more on the board, where wires are drawn across it.
-export const [READABLE, JUST_READABLE] = kit ? [0.95, 0.74] : [1.1, 0.9];
+// matters more on the board, where wires are drawn across it. A finger needs larger dots.
+const SMALLEST_BOARD = matchMedia("(pointer: fine)").matches ? 0.54 : 0.74;
+export const [READABLE, JUST_READABLE] = kit ? [0.95, SMALLEST_BOARD] : [1.1, 0.9];
 const [DRAG_DISTANCE, EDGE] = [6, 16]; // pixels
 
 export const pictureFrame = $("diagram");
