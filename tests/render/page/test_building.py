@@ -174,6 +174,13 @@ def test_a_gate_that_is_dropped_on_a_part_is_wired_to_it(tab):
     assert all(tab.is_in_view(tab.part(gate)) for gate in ("g1", "g2"))
 
 
+def test_training_that_lacks_a_wire_does_not_only_ask_for_a_gate(tab):
+    tab.open(None, against="a & b").click("#add")
+    tab.wire("a g1")
+    tab.click("#finish")
+    assert tab.text(".why").endswith("It takes another wire, or another gate.")
+
+
 def test_a_long_table_stays_where_it_is_scrolled_to(tab):
     tab.open(None, against="a ^ b ^ c ^ d ^ e ^ f ^ g ^ h")
     for top in (900, 1200, 1500):

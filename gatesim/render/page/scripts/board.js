@@ -25,7 +25,7 @@ import { picture, strengthOf } from "./viewport.js";
 /** @typedef {{source: number, gate?: number, output?: number}} Link A wire into a gate or an output. */
 
 const MOST_TAGS = 48; // with more wires, only the selected gate's show their weights
-const TAG_SHARES = [0.55, 0.42, 0.68, 0.3, 0.8, 0.2];
+const TAG_SHARES = [0.55, 0.42, 0.68, 0.3, 0.8, 0.2, 0.9];
 
 /** What the user is in the middle of. None of it is kept. */
 export const hand = {
@@ -211,15 +211,17 @@ function tagSpots(layout, courses) {
   const taken = [];
   courses.forEach(({ curve: [start, bend, end], gap }, at) => {
     const spots = TAG_SHARES.map((share) => pointOn([start, bend, towards(end, bend, gap)], share));
-    const free = spots.filter(
-      (spot) =>
-        taken.every(([x, y]) => Math.abs(x - spot[0]) > 30 || Math.abs(y - spot[1]) > 19) &&
-        layout.nodes.every((centre) => distance(centre, spot) > RADIUS + 12),
-    );
+    /** Above 1 where a weight covers nothing. @param {Point} spot */
+    const room = (spot) =>
+      Math.min(
+        ...taken.map(([x, y]) => Math.max(Math.abs(x - spot[0]) / 30, Math.abs(y - spot[1]) / 19)),
+        ...layout.nodes.flatMap((centre) => distance(centre, spot) / (RADIUS + 12)),
+      );
+    const free = spots.filter((spot) => room(spot) > 1);
     const plain = free.find((spot) =>
       traces.every((trace, k) => k === at || trace.every((point) => distance(spot, point) > 19)),
     );
-    taken.push(plain ?? free[0] ?? spots[0]);
+    taken.push(plain ?? free[0] ?? spots.sort((a, b) => room(b) - room(a))[0]);
   });
   return taken;
 }

@@ -19,7 +19,7 @@ import {
   UNCHOSEN,
 } from "./lessons.js";
 import { exact, formatNumber, plus, range } from "./numbers.js";
-import { circuit } from "./payload.js";
+import { circuit, inputCount } from "./payload.js";
 import { rowNoun, rowTexts } from "./sheet.js";
 import { adjust, change, design, gateAt, panels, state } from "./state.js";
 import { bracketed, brief, counted, level, minus, signed, sumText, TAP } from "./text.js";
@@ -97,10 +97,13 @@ function cycleTexts(rule, [from, to]) {
     some.length > 4
       ? counted(some.length, rowNoun)
       : some.map(({ x }) => `(${inputTexts(x).join(", ")})`).join(" and ");
-  const [above, below] = gateAt(state.selected).firesOnTie ? "≥<" : ">≤";
+  const { firesOnTie, reads } = gateAt(state.selected);
+  const [above, below] = firesOnTie ? "≥<" : ">≤";
+  const readsAll = range(inputCount).every((node) => reads.includes(node));
+  const remedy = readsAll ? "another gate" : "another wire, or another gate";
   return [
     `The weights repeat: after update ${to} they are as ${from ? `after update ${from}` : "at the start"}, so the rule would go round for ever.`,
-    `Why? Add up the sums on ${rows(on)}, which must fire: ${sum} ${above} 0. The sums on ${rows(off)}, which must not, add up to the same, and must be ${below} 0. No weights can do both, so no line separates these ${rowNoun}s. It takes another gate.`,
+    `Why? Add up the sums on ${rows(on)}, which must fire: ${sum} ${above} 0. The sums on ${rows(off)}, which must not, add up to the same, and must be ${below} 0. No weights can do both, so no line separates these ${rowNoun}s. It takes ${remedy}.`,
   ];
 }
 
