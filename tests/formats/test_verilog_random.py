@@ -8,7 +8,7 @@ from gatesim.api.circuit import Circuit
 from tests.formats.helpers import read, tool
 from tests.support import needs_tool
 
-pytestmark = [needs_tool("iverilog"), pytest.mark.filterwarnings("ignore:line .* may give x")]
+pytestmark = pytest.mark.filterwarnings("ignore:line .* may give x")
 
 INPUTS = {"a": "[3:0]", "b": "signed [2:0]", "c": "", "d": "[0:3]", "e": "signed [4:1]"}
 INPUT_BITS = 16
@@ -108,6 +108,7 @@ def agrees_with_icarus(folder, outputs, body, is_clocked=False):
         assert not [name for name, bit, digit in pairs if str(bit) != digit], row
 
 
+@needs_tool("iverilog")
 @pytest.mark.parametrize("seed", range(4))
 def test_expressions(tmp_path, seed):
     rng = random.Random(seed)
@@ -116,6 +117,7 @@ def test_expressions(tmp_path, seed):
     agrees_with_icarus(tmp_path, outputs, body)
 
 
+@needs_tool("iverilog")
 @pytest.mark.parametrize("seed", range(24))
 def test_blocks(tmp_path, seed):
     rng = random.Random(seed)
@@ -129,3 +131,36 @@ def test_blocks(tmp_path, seed):
     body += f"always {head} begin {'' if seed % 3 else starts}\n{block} end\nassign y = m[2];"
     outputs = {"p": (4, "reg"), "q": (5, "reg signed"), "y": (4, "")}
     agrees_with_icarus(tmp_path, outputs, body, is_clocked=bool(seed % 3))
+
+
+def jumping(rng, depth, loops=()):
+    """Statements with `break`, `continue` and `return`, which Icarus lacks."""
+    value = rng.choice(["v", "v[0]", "v[3:2]", "r", "r + 1", "r ^ v", "3", *loops])
+    test = rng.choice(["v[1]", "v > r", "r[0]", "v == 6", *(f"v[{i}]" for i in loops)])
+    if not depth:
+        jump = rng.choice([f"return {value}", *(["break", "continue"] if loops else [])])
+        return rng.choice([f"r += {value};", f"r = r * 3 - {value};", f"if ({test}) {jump};"])
+    i = f"i{depth}"
+    one, two = (jumping(rng, depth - 1, loops) for _ in range(2))
+    body = " ".join(jumping(rng, depth - 1, (*loops, i)) for _ in range(2))
+    return rng.choice(
+        [
+            f"begin {one} {two} end",
+            f"if ({test}) begin {one} end else {two}",
+            f"for (int {i} = 0; {i} < 3; {i}++) begin {body} end",
+            f"begin int {i} = 0; while ({i} < v[1:0]) begin {i}++; {body} end r ^= {i}; end",
+            f"foreach (v[{i}]) begin {body} end",
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_jumps_mean_what_they_mean_to_slangs_evaluator(tmp_path, seed):
+    body = jumping(random.Random(seed), 3)
+    text = f"""module m(input [3:0] a, output [3:0] gates, constants);
+    function automatic [3:0] f(input [3:0] v); logic [3:0] r = 0; {body} return ~r; endfunction
+    localparam logic [3:0] TABLE [16] = '{{{", ".join(f"f({a})" for a in range(16))}}};
+    assign gates = f(a), constants = TABLE[a];
+    endmodule"""
+    circuit = Circuit(read(tmp_path, "m.sv", text))
+    assert all(len({*circuit(a=a).values()}) == 1 for a in range(16)), body

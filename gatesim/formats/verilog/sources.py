@@ -53,6 +53,10 @@ _LESSONS = {  # for common mistakes: the cause, unless slang's will do, and the 
     ),
     "RangeSelectReversed": ("", "give the two indices in the order of the declaration"),
     "AutoFromStaticInit": ("", "declare it 'automatic', or assign to it on a line of its own"),
+    "UTF8Char": (
+        "this character is not ASCII",
+        "retype it; slides and web pages curl their quotes",
+    ),
     "PortDeclDimensionsMismatch": ("", "give both declarations the same range"),
     "MissingPortIODeclaration": ("port '{0}' has no direction", "declare it an input or an output"),
     "UnusedPortDecl": ("'{0}' is not a port", "list it in the brackets after the module's name"),
@@ -109,7 +113,7 @@ class Sources:
 
     def parse(self, source: Source) -> None:
         pieces = [*self._with_includes(source)]
-        text = "\n".join(piece for piece, _, _ in pieces)
+        text = "\n".join(piece for piece, _, _ in pieces).replace("\N{NO-BREAK SPACE}", " ")
         if "`define" in text and _Macros(text).growth("")[0] > _MOST_ADDED:
             source.fail(f"its macros add more than {_MOST_ADDED:,} characters", 0, help=LIMIT)
         buffer = self.manager.assignText(text)

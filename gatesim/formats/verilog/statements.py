@@ -163,7 +163,9 @@ class Process(Expressions):
         self._calls.append(routine)
         formals = [*map(self.declare, routine.arguments, given)]
         result = self.declare(routine.returnValVar) if routine.returnValVar else []
+        keeps_gates, self.keeps_gates = self.keeps_gates, False  # or its loops might never end
         self.run(routine.body)
+        self.keeps_gates = keeps_gates
         self._set(_exit_of(routine), ZERO)
         self._calls.pop()
         returned = [self.values[Slot.NOW, wire] for wire in result]
