@@ -231,10 +231,13 @@ class _Expansion:
         shown = [wire + at_line(lines[at]) for at, wire in enumerate(wires[:_LONGEST_LOOP_SHOWN])]
         if len(wires) > len(shown):
             shown.append(f"{len(wires) - len(shown):,} more")
+        mend = f"read DELAY({wires[0]}), its value one tick ago"
+        if netlist.source and netlist.source.name.lower().endswith((".v", ".sv")):
+            mend = "keep the value in a register, with 'always @(posedge clk)'"
         raise GatesimError(
             f"the wires form a loop: {' -> '.join(shown)} -> {wires[0]}",
             netlist.locate(lines[0], wires[0]),
-            f"a loop must pass through a delay: read DELAY({wires[0]}), its value one tick ago",
+            f"a loop must pass through a delay: {mend}",
         )
 
 

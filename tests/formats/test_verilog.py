@@ -209,3 +209,8 @@ NAND = "module g(input a, input b, output y); nand (y, a, b); endmodule\n"
 def test_a_test_bench_is_left_out(tmp_path, text):
     with pytest.warns(GatesimWarning, match="left out 'tb'"):
         assert column(read(tmp_path, "x.v", text)) == "1110"
+
+
+def test_the_advice_on_a_loop_is_in_verilog(tmp_path):
+    with pytest.raises(GatesimError, match=r"(?s)form a loop.*always @\(posedge clk\)"):
+        flatten(module(tmp_path, "nor (y, a, t), (t, b, y);"))
