@@ -33,7 +33,8 @@ _SMALL_WIDTH = 6
 _MOST_CLIMBED_LEVELS = 3
 _MOST_REMAPPED_GATES = 80
 _COMPACT, _MOST_COMPACT_GATES = 0.75, 120
-_SHARE_OF_A_TURN, _SHARE_OF_POLISH = 0.12, 0.25
+_SHARE_OF_A_TURN, _SHARE_OF_POLISH = 0.1, 0.15
+_GATES_A_TURN = 7  # that may gain nothing before the search ends
 _SAMPLE_WIDTH = 10
 _LAST_MINIMISING_SECONDS, _LAST_PROOF_SECONDS = 1.0, 5.0
 
@@ -133,22 +134,25 @@ class _Job:
 
         Each soon sticks where the other can go on, so this is quicker than a long run of each.
         """
-        from gatesim.synthesis.mapping.flow import annealed
+        from gatesim.synthesis.mapping.flow import reheater
 
         core, search = self.core, self.search
         assert core and search
         effort = _SHARE_OF_A_TURN * self.effort
         self._map(self.specification, effort, is_source=True)
-        network, fewest = self.keeper.best, math.inf
-        while network and not search.is_settled:
+        reheated = reheater(self.specification, self.limits, self._report, effort)
+        network, fewest, idle_turns = self.keeper.best, math.inf, 0
+        while (
+            network
+            and idle_turns < 1 + len(network.gates) // _GATES_A_TURN
+            and not search.is_settled
+        ):
+            self.keeper.offer(network := reheated(network))
             with self._table_clock(share=1) as budget:
                 search.budget.deadline = budget.deadline
                 network = core.widened(search.shrunk(core.narrowed(network)))
-            if len(network.gates) >= fewest:
-                break
-            fewest = len(network.gates)
-            network = annealed(network, self.specification, self._report, effort)
-            self.keeper.offer(network)
+            idle_turns = 0 if len(network.gates) < fewest else idle_turns + 1
+            fewest = min(fewest, len(network.gates))
         search.budget.effort *= _SHARE_OF_POLISH
 
     def _polish(self) -> None:

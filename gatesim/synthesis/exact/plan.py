@@ -36,8 +36,7 @@ _LOCAL_WIDTH = 12
 # Allowances, in the units of `Budget`.
 _SHORT_SAT, _USUAL_SAT, _LONG_SAT = 0.6, 2.5, 7
 _CONSTRUCTION, _GROWTH, _SHRINKING, _POLISH = 5, 4, 3, 1.5
-
-_TURN = 0.003  # times the square of the gates
+_TURN = 0.5
 
 _QUICK_GROWTH = 60  # steps for each gate
 _FEW_GATES, _MANY_GATES = 5, 12
@@ -142,7 +141,7 @@ class TableSearch(Gap):
         """One short turn of local search, also on a circuit that is no better than the best."""
         self.offer(network)
         if self._suits_local_search(network):
-            with self.budget.allowing(min(_SHRINKING, _TURN * len(network.gates) ** 2)):
+            with self.budget.allowing(_TURN):
                 for smaller in self._local.smaller(network):
                     self.offer(network := smaller)
         return network

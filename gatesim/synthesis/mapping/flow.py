@@ -7,7 +7,7 @@ alone, and so makes gates that are wider than any window of the annealer.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from math import ceil
 
 from gatesim.logic.graph import is_inverted, literal_of, node_of
@@ -41,6 +41,7 @@ _READ_COST = 0.35  # narrow gates leave room to merge, and it matters less as th
 _LOW_DEPTH_COST, _HIGH_DEPTH_COST = 0.5, 2.0
 _LAST_DEPTH_COSTS = (1, 1, 1, 0) * 3
 _LOWERING_SHARE = 0.12
+_REHEATED, _REHEATED_READ_COST, _REHEATED_ROUNDS = 1.5, 0.1, 8
 
 
 def map_netlist(
@@ -58,10 +59,11 @@ def map_netlist(
         yield collapsed(network, limits)
 
 
-def annealed(network: Network, wiring: Wiring, progress: Progress, effort: float) -> Network:
-    """One more cooling of a network for this circuit."""
-    flow = _Flow(Starts(wiring, network.limits, Goal.GATES, progress), effort)
-    return flow.cooled_once(network)
+def reheater(
+    wiring: Wiring, limits: Limits, progress: Progress, effort: float
+) -> Callable[[Network], Network]:
+    """Anneals a settled network of this circuit once more."""
+    return _Flow(Starts(wiring, limits, Goal.GATES, progress), effort).reheated
 
 
 class _Flow:
@@ -113,12 +115,18 @@ class _Flow:
             yield network
         return min(passed, key=lambda start: self._cost(start.network), default=None)
 
-    def cooled_once(self, network: Network) -> Network:
-        work = self._annealer.total = self._work_for(len(network.gates)) + 1
-        rounds = self._cooled(Start(network), work)
-        return min(
-            [*rounds][::-1], key=lambda each: (self._limits.excess(each.depth), len(each.gates))
-        )
+    def reheated(self, network: Network) -> Network:
+        """It starts far hotter than a trial, and lets gates stay wide."""
+        work, passed = self._work_for(len(network.gates)), []
+        self._annealer.total = self._annealer.done + work + 1
+        for number in range(_REHEATED_ROUNDS):
+            heat = _REHEATED + (_COLD - _REHEATED) * number / (_REHEATED_ROUNDS - 1)
+            target = self._depth_target(network.depth, is_held=True, seeks_depth=number % 2 == 1)
+            settings = Settings(heat, _REHEATED_READ_COST, *target)
+            passed.append(
+                network := self._annealer.round(network, settings, work // _REHEATED_ROUNDS)
+            )
+        return min(passed[::-1], key=lambda k: (self._limits.excess(k.depth), len(k.gates)))
 
     def _quick_pass(self, annealer: Annealer, start: Start, gates: int) -> Network:
         depth, _ = self._depth_target(start.network.depth, start.is_shallow, seeks_depth=False)
