@@ -20,7 +20,6 @@ from gatesim.support.deadline import NEVER, Deadline, Progress, ignore_progress
 _WINDOW_GROWTH = (20, 120, 600)
 _NEARBY_EFFORT = 10  # a pair that is left unmerged makes every later one harder
 _CALLS_PER_SOLVER = 200
-_MOST_UNSETTLED = 32
 
 _SIGNATURE_BITS = 1 << 28  # over all nodes together
 _REFINING_ROWS = 256
@@ -73,7 +72,6 @@ class Sweeper:
         self._deadline = deadline
         self._copies = [FALSE, *source.inputs, *[FALSE] * (len(source) - source.first_gate)]
         self._replacements: dict[int, int] = {}
-        self._unsettled: dict[int, list[int]] = {}
         self._formula: Formula | None = None
         self._calls = 0
 
@@ -117,25 +115,16 @@ class Sweeper:
         candidates, copy = self._candidates, self._copies[node]
         while node in candidates.leaders and copy not in (FALSE, TRUE):
             (partner,) = self.copies_of([candidates.partner(node)])
-            # Nodes that were too hard to tell from the leader may well equal each other.
-            phase = is_inverted(partner)
-            unsettled = self._unsettled.setdefault(node_of(partner), [])
-            if copy == partner or copy ^ phase in unsettled:
+            if copy == partner:
                 break
             window = Window(self.merged, copy, partner)
-            if window.tables_agree():
-                return partner
-            for other in unsettled[-_MOST_UNSETTLED:]:
-                if Window(self.merged, copy, other ^ phase).tables_agree():
-                    return other ^ phase
-            if self._agree_nearby(window, copy, partner):
+            if window.tables_agree() or self._agree_nearby(window, copy, partner):
                 return partner
             formula = self._whole_formula(copy, partner)
             differ = self._can_differ(formula, copy, partner, self._conflicts)
             if differ is False:
                 return partner
             if differ is None or not candidates.refine(formula.input_values(), node):
-                unsettled.append(copy ^ phase)
                 break
         return None
 
