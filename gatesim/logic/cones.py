@@ -76,8 +76,9 @@ def interleaved_order(logic: Logic, cone: Sequence[int], roots: Sequence[int]) -
             large += small
             columns.update(dict.fromkeys(small, large))
         waiting.difference_update(reads)
-    places: dict[int, int] = {}
-    return sorted(order, key=lambda variable: places.setdefault(columns[variable][0], len(places)))
+    # In a ripple all join one column, whose last is the most significant.
+    firsts = dict.fromkeys(columns[variable][0] for variable in order)
+    return [variable for first in firsts for variable in reversed(columns[first])]
 
 
 def clustered_order(logic: Logic, cone: Sequence[int], roots: Sequence[int]) -> list[int]:

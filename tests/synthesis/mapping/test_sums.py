@@ -10,7 +10,9 @@ from gatesim.logic.graph import FALSE, TRUE, Logic, node_of, value_of
 from gatesim.logic.lower import lower_rule
 from gatesim.logic.truth import all_ones, input_tables
 from gatesim.perceptron import IntegerRule
-from gatesim.support.deadline import ignore_progress
+from gatesim.prove.faults import find_fault
+from gatesim.prove.outcome import Method
+from gatesim.support.deadline import NEVER, ignore_progress
 from gatesim.synthesis.limits import Limits
 from gatesim.synthesis.mapping.flow import collapsed
 from gatesim.synthesis.mapping.sums import sum_networks
@@ -94,6 +96,9 @@ KINDS = {
     "count": counted,
     "encoder": encoded,
     "comparison": lambda logic, x: compared(logic, x[::2], x[1::2]),
+    "one gate": lambda logic, x: [
+        lower_rule(IntegerRule(tuple((-1) ** k << k // 2 for k in range(len(x))), 1), logic, x)
+    ],
     "equality": lambda logic, x: compared(logic, x[::2], x[1::2])[1:],
     "sum above": lambda logic, x: compared(logic, [*x[2::3], FALSE], added(logic, *thirds(x)[:2]))[
         :1
@@ -112,6 +117,7 @@ KINDS = {
         ("encoder", 64, Limits(), 24),
         ("comparison", 72, Limits(), 10),
         ("comparison", 72, Limits(80, 2**40), 2),
+        ("one gate", 128, Limits(), 9),
         ("equality", 44, Limits(), 6),
         ("sum above", 48, Limits(), 7),
         ("least", 48, Limits(), 58),
@@ -173,7 +179,8 @@ def test_gates_too_wide_to_anneal_stay_while_the_rest_is_annealed():
     assert (report.gates, report.fan_in) == (4, 24)
 
 
-def test_a_count_of_more_wires_than_can_be_enumerated_is_proved():
-    source = gatesim.parse(" + ".join(f"x{k}" for k in range(50)) + " >= 3")
-    report = gatesim.synthesize(source, effort=0.1).report
-    assert (report.gates <= 12, report.stopped_by) == (True, None)
+def test_two_counts_of_more_wires_than_can_be_enumerated_are_compared_by_bdd():
+    logic, bits = shuffled(50)
+    by_adders, by_sorting = counted(logic, bits)[5], sorted_bits(logic, bits)[31]
+    outcome = find_fault(logic, [logic.xor(by_adders, by_sorting)], [], NEVER)
+    assert (outcome.holds, outcome.method) == (True, Method.BDD)
