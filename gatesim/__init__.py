@@ -1,6 +1,6 @@
 """Simulate circuits whose every gate is a perceptron."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Nothing is imported as this file loads, not even `typing`: until `gatesim.cli` is there, Ctrl-C
 # would show a traceback.

@@ -45,7 +45,7 @@ def assert_refused(command, folder):
         "convert d.csv d.csv",
         "convert top.yaml part.yaml",
         "convert learnt.yaml d.csv",
-        "check and --against top.yaml -o part.yaml",
+        "check and --against top.yaml --format text -o part.yaml",
         "check top.yaml learnt.yaml --against and -o d.csv",
         "table and --vectors d.csv -o d.csv",
         "table learnt.yaml -o d.csv",
