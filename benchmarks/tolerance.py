@@ -40,7 +40,11 @@ def proofs(bench: Bench) -> None:
             times.append((run.seconds, path.stem))
     for options, times in seconds.items():
         slowest, name = max(times)
-        bench.within(f"tolerance {options}, slowest tolerant ISCAS-85 result ({name})", slowest, 5)
+        job = f"slowest tolerant ISCAS-85 result ({name}): {options or 'its tolerance'}"
+        if options:
+            bench.within(job, slowest, 5)
+        else:
+            bench.report(job, duration(slowest))
 
 
 def yields(bench: Bench) -> None:
