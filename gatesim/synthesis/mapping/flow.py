@@ -162,7 +162,7 @@ class _Flow:
 
     def _work_for(self, gates: int) -> int:
         """Small networks have few ways to go, and large ones must still finish."""
-        seconds = min(0.005 * gates**2, max(20, 0.08 * (gates - 500)), max(60, 0.0008 * gates))
+        seconds = min(0.005 * gates**2, max(18, 0.074 * (gates - 500)), max(55, 0.0008 * gates))
         if self._goal is Goal.DEPTH or self._limits.max_depth is not None:
             seconds *= _SHARE_UNDER_A_DEPTH
         return int(self._effort * seconds * _SECOND)
