@@ -35,6 +35,7 @@ _MOST_REMAPPED_GATES = 80
 _COMPACT, _MOST_COMPACT_GATES = 0.75, 120
 _SHARE_OF_A_TURN, _SHARE_OF_POLISH = 0.1, 0.15
 _GATES_A_TURN = 7  # that may gain nothing before the search ends
+_ENUMERABLE_INPUTS = 32
 _SAMPLE_WIDTH = 10
 _LAST_MINIMISING_SECONDS, _LAST_PROOF_SECONDS = 1.0, 5.0
 
@@ -254,9 +255,25 @@ class _Job:
             if len(written.gates) <= 1 and all(self.limits.admit(g.rule) for g in written.gates):
                 return
         self._report(0, 1)
-        for network in map_netlist(wiring, self.limits, self.goal, self._report, effort):
+        for network in map_netlist(
+            wiring, self.limits, self.goal, self._report, effort, self._can_prove
+        ):
             self.keeper.offer(network)
             self.deadline.check()
+
+    def _can_prove(self, network: Network) -> bool:
+        """Else the search would end on a circuit that cannot be given, with little behind it."""
+        if self.specification.input_count <= _ENUMERABLE_INPUTS:
+            return True
+        trial = Keeper(self.specification, network.limits._replace(max_depth=None), self.goal)
+        trial.take(spelt_out(network))
+        trial.prove(min(self._proof_seconds, self.deadline.remaining) / 2, self.progress)
+        keeper = self.keeper.heir or self.keeper
+        if trial.best and trial.proved:
+            keeper.offer(trial.best, trial.proved)
+        else:
+            self.stopped_by = "timeout"
+        return trial.is_best_proved
 
     def result(self) -> tuple[Netlist, Report]:
         if self.minimiser.is_cut_short or (self.keeper.best and not self.keeper.is_best_proved):
@@ -345,7 +362,7 @@ class Keeper:
         self._started = time.monotonic()
         self._proving_seconds = 0.0
 
-    def offer(self, network: Network) -> None:
+    def offer(self, network: Network, proved: Wiring | None = None) -> None:
         """Keep a circuit if it is within the limits, unless the best so far costs less."""
         if self.heir:
             self.heir.offer(network)
@@ -359,6 +376,8 @@ class Keeper:
         network = spelt_out(network)
         if network.keeps(self.limits) and self._beats_best(network):
             self.take(network)
+            if proved:
+                self.proved, self.is_best_proved = proved, True
             spare = _PROVING_SHARE * (time.monotonic() - self._started) - self._proving_seconds
             if self.proved is None and not self._proving_seconds:
                 self.prove(PROOF_SECONDS)

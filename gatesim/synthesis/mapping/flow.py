@@ -50,12 +50,16 @@ def map_netlist(
     goal: Goal = Goal.GATES,
     progress: Progress = ignore_progress,
     effort: float = 1,
+    can_prove: Callable[[Network], bool] = lambda _: True,
 ) -> Iterator[Network]:
-    """Networks with the same function. They keep the limits, but some may be too deep."""
+    """Networks with the same function. They keep the limits, but some may be too deep.
+
+    A start that shares few wires with the source is followed only if `can_prove` says so.
+    """
     starts = Starts(wiring, limits, goal, progress)
     for network in starts.quick():
         yield collapsed(network, limits)
-    for network in _Flow(starts, effort).networks() if effort else ():
+    for network in _Flow(starts, effort).networks(can_prove) if effort else ():
         yield collapsed(network, limits)
 
 
@@ -72,9 +76,9 @@ class _Flow:
         self._limits, self._goal = starts.limits, starts.goal
         self._annealer = Annealer(starts.wiring, starts.progress)
 
-    def networks(self) -> Iterator[Network]:
+    def networks(self, can_prove: Callable[[Network], bool]) -> Iterator[Network]:
         """A quick pass over every start, a trial of the promising, and the rest for the best."""
-        sums = yield from self._best_sums()
+        sums = yield from self._best_sums(can_prove)
         starts = self._starts.all()
         yield from (start.network for start in starts)
         if sums and self._goal is Goal.GATES and not self._limits.excess(sums.network.depth):
@@ -104,10 +108,14 @@ class _Flow:
         if self._goal is Goal.GATES and self._limits.max_depth is None:
             yield from self._shallower(best, int(_LOWERING_SHARE * work))
 
-    def _best_sums(self) -> Generator[Network, None, Start | None]:
+    def _best_sums(
+        self, can_prove: Callable[[Network], bool]
+    ) -> Generator[Network, None, Start | None]:
         """These starts have their own random numbers, so that one that loses changes nothing."""
-        passed = []
+        passed: list[Start] = []
         for start in self._starts.sums():
+            if not passed and not can_prove(start.network):
+                break
             yield start.network
             annealer = Annealer(self._starts.wiring, self._starts.progress)
             network = self._quick_pass(annealer, start, 2 * len(start.network.gates))
