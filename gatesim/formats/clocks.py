@@ -124,7 +124,7 @@ class Clocks:
         for at, part in enumerate(draft.parts):
             if clocks.keys().isdisjoint(part.inputs):
                 continue
-            read = _read_wires(part) if isinstance(part, Instance) else part.inputs
+            read = read_wires(part) if isinstance(part, Instance) else part.inputs
             for wire in filter(clocks.__contains__, read):
                 self._refuse_as_data(clocks[wire], "feeds logic", wire, part.line)
             # A module may take the clock and have no use for it.
@@ -138,13 +138,13 @@ class Clocks:
         self.draft.fail(f"the clock '{clock}' {use}", line, wire, advice)
 
 
-def _read_wires(instance: Instance) -> list[str]:
-    used = _used_wires(instance.definition)
+def read_wires(instance: Instance) -> list[str]:
+    used = used_wires(instance.definition)
     pins = zip(instance.definition.inputs, instance.inputs, strict=True)
     return [wire for port, wire in pins if port in used]
 
 
 @lru_cache(maxsize=256)
-def _used_wires(netlist: Netlist) -> set[str]:
-    reads = (_read_wires(p) if isinstance(p, Instance) else p.inputs for p in netlist.parts)
+def used_wires(netlist: Netlist) -> set[str]:
+    reads = (read_wires(p) if isinstance(p, Instance) else p.inputs for p in netlist.parts)
     return set(netlist.outputs).union(*reads)

@@ -48,6 +48,10 @@ def column(netlist):
         ("half h(a & b, y);", "00000011"),
         ("half h(a + 2'd1, , y);", "00000000"),
         ("half h(.k(y), .s(), .v({a, ~c}));", "00001010"),
+        ("assign y = ~~a & !!{b, 1'b0};", "00000011"),
+        ("wire [1:0] v = {a, b}; assign y = !|v[1:0] ? ~~~(c ^ !!a) : - -c; // !!", "10010101"),
+        ("half h(.v({a, b}), .s(y), /* no k */\n);", "00111100"),
+        ("reg y; wire [1:0] v = {a, b}; always @(v[c]) y = v[c];", "00100111"),
         ("wire [2*1-1:0] w; half h({b, c}, w); assign y = ^w;", "01100110"),
     ],
 )
@@ -158,6 +162,16 @@ def test_the_top_is_the_module_that_no_other_uses(tmp_path):
         ("reg t = 0; assign t = a, y = t;", "has a start value", "only"),
         ("wire [1:0] v = 0; and (y, v, a);", "one bit", "assign"),
         ("assign y = 1\N{RIGHT SINGLE QUOTATION MARK}b0;", "not ASCII", "retype"),
+        ("assign y = a ~& b;", "expected", "~(a & b)"),
+        ("assign y = 1`b0;", "`b0", "apostrophe"),
+        ("assign y = N'b0;", "expected", "size must be digits"),
+        ("assign y = ^{2{a}, b};", "expected", "braces of its own"),
+        ("Always @* y = a;", "", "lower case"),
+        ("reg y; always @* if (a) y = b; elseif (b) y = c;", "expected", "'else if'"),
+        ("reg y; always @* assign y = a;", "'assign' or 'force' in a block", "leave that word"),
+        ("assign y <= a;", "expected", "'assign y = "),
+        ("wire v [1:0]; assign v = {a, b}, y = v;", "logic", "makes an array"),
+        ("function f(input v); f <= v; endfunction assign y = f(a);", "too late", "use ="),
         ("assign y = a", "expected ';'", "ends with ';'"),
         ("m again(a, b, c, y);", "uses itself", "copy"),
         ("assign y = a ? b : 1'bz;", "tri-state", "multiplexer"),
@@ -214,3 +228,51 @@ def test_a_test_bench_is_left_out(tmp_path, text):
 def test_the_advice_on_a_loop_is_in_verilog(tmp_path):
     with pytest.raises(GatesimError, match=r"(?s)form a loop.*always @\(posedge clk\)"):
         flatten(module(tmp_path, "nor (y, a, t), (t, b, y);"))
+
+
+def test_brackets_are_not_put_round_a_macro(tmp_path):
+    with pytest.raises(GatesimError, match="expected expression"):
+        module(tmp_path, "`define T a & b\nassign y = ~~`T;")
+
+
+def test_mistakes_in_a_module_that_is_not_used_do_no_harm(tmp_path):
+    bench = 'module tb; reg a; m u(a, a, a); initial $monitor("%b %b", typo); endmodule'
+    with pytest.warns(GatesimWarning, match="left out 'tb'"):
+        assert column(module(tmp_path, "not (y, a);", bench)) == "11110000"
+
+
+def test_an_instance_in_a_block_is_explained(tmp_path):
+    with pytest.raises(GatesimError, match="a block cannot hold a module"):
+        module(tmp_path, "always @* begin half h(a, y, t); end", HALF)
+
+
+def test_any_time_scale_will_do(tmp_path):
+    for scale in ("5ns / 1ps", "1ps / 1ns"):
+        assert read(tmp_path, "m.v", f"`timescale {scale}\n{NAND}").inputs == ("a", "b")
+
+
+def test_a_wire_needs_a_driver_only_if_an_output_depends_on_it(tmp_path):
+    inner = "module p(input u, input [1:0] spare, input v, output w); or (w, u, v); endmodule"
+    assert column(module(tmp_path, "p i(.u(a), .v(b), .w(y));", inner)) == "00111111"
+    with pytest.warns(GatesimWarning, match="nothing drives 't', which is taken as 0"):
+        assert column(module(tmp_path, "wire t; p i(a, t, b, y);", inner)) == "00111111"
+    with pytest.raises(GatesimError, match="input 'v' of 'p' is not connected"):
+        module(tmp_path, "p i(.u(a), .w(y));", inner)
+    with pytest.raises(GatesimError, match="nothing drives 't'"):
+        module(tmp_path, "wire t; p i(a, b, t, y);", inner)
+
+
+def test_a_decimal_label_that_was_meant_as_binary_is_noted(tmp_path):
+    body = "reg y; always @* case ({a, b}) 01, 10: y = 1; default: y = 0; endcase"
+    with pytest.warns(GatesimWarning, match="10 on line 2 is decimal and never matches"):
+        assert column(module(tmp_path, body)) == "00110000"
+
+
+@pytest.mark.parametrize("write", ["r[0] <= c;", "if (c) r[b] = a;", "if (c) r[b] <= r[a];"])
+def test_blocks_that_race_for_an_array_are_two_drivers(tmp_path, write):
+    text = f"""module m(input k, a, b, c, output y); reg r [0:1]; assign y = r[a];
+        always @(posedge k) if (a) r[b] <= c;
+        always @(posedge k) {write}
+        endmodule"""
+    with pytest.raises(GatesimError, match="two drivers"):
+        read(tmp_path, "m.v", text)

@@ -37,6 +37,7 @@ class Design(Sources):
         super().__init__(access)
         self.path, self.source = path, read_text(path)
         self.allowance = _MOST_OPERATIONS + 4 * len(self.source.text)
+        self._used: set[str] = set()  # the top module, and those within it
 
     def spend(self, node: Node, operations: int) -> None:
         """Count work that is about to be done: a short line can ask for any amount."""
@@ -105,12 +106,12 @@ class Design(Sources):
         members = [*body]
         # slang need not look at each of a large netlist's lines, if they repeat a few forms.
         is_flat = _FLAT_NETLIST.issuperset(map(type, members))
-        used = {top} if is_flat else self._unfold(body)
-        errors = [] if is_flat else errors_among(self.compilation.getSemanticDiagnostics())
+        self._used = {top} if is_flat else self._unfold(body)
+        errors = [] if is_flat else self._errors()
         lacking = {each.args[0]: each for each in errors if code_of(each) in _LACKING}
         if sum(map(self._search, lacking.values())):
             return self.elaborate(top, params)
-        places: dict[str, set[str]] = {name: set() for name in used}
+        places: dict[str, set[str]] = {name: set() for name in self._used}
         for module in (each for tree in self.trees for each in modules_in(tree)):
             places.get(name := _name(module), set()).add(str(self.place(module)))
             self._refuse_twins(name, places.get(name, ()), module)
@@ -129,10 +130,16 @@ class Design(Sources):
         """Raise the first error, if slang has met one by now or could not make sense of a node."""
         is_bad = node is not None and node.bad
         if is_bad or (self.compilation.hasIssuedErrors and not self.compilation.isElaborated):
-            for diagnostic in errors_among(self.compilation.getSemanticDiagnostics()):
+            for diagnostic in self._errors():
                 self.report(diagnostic)
         if is_bad:
             self.fail("gatesim cannot make sense of this", node, "write it more plainly")
+
+    def _errors(self) -> list[Node]:
+        """slang also checks test benches and other modules that the top does not use."""
+        errors = errors_among(self.compilation.getSemanticDiagnostics())
+        unused = (each for name, each in self.modules.items() if name not in self._used)
+        return self.outside(unused, errors)
 
     def _unfold(self, body: Node) -> set[str]:
         """The modules in use. This elaborates within the allowance, which slang would not."""
@@ -179,8 +186,10 @@ def _name(module: Node) -> str:
 
 def _uses(module: Node) -> set[str]:
     found: list[Node] = []
-    module.visit(lookup_table={syntax.SyntaxKind.HierarchyInstantiation: found.append})
-    return {each.type.valueText for each in found}
+    # Inside a block, where it is a mistake, an instance parses as one of a checker.
+    kinds = syntax.SyntaxKind.HierarchyInstantiation, syntax.SyntaxKind.CheckerInstantiation
+    module.visit(lookup_table=dict.fromkeys(kinds, found.append))
+    return {getattr(getattr(each.type, "identifier", each.type), "valueText", "") for each in found}
 
 
 def _literal(value: int) -> str:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyslang import ast
 
-from gatesim.formats.clocks import Clocks
+from gatesim.formats.clocks import Clocks, read_wires
 from gatesim.formats.reading import drop_leftovers
 from gatesim.formats.verilog.formulas import (
     ONE,
@@ -26,6 +28,8 @@ from gatesim.formats.verilog.nets import Nets
 from gatesim.formats.verilog.sources import Node
 from gatesim.formats.verilog.statements import Mode, Process, Slot
 from gatesim.model.buses import suffixed
+from gatesim.model.netlist import Instance
+from gatesim.model.stock import add_constant
 from gatesim.support.errors import listed, note
 
 
@@ -107,7 +111,7 @@ class Drivers:
         (self._add_registers if any(edges) else self._add_logic)(block, body, events)
 
     def _add_logic(self, block: Node, body: Node, events: list[Node]) -> None:
-        heard = {bit.wire for event in events for bit in self._bits(event)}
+        heard = {wire for event in events for wire in self._heard(event.expr)}
         process = Process(self.nets, Mode.LOGIC)
         process.run(body)
         results = process.results()
@@ -123,14 +127,17 @@ class Drivers:
             advice = "a simulator then misses changes that gates follow; write 'always @*'"
             self.fail(message, block, advice)
 
-    def _bits(self, event: Node) -> list[Bit]:
-        return Process(self.nets, Mode.LOGIC).bits(event.expr)
+    def _heard(self, node: Node) -> list[str]:
+        """The wires whose changes wake a block. `memory[a]` stands for every entry."""
+        process = Process(self.nets, Mode.LOGIC)
+        wires = [bit.wire for bit in process.bits(node)]
+        return [*process.reads] if isinstance(node, ast.ElementSelectExpression) else wires
 
     def _add_registers(self, block: Node, body: Node, events: list[Node]) -> None:
         levels: dict[str, Bit] = {}  # each wire that it waits for, and its value after the edge
         for event in events:
             # An edge of a vector is an edge of its lowest bit.
-            term, inverted, _ = self._bits(event)[0]
+            term, inverted, _ = Process(self.nets, Mode.LOGIC).bits(event.expr)[0]
             wire = self.gates.wire(Bit(term), "edge", self.nets.line(event.expr))
             level = ONE if (event.edge.name == "PosEdge") != inverted else ZERO
             if levels.setdefault(wire, level) != level:
@@ -185,6 +192,18 @@ class Drivers:
         if result.resets is None:
             self.values[wire] = result.bit
 
+    def _join_write_ports(self, wire: str, array: set[str]) -> None:
+        """Blocks may share an array, if each writes it with `<=`, at times, and from elsewhere."""
+        offers = self._offers[wire]
+        joined = self.nets[wire]
+        for bit, _, _, resets in reversed(offers):  # on one address the first wins, as in Yosys
+            keeps = choosing(bit, lambda each: each.wire == wire, {}, {})
+            copies = choosing(bit, lambda each: each.wire != wire and each.wire in array, {}, {})
+            if resets or keeps == ZERO or copies != ZERO:
+                return
+            joined = choose([(keeps, joined)], bit)
+        offers[:] = [offers[0]._replace(bit=joined)]
+
     def _commit(self, wire: str) -> None:
         for bit, block, unset, resets in self._offers.pop(wire, ()):
             self.nets.design.spend(block, 1)
@@ -219,6 +238,11 @@ class Drivers:
                 draft.fail(message, draft.driven[wire], wire, "only a block's variable has a start")
             if wire not in draft.driven and wire not in self._offers:
                 self._offer(wire, _Result(bit, nets.body))
+        writers = Counter(self._registers)
+        for symbol, wires in nets.by_symbol.items():
+            array = {*wires} if symbol.type.isUnpackedArray else set()
+            for wire in (w for w in wires if array and 1 < writers[w] == len(self._offers[w])):
+                self._join_write_ports(wire, array)
         # Constants go first, since registers can share their gates. Logic keeps its names.
         constants = [w for w in draft.outputs if w in self._offers and nets[w].is_constant]
         logic = [
@@ -267,12 +291,30 @@ class Drivers:
         draft = self.draft
         idle = {*self.nets.plain}.union(*self.nets.by_name.values()) - draft.driven.keys()
         uses = ((wire, part.line) for part in (draft.parts if idle else ()) for wire in part.inputs)
-        for wire, line in [*((wire, 0) for wire in draft.outputs), *uses]:
-            if wire in idle:
-                name = self.nets.name_of(wire)
+        undriven = [use for use in (*((w, 0) for w in draft.outputs), *uses) if use[0] in idle]
+        needed = self._fan_in_cone() if undriven else set()
+        for wire, line in undriven:
+            name = self.nets.name_of(wire)
+            if wire in needed:
                 line = line or self.nets.line(self.nets.body.find(name) or self.nets.body)
                 advice = f"give it a value, as in 'assign {wire} = 0;', or check its spelling"
                 draft.fail(f"nothing drives '{wire}'", line, name, advice)
+            if wire not in draft.driven:
+                note(f"nothing drives '{name}', which is taken as 0: no output depends on it")
+                add_constant(draft, wire, 0, line)
+
+    def _fan_in_cone(self) -> set[str]:
+        """The wires on which an output may depend."""
+        reads: dict[str, Sequence[str]] = {}
+        for part in self.draft.parts:
+            if isinstance(part, Instance):
+                reads |= dict.fromkeys(part.outputs, read_wires(part))
+            else:
+                reads[part.output] = part.inputs
+        found = [*self.draft.outputs]
+        for wire in found:
+            found += reads.pop(wire, ())
+        return {*found}
 
 
 def _is_initial(member: Node) -> bool:

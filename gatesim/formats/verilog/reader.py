@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from pyslang import ast
 
-from gatesim.formats.clocks import Clocks, Definition
+from gatesim.formats.clocks import Clocks, Definition, used_wires
 from gatesim.formats.pattern import MOST_LUT_INPUTS, Luts, Pattern
 from gatesim.formats.verilog.design import Design
 from gatesim.formats.verilog.drivers import Drivers
@@ -276,8 +276,12 @@ class _Builder:
                 self._note_widening(node)
                 inputs += self._inputs(node, port.name, line)
             elif not port.isNullPort:
-                message = f"input '{port.name}' of '{body.name}' is not connected"
-                self.design.fail(message, instance, "connect it to a wire or a constant")
+                pins = definition.inputs[len(inputs) : len(inputs) + width_of(port)]
+                clocks = (edge.wire for edge in definition.edges)
+                if {*pins} & used_wires(definition.netlist).union(clocks):
+                    message = f"input '{port.name}' of '{body.name}' is not connected"
+                    self.design.fail(message, instance, "connect it to a wire or a constant")
+                inputs += [self.drivers.gates.wire(ZERO, port.name, line)] * len(pins)
         wires = dict(zip(definition.netlist.outputs, outputs, strict=False))
         for port in unknown:
             outputs.append(flag := self.draft.fresh("unknown"))

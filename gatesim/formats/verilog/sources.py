@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -30,15 +30,29 @@ _MARKED = re.compile(
     r'|`include[ \t]*+"([^"\n]*+)"|(`include\b)|(\bspecify\b(?s:.*?)\bendspecify\b)'
 )
 _MACRO = re.compile(r"`define[ \t]++(\w++)(?:\(([^)]*+)\))?((?:\\\n|.)*+)")
+_LAST_COMMA = re.compile(rf"(\)\s*+),(?=(?:\s|{COMMENT})*+\))")
+_TOKEN = re.compile(
+    rf'((?:\s|{COMMENT}|`define(?:\\\n|.)*+)++)|("(?:[^"\\\n]|\\.)*+"|\\\S++|[\w$\'.]++)'
+    r"|~[&|^]|\^~|&&|\|\||\+\+|--|!=|."
+)
+_UNARY = {"!", "~", "+", "-", "&", "|", "^", "~&", "~|", "~^", "^~"}
 
-# An error that other tools allow, and warnings after which slang gives up on the statement.
-_MISJUDGED = ("InstanceNameRequired", "RangeSelectReversed", "UnknownSystemName")
+# Errors that other tools allow, and warnings after which slang gives up on the statement.
+_MISJUDGED = (
+    *("InstanceNameRequired", "InvalidTimeScalePrecision", "InvalidTimeScaleSpecifier"),
+    *("RangeSelectReversed", "UnknownSystemName"),
+)
 _ENDS = "each statement ends with ';', and each begin, case and module needs its end"
-_BLOCKS = f"'if' and '=' belong inside 'always', and gates and modules outside it; {_ENDS}"
+_BLOCKS = (
+    "'if' and '=' belong inside 'always', and gates and modules outside it; several statements "
+    f"need 'begin ... end' round them; {_ENDS}"
+)
+_ARRAY = "a range after a name makes an array, used one entry at a time; a vector's goes before it"
 _LESSONS = {  # for common mistakes: the cause, unless slang's will do, and the advice
     "AssignToNet": (
         "'{word}' is a wire, so a block cannot assign to it",
-        "add reg where it is declared, as in 'output reg {word}' or 'reg {word};'",
+        "add reg where it is declared, as in 'output reg {word}' or 'reg {word};'; "
+        "an input cannot be assigned at all",
     ),
     "UndeclaredIdentifier": ("'{word}' is not declared", "declare it, as in 'wire {word};'"),
     "TypoIdentifier": ("'{word}' is not declared", "did you mean '{1}'?"),
@@ -62,6 +76,23 @@ _LESSONS = {  # for common mistakes: the cause, unless slang's will do, and the 
     "UnusedPortDecl": ("'{0}' is not a port", "list it in the brackets after the module's name"),
     "UnknownDirective": ("", "define it with `define, or `include the file that does"),
     "InfinitelyRecursiveHierarchy": ("this module uses itself", "it cannot hold its own copy"),
+    "DefinitionUsedAsValue": (
+        "a block cannot hold a module",
+        "move it outside, and read its outputs here",
+    ),
+    "NotAGenvar": ("", "a loop outside 'always' needs a genvar, and one inside it an integer"),
+    "ExpectedContinuousAssignment": ("", "write 'assign y = ...'; <= belongs inside 'always'"),
+    "PortDoesNotExist": ("", "spell it as the module's own list does, in the same letter case"),
+    "BadBinaryDigit": ("", "after 'b come only 0 and 1; a decimal number is written as in 2'd2"),
+    **dict.fromkeys(("BadAssignment", "NoImplicitConversion"), ("", _ARRAY)),
+}
+_SLIPS = {  # what a line that does not parse may hold, and the advice for that
+    r"[\w)\]}]\s*~[&|]": "~& and ~| take one operand; for two, write ~(a & b) or ~(a | b)",
+    r"\b(?:elseif|elsif|elif)\b": "write 'else if', as two words",
+    r"\d`[bdh]": "a number takes an apostrophe, as in 1'b0",
+    r"\b[A-Za-z_]\w*'[bdh]": "a number's size must be digits; leave it out, or write {N{1'b0}}",
+    r"{\s*\d+\s*{[^{}]*}\s*,": "a repetition needs braces of its own, as in {{4{a}}, b}",
+    r"^\s*(?:Module|Input|Output|Assign|Always|Begin|If|Case) [^<=]": "keywords are lower case",
 }
 _is_limit = re.compile("Max|Exceed|TooLarge|TooDeep").search
 
@@ -111,9 +142,11 @@ class Sources:
         self.files[real_path(path)] = str(path)
         return source
 
-    def parse(self, source: Source) -> None:
+    def parse(self, source: Source, adds_brackets: bool = False) -> None:
         pieces = [*self._with_includes(source)]
         text = "\n".join(piece for piece, _, _ in pieces).replace("\N{NO-BREAK SPACE}", " ")
+        # Other tools allow a comma after the last connection, and `!!a` for `!(!a)`.
+        text = _LAST_COMMA.sub(r"\1 ", _with_brackets(text) if adds_brackets else text)
         if "`define" in text and _Macros(text).growth("")[0] > _MOST_ADDED:
             source.fail(f"its macros add more than {_MOST_ADDED:,} characters", 0, help=LIMIT)
         buffer = self.manager.assignText(text)
@@ -131,8 +164,7 @@ class Sources:
                 source.fail("a macro names a file to include", 0, help='write `include "a.vh"')
             errors = errors_among(tree.diagnostics)
             if any(map(has_ports, modules := modules_in(tree))):
-                for bench in (each.sourceRange for each in modules if not has_ports(each)):
-                    errors = [e for e in errors if not bench.start <= e.location <= bench.end]
+                errors = self.outside((each for each in modules if not has_ports(each)), errors)
             if not errors:
                 _check_chains(source, str(tree.root) if "`define" in text else text)
                 if re.search(r"]\s*\[", text):
@@ -142,7 +174,17 @@ class Sources:
                 self.trees.append(tree)
                 return
             failures.append(errors)
-        self.report(min(failures, key=len)[0])
+        if not adds_brackets and "ExpectedExpression" in map(code_of, chain(*failures)):
+            self.parse(source, adds_brackets=True)
+            return
+        first = min(failures, key=len)[0]
+        line = re.sub(COMMENT, "", (place := self.place(first)).source.line(place.line))
+        self.report(first, *(advice for slip, advice in _SLIPS.items() if re.search(slip, line)))
+
+    def outside(self, modules: Iterable[Node], errors: list[Node]) -> list[Node]:
+        for span in (each.sourceRange for each in (modules if errors else ())):
+            errors = [each for each in errors if not span.start <= self._start(each) <= span.end]
+        return errors
 
     def _check_array(self, instance: Node) -> None:
         if len(instance.dimensions) > 1:  # slang would make them all at once, however many
@@ -197,7 +239,7 @@ class Sources:
     def fail(self, message: str, node: Node, advice: str) -> NoReturn:
         raise GatesimError(message, self.place(node), advice)
 
-    def report(self, diagnostic: Node) -> NoReturn:
+    def report(self, diagnostic: Node, *guesses: str) -> NoReturn:
         code, (source, line, column, _) = code_of(diagnostic), self.place(diagnostic)
         if code == "UnknownDirective" and diagnostic.args[0] in self._unread:
             raise self._unread[diagnostic.args[0]]
@@ -211,14 +253,39 @@ class Sources:
         )
         cause, advice = (text.format(*diagnostic.args, word=word) for text in lesson)
         cause = cause or pyslang.DiagnosticEngine(self.manager).formatMessage(diagnostic)
-        self.fail(cause[:300], diagnostic, advice)
+        self.fail(cause[:300], diagnostic, "; ".join(guesses) or advice)
+
+
+def _with_brackets(text: str) -> str:
+    """Put brackets between unary operators in a row, as the standard's grammar demands."""
+    tokens, unclosed = [], [0]  # how many of ours, within each open bracket of the text
+    is_unary = is_operand = False
+    for match in _TOKEN.finditer(text):
+        token, space, word = match[0], match[1], match[2]
+        if token == "`" and unclosed[-1] and not is_operand:
+            return text  # brackets round a macro could change its meaning
+        if not space:
+            if is_operand and token not in "([{" and token[0] not in ".'":
+                tokens.append(")" * unclosed[-1])
+                unclosed[-1] = 0
+            if is_unary and token in _UNARY:
+                tokens.append("(")
+                unclosed[-1] += 1
+            if token in "([{":
+                unclosed.append(0)
+            elif token in ")]}" and len(unclosed) > 1:
+                unclosed.pop()
+            is_unary = token in _UNARY and (token in "!~" or not is_operand)
+            is_operand = bool(word) or token in ")]}"
+        tokens.append(token)
+    return "".join(tokens)
 
 
 def _check_chains(source: Source, text: str) -> None:
     for statement in (each for each in text.split(";") if len(each) > 2 * _LONGEST_CHAIN):
         parts = re.split(r"(\([^()]*\))", statement)
-        for chain in (*"".join(parts[::2]).split(","), *",".join(parts[1::2]).split(",")):
-            counts = [*map(chain.count, "+-*/%&|^<>=[")] if len(chain) > _LONGEST_CHAIN else [0]
+        for row in (*"".join(parts[::2]).split(","), *",".join(parts[1::2]).split(",")):
+            counts = [*map(row.count, "+-*/%&|^<>=[")] if len(row) > _LONGEST_CHAIN else [0]
             if max(counts) > _LONGEST_CHAIN or sum(counts) > 3 * _LONGEST_CHAIN:
                 line = source.text.count("\n", 0, max(0, source.text.find(statement[-80:]))) + 1
                 message = f"this expression has more than {_LONGEST_CHAIN:,} operators in a row"

@@ -12,7 +12,7 @@ from typing import NoReturn
 from pyslang import ast
 
 from gatesim.formats.verilog.arithmetic import Sum, bits_of_sum, padded, reaches
-from gatesim.formats.verilog.expressions import Expressions, width_of
+from gatesim.formats.verilog.expressions import Expressions, unconverted, width_of
 from gatesim.formats.verilog.formulas import (
     ONE,
     ZERO,
@@ -25,6 +25,7 @@ from gatesim.formats.verilog.formulas import (
 )
 from gatesim.formats.verilog.nets import Nets, bus_of, indices_of
 from gatesim.formats.verilog.sources import COMMENT, Node
+from gatesim.support.errors import note
 from gatesim.support.limits import MAX_NESTING
 
 _MOST_OPEN_ROUNDS = 1024  # of a loop whose end depends on wires
@@ -106,7 +107,10 @@ class Process(Expressions):
 
     def _write(self, wire: str, bit: Bit, node: Node, condition: Bit = ONE) -> None:
         is_later = getattr(node, "isNonBlocking", False) and self.mode is not Mode.INITIAL
-        if wire.startswith(_LOCAL) if is_later else (Slot.LATER, wire) in self.values:
+        if is_later and wire.startswith(_LOCAL):
+            message = f"<= comes too late for '{self.nets.name_of(wire)}'"
+            self.fail(message, node, "use = for the variables of a function, a task or a loop")
+        if not is_later and (Slot.LATER, wire) in self.values:
             self._refuse_mixed(wire, node)
         if self.mode is Mode.LOGIC:
             held = ZERO
@@ -215,6 +219,8 @@ class Process(Expressions):
                     advice = "a block waits only at its top, as in 'always @(posedge clk)'"
                     self.nets.refuse("this wait, which is for a test bench", statement, advice)
                 self.run(statement.stmt)
+            case ast.ProceduralAssignStatement():
+                self.nets.refuse("'assign' or 'force' in a block", statement, "leave that word out")
             case _ if statement.kind.name.endswith("Loop"):
                 self._in_turn(self._loop(statement))
                 self._set(_BREAK, ZERO)
@@ -263,6 +269,11 @@ class Process(Expressions):
         fits = partial(self.matches, subject, wild=wild, word=word)
         arms = [(any_of([*map(fits, item.expressions)]), item.stmt) for item in statement.items]
         labels = [each for item in statement.items for each in item.expressions]
+        for label in () if all(bit.is_constant for bit in word) else labels:
+            text = str(unconverted(label).syntax).split()[-1]
+            if re.fullmatch("0*1[01]+", text) and fits(label) == ZERO:
+                line = self.nets.line(label)
+                note(f"{text} on line {line} is decimal and never matches; binary is 'b{text}")
         words = {(*self.bits(each),) for each in labels if not hasattr(each, "right")}
         if sum({*word} <= {ZERO, ONE} for word in words) == len(labels):  # so at most one matches
             return arms if len(arms) <= 16 else [(shared(holds), body) for holds, body in arms]

@@ -119,3 +119,9 @@ module fields (input [7:0] word, input [1:0][2:0] pair, output [3:0] y);
   assign w = word;
   assign y = `LARGER(`LARGER(w.low, w.high), pair[w.pick]);
 endmodule
+
+module dual_port_ram (input clk, wa, wb, input [1:0] a, b, input [2:0] d, e, output reg [2:0] y, z);
+  reg [2:0] ram [0:3];
+  always @(posedge clk) begin if (wa) ram[a] <= d; y <= ram[a]; end
+  always @(posedge clk) if (wb) ram[b] <= e; else z <= ram[b];
+endmodule
