@@ -52,6 +52,9 @@ def column(netlist):
         ("wire [1:0] v = {a, b}; assign y = !|v[1:0] ? ~~~(c ^ !!a) : - -c; // !!", "10010101"),
         ("half h(.v({a, b}), .s(y), /* no k */\n);", "00111100"),
         ("reg y; wire [1:0] v = {a, b}; always @(v[c]) y = v[c];", "00100111"),
+        ("assign #5000000000 y = 4294967296 > a && 3_000_000_000 > -1 && b;", "00110011"),
+        ("assign y = a ? 40'd 5000000000 == 5000000000 : 'h1_0000_0000 < 2;", "00001111"),
+        ("`resetall assign y = a;", "00001111"),
         ("wire [2*1-1:0] w; half h({b, c}, w); assign y = ^w;", "01100110"),
     ],
 )
@@ -163,6 +166,7 @@ def test_the_top_is_the_module_that_no_other_uses(tmp_path):
         ("wire [1:0] v = 0; and (y, v, a);", "one bit", "assign"),
         ("assign y = 1\N{RIGHT SINGLE QUOTATION MARK}b0;", "not ASCII", "retype"),
         ("assign y = a ~& b;", "expected", "~(a & b)"),
+        ("assign y = a == 1'b1?b:c;", "digit", "put a space"),
         ("assign y = 1`b0;", "`b0", "apostrophe"),
         ("assign y = N'b0;", "expected", "size must be digits"),
         ("assign y = ^{2{a}, b};", "expected", "braces of its own"),

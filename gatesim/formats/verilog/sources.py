@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -35,13 +35,18 @@ _TOKEN = re.compile(
     rf'((?:\s|{COMMENT}|`define(?:\\\n|.)*+)++)|("(?:[^"\\\n]|\\.)*+"|\\\S++|[\w$\'.]++)'
     r"|~[&|^]|\^~|&&|\|\||\+\+|--|!=|."
 )
+_LONG_NUMBER = re.compile(
+    rf"""{COMMENT}|"(?:[^"\\\n]|\\.)*+"|\\\S++|(?:#|'[sS]?[a-zA-Z])\s*+\w++"""
+    r"|(?<![\w$.])([0-9][0-9_]{9,4000}+)(?![\w.]|\s*')"
+)
 _UNARY = {"!", "~", "+", "-", "&", "|", "^", "~&", "~|", "~^", "^~"}
 
 # Errors that other tools allow, and warnings after which slang gives up on the statement.
 _MISJUDGED = (
     *("InstanceNameRequired", "InvalidTimeScalePrecision", "InvalidTimeScaleSpecifier"),
-    *("RangeSelectReversed", "UnknownSystemName"),
+    *("DirectiveInsideDesignElement", "RangeSelectReversed", "UnknownSystemName"),
 )
+_MENDED = {"ExpectedExpression", "SignedIntegerOverflow"}  # by `_with_brackets` and `_sized`
 _ENDS = "each statement ends with ';', and each begin, case and module needs its end"
 _BLOCKS = (
     "'if' and '=' belong inside 'always', and gates and modules outside it; several statements "
@@ -89,6 +94,7 @@ _LESSONS = {  # for common mistakes: the cause, unless slang's will do, and the 
 _SLIPS = {  # what a line that does not parse may hold, and the advice for that
     r"[\w)\]}]\s*~[&|]": "~& and ~| take one operand; for two, write ~(a & b) or ~(a | b)",
     r"\b(?:elseif|elsif|elif)\b": "write 'else if', as two words",
+    r"[=<>]\s*\d*'[bdh]\w+\?": "'?' counts as a digit of the number; put a space before it",
     r"\d`[bdh]": "a number takes an apostrophe, as in 1'b0",
     r"\b[A-Za-z_]\w*'[bdh]": "a number's size must be digits; leave it out, or write {N{1'b0}}",
     r"{\s*\d+\s*{[^{}]*}\s*,": "a repetition needs braces of its own, as in {{4{a}}, b}",
@@ -142,11 +148,11 @@ class Sources:
         self.files[real_path(path)] = str(path)
         return source
 
-    def parse(self, source: Source, adds_brackets: bool = False) -> None:
+    def parse(self, source: Source, mends: bool = False) -> None:
         pieces = [*self._with_includes(source)]
         text = "\n".join(piece for piece, _, _ in pieces).replace("\N{NO-BREAK SPACE}", " ")
-        # Other tools allow a comma after the last connection, and `!!a` for `!(!a)`.
-        text = _LAST_COMMA.sub(r"\1 ", _with_brackets(text) if adds_brackets else text)
+        text = _LAST_COMMA.sub(r"\1 ", text)  # other tools allow one after the last connection
+        text = _LONG_NUMBER.sub(_sized, _with_brackets(text)) if mends else text
         if "`define" in text and _Macros(text).growth("")[0] > _MOST_ADDED:
             source.fail(f"its macros add more than {_MOST_ADDED:,} characters", 0, help=LIMIT)
         buffer = self.manager.assignText(text)
@@ -162,6 +168,9 @@ class Sources:
             tree = syntax.SyntaxTree.fromBuffer(buffer, self.manager, options)
             if tree.getIncludeDirectives():
                 source.fail("a macro names a file to include", 0, help='write `include "a.vh"')
+            if not (mends or _MENDED.isdisjoint(map(code_of, tree.diagnostics))):
+                self.parse(source, mends=True)
+                return
             errors = errors_among(tree.diagnostics)
             if any(map(has_ports, modules := modules_in(tree))):
                 errors = self.outside((each for each in modules if not has_ports(each)), errors)
@@ -174,9 +183,6 @@ class Sources:
                 self.trees.append(tree)
                 return
             failures.append(errors)
-        if not adds_brackets and "ExpectedExpression" in map(code_of, chain(*failures)):
-            self.parse(source, adds_brackets=True)
-            return
         first = min(failures, key=len)[0]
         line = re.sub(COMMENT, "", (place := self.place(first)).source.line(place.line))
         self.report(first, *(advice for slip, advice in _SLIPS.items() if re.search(slip, line)))
@@ -254,6 +260,12 @@ class Sources:
         cause, advice = (text.format(*diagnostic.args, word=word) for text in lesson)
         cause = cause or pyslang.DiagnosticEngine(self.manager).formatMessage(diagnostic)
         self.fail(cause[:300], diagnostic, "; ".join(guesses) or advice)
+
+
+def _sized(match: re.Match[str]) -> str:
+    """slang cuts a plain number to 32 bits, where Icarus and Yosys give it as many as it needs."""
+    width = int((match[1] or "0").replace("_", "")).bit_length() + 1
+    return f"{width}'sd{match[0]}" if width > 32 else match[0]
 
 
 def _with_brackets(text: str) -> str:
