@@ -55,6 +55,7 @@ def column(netlist):
         ("assign #5000000000 y = 4294967296 > a && 3_000_000_000 > -1 && b;", "00110011"),
         ("assign y = a ? 40'd 5000000000 == 5000000000 : 'h1_0000_0000 < 2;", "00001111"),
         ("`resetall assign y = a;", "00001111"),
+        ("buf (y, a); // synthesis translate_off\n@ /* synopsys translate_on */", "00001111"),
         ("wire [2*1-1:0] w; half h({b, c}, w); assign y = ^w;", "01100110"),
     ],
 )
@@ -248,6 +249,11 @@ def test_mistakes_in_a_module_that_is_not_used_do_no_harm(tmp_path):
 def test_an_instance_in_a_block_is_explained(tmp_path):
     with pytest.raises(GatesimError, match="a block cannot hold a module"):
         module(tmp_path, "always @* begin half h(a, y, t); end", HALF)
+
+
+def test_a_widened_operand_of_a_port_is_noted(tmp_path):
+    with pytest.warns(GatesimWarning, match="worked out in the 2 bits of its port"):
+        module(tmp_path, "half h(c ? a | ~b : a, y);", HALF)
 
 
 def test_any_time_scale_will_do(tmp_path):

@@ -143,6 +143,7 @@ PICK = "module pick(input a, b, output y); assign y = a ? b : 1'bx; endmodule"
         ("wire [2:0] v = 5; assign y = v[{a, b}];", "101-", False),
         ("assign y = a / b;", "-0-1", False),
         ("reg r [0:3]; initial begin r[0] = 1; r[2] = 0; end assign y = r[{a, b}];", "1-0-", False),
+        ("reg r [0:1]; always @* r[1] = b; assign y = r[a];", "--01", False),
         ("wire t = a ? b : 1'bx; assign y = ~t;", "1110", True),
         ("wire t = 1'bx; assign u = a | b; assign y = t | b;", "0101", True),
         ("pick p(a, b, t); nor (u, a, b); nor (y, t, b);", "1010", True),

@@ -192,6 +192,19 @@ class Drivers:
         if result.resets is None:
             self.values[wire] = result.bit
 
+    def _finish_memories(self) -> None:
+        """Of an array that blocks write, an entry may have several writers, or none and so be x."""
+        writers = Counter(self._registers)
+        for symbol, wires in self.nets.by_symbol.items():
+            if symbol.type.isUnpackedArray and not self._offers.keys().isdisjoint(wires):
+                array = {*wires}
+                for wire in wires:
+                    if wire not in self._offers and wire not in self.draft.driven:
+                        unknown = Process(self.nets, Mode.LOGIC).unknown(symbol)
+                        self._offer(wire, _Result(unknown, symbol))
+                    elif 1 < writers[wire] == len(self._offers[wire]):
+                        self._join_write_ports(wire, array)
+
     def _join_write_ports(self, wire: str, array: set[str]) -> None:
         """Blocks may share an array, if each writes it with `<=`, at times, and from elsewhere."""
         offers = self._offers[wire]
@@ -238,11 +251,7 @@ class Drivers:
                 draft.fail(message, draft.driven[wire], wire, "only a block's variable has a start")
             if wire not in draft.driven and wire not in self._offers:
                 self._offer(wire, _Result(bit, nets.body))
-        writers = Counter(self._registers)
-        for symbol, wires in nets.by_symbol.items():
-            array = {*wires} if symbol.type.isUnpackedArray else set()
-            for wire in (w for w in wires if array and 1 < writers[w] == len(self._offers[w])):
-                self._join_write_ports(wire, array)
+        self._finish_memories()
         # Constants go first, since registers can share their gates. Logic keeps its names.
         constants = [w for w in draft.outputs if w in self._offers and nets[w].is_constant]
         logic = [

@@ -31,7 +31,7 @@ from gatesim.support.errors import GatesimError, listed, note, suggest
 _Result = TypeVar("_Result")
 
 _PRIMITIVES = ("and", "or", "nand", "nor", "xor", "xnor", "not", "buf")
-_fills_high_bits = re.compile("Add|Subtract|Multiply|Minus|BitwiseNot|BinaryXnor|.*Left").match
+_is_filling = re.compile("Add|Subtract|Multiply|Minus|BitwiseNot|BinaryXnor|.*Left").match
 _NO_TRISTATE = "each wire has one driver, and is 0 or 1; use a multiplexer, such as en ? a : b"
 
 _GAP = "\1"  # stands for a wire in the form of a statement
@@ -291,8 +291,7 @@ class _Builder:
 
     def _note_widening(self, node: Node) -> None:
         """IEEE 1364-2005, 12.3.11, sizes the expression on an input as an assignment does."""
-        is_sensitive = hasattr(node, "op") and _fills_high_bits(node.op.name)
-        if is_sensitive and _own_width(node) < width_of(node):
+        if _fills_high_bits(node) and _own_width(node) < width_of(node):
             note(
                 f"the expression on line {self.nets.line(node)} is worked out in the "
                 f"{width_of(node)} bits of its port, as the standard says; Icarus and Yosys use "
@@ -307,7 +306,18 @@ def _text(member: Node) -> str:
     return str(member.syntax) if type(member) is ast.ContinuousAssignSymbol else ""
 
 
+def _operands(node: Node) -> list[Node]:
+    """Those that take their width from the expression."""
+    if isinstance(node, ast.BinaryExpression | ast.ConditionalExpression):
+        is_shift = hasattr(node, "op") and "Shift" in node.op.name
+        return [node.left] if is_shift else [node.left, node.right]
+    return [node.operand] if isinstance(node, ast.UnaryExpression) else []
+
+
+def _fills_high_bits(node: Node) -> bool:
+    is_filling = hasattr(node, "op") and _is_filling(node.op.name)
+    return bool(is_filling) or any(map(_fills_high_bits, _operands(node)))
+
+
 def _own_width(node: Node) -> int:
-    if isinstance(node, ast.BinaryExpression):
-        return max(_own_width(node.left), 0 if "Shift" in node.op.name else _own_width(node.right))
-    return _own_width(node.operand) if hasattr(node, "operand") else width_of(node)
+    return max(map(_own_width, _operands(node)), default=width_of(unconverted(node)))

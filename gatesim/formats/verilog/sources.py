@@ -25,9 +25,11 @@ COMMENT = r"//[^\n]*+|/\*(?s:.*?)\*/"
 _MOST_ADDED = 1_000_000  # characters, by macros and by including a file again
 _LONGEST_CHAIN = 20_000  # slang's time grows with the square of this
 _DEEPEST = 10_000
+_TRANSLATE = r"(?=/[/*][ \t]*+(?:synthesis|synopsys)[ \t]++translate_{})(?:{})".format
 _MARKED = re.compile(
-    rf'{COMMENT}|"(?:[^"\\\n]|\\(?s:.))*+"|\\\S++'
-    r'|`include[ \t]*+"([^"\n]*+)"|(`include\b)|(\bspecify\b(?s:.*?)\bendspecify\b)'
+    rf"({_TRANSLATE('off', COMMENT)}(?s:.*?)(?:{_TRANSLATE('on', COMMENT)}|\Z)"
+    rf'|\bspecify\b(?s:.*?)\bendspecify\b)|{COMMENT}|"(?:[^"\\\n]|\\(?s:.))*+"|\\\S++'
+    r'|`include[ \t]*+"([^"\n]*+)"|(`include\b)'
 )
 _MACRO = re.compile(r"`define[ \t]++(\w++)(?:\(([^)]*+)\))?((?:\\\n|.)*+)")
 _LAST_COMMA = re.compile(rf"(\)\s*+),(?=(?:\s|{COMMENT})*+\))")
@@ -197,14 +199,14 @@ class Sources:
             self.fail("an array of instances takes one range", instance, "use 'generate' loops")
 
     def _with_includes(self, source: Source, *outer: str) -> Iterator[tuple[str, Source, int]]:
-        """Pieces of text, each with its file and its first line. Timing blocks are blanked out."""
+        """Pieces of text, each with its file and first line. What only simulators read is blank."""
 
         def marked(match: re.Match[str]) -> str:
-            if match[3] or not match.lastindex:
-                return re.sub(".", " ", match[0]) if match[3] else match[0]
-            return f"\0{match[1] or ''}\0"
+            if match[1] or not match.lastindex:
+                return re.sub(".", " ", match[0]) if match[1] else match[0]
+            return f"\0{match[2] or ''}\0"
 
-        is_plain = "`include" not in source.text and "specify" not in source.text
+        is_plain = not any(word in source.text for word in ("`include", "specify", "translate_off"))
         text, line = source.text if is_plain else _MARKED.sub(marked, source.text), 1
         outer += (real_path(Path(source.name)),)
         for at, piece in enumerate(text.split("\0")):
