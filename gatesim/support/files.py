@@ -42,8 +42,13 @@ def count_as_input(path: PathLike) -> None:
 
 def refuse_an_input(path: PathLike) -> None:
     """Every write checks this. Long work calls it beforehand too, so as not to be wasted."""
-    if _read_by_commands and os.path.isfile(path):
-        status = os.stat(path)
+    # A write goes to the real path, which may exist though `missing/../a.v` does not.
+    if (
+        _read_by_commands
+        and "\0" not in str(path)
+        and os.path.isfile(real := os.path.realpath(path))
+    ):
+        status = os.stat(real)
         if any(os.path.samestat(status, read) for read in _read_by_commands[-1]):
             message = f"the result would replace '{os.fspath(path)}', which this command reads"
             raise GatesimError(message, help="write the result under another name")

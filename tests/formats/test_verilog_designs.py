@@ -214,8 +214,8 @@ def test_top_and_params_choose_the_design(folder):
 def test_a_module_beside_the_file_is_read_like_a_use(folder):
     adder, parts = folder / "two_files" / "adder.v", folder / "two_files" / "parts.v"
     text = parts.read_text()
-    result = run("convert", adder, parts)
-    assert (result.exit_code, parts.read_text()) == (2, text)
+    for target in (parts, parts.parent / "missing" / ".." / parts.name):
+        assert (run("convert", adder, target).exit_code, parts.read_text()) == (2, text)
     other = parts.with_name("other.SV")
     other.write_text("// module half\nmodule halfway; endmodule")
     assert run("table", adder, "--format", "csv", "-o", other).exit_code == 0
