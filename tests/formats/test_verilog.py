@@ -56,6 +56,12 @@ def column(netlist):
         ("assign y = a ? 40'd 5000000000 == 5000000000 : 'h1_0000_0000 < 2;", "00001111"),
         ("`resetall assign y = a;", "00001111"),
         ("buf (y, a); // synthesis translate_off\n@ /* synopsys translate_on */", "00001111"),
+        ("reg y; always @* for (int i = 400; i >= 0; i--) y = a;", "00001111"),
+        ("reg y; always @* for (int i = 0; i / 64 < 6; i++) y = a;", "00001111"),
+        (
+            "reg y; always @* for (int i = 0; i >= 0; i++) if (i > 400) break; else y = a;",
+            "00001111",
+        ),
         ("wire [2*1-1:0] w; half h({b, c}, w); assign y = ^w;", "01100110"),
     ],
 )
@@ -153,6 +159,8 @@ def test_the_top_is_the_module_that_no_other_uses(tmp_path):
         ("reg y; always @(posedge a, posedge b) y <= c;", "several clocks", "if (rst)"),
         ("reg y; always @(posedge a, negedge b) if (b) y <= 0; else y <= c;", "negedge b", "(!b)"),
         ("reg [1:0] i; reg y; always @* for (i = 0; i < 4; i++) y = a;", "never ends", "integer"),
+        ("reg y; always @* for (int i = 0; i < 4; i--) y = a;", "does not end", "its step"),
+        ("reg y; reg [31:0] i; always @* for (i = 3; i >= 0; i--) y = a;", "not end", "signed"),
         ("reg y; always @* begin y = 0; while (a) y = ~y; end", "may run more than", "constant"),
         ("if (a) assign y = b;", "'a' is no constant", "inside 'always'"),
         ("wire [3:0] v = 0; assign y = ^v[a:0];", "'a' is no constant", "+:"),

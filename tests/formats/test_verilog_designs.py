@@ -305,7 +305,7 @@ def test_a_perceptron_of_many_inputs_reads_back(tmp_path):
 
 def test_a_time_limit_stops_the_reading(tmp_path):
     path = tmp_path / "m.v"
-    path.write_text(f"{HEAD} integer i; always @* for (i = 0; i >= 0; i++) y = a; endmodule")
+    path.write_text(f"{HEAD} integer i; always @* for (i = 0; i != -1; i++) y = a; endmodule")
     threads = threading.active_count()
     result = run("check", path, "--against", "XOR", "--timeout", "0.01")
     assert "did not load within the time limit" in result.stdout

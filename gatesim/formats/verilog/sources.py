@@ -32,7 +32,7 @@ _MARKED = re.compile(
     r'|`include[ \t]*+"([^"\n]*+)"|(`include\b)'
 )
 _MACRO = re.compile(r"`define[ \t]++(\w++)(?:\(([^)]*+)\))?((?:\\\n|.)*+)")
-_LAST_COMMA = re.compile(rf"(\)\s*+),(?=(?:\s|{COMMENT})*+\))")
+_LAST_COMMA = re.compile(r"(\)\s*+),(?=(?:\s|//[^\n]{0,999}+\n|/\*[^*]*+\*/)*+\))")
 _TOKEN = re.compile(
     rf'((?:\s|{COMMENT}|`define(?:\\\n|.)*+)++)|("(?:[^"\\\n]|\\.)*+"|\\\S++|[\w$\'.]++)'
     r"|~[&|^]|\^~|&&|\|\||\+\+|--|!=|."

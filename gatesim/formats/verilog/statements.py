@@ -29,6 +29,7 @@ from gatesim.support.errors import note
 from gatesim.support.limits import MAX_NESTING
 
 _MOST_OPEN_ROUNDS = 1024  # of a loop whose end depends on wires
+_TRIAL_ROUNDS = 300  # after which a loop must be nearing its end
 _WILD = {"Normal": "", "WildcardJustZ": "z", "WildcardXOrZ": "xz", "Inside": "xz"}
 _LOCAL = "\1"  # starts the name of a function's or a loop's own variable
 _IGNORED = (ast.EmptyStatement, ast.ImmediateAssertionStatement, ast.ConcurrentAssertionStatement)
@@ -382,6 +383,7 @@ class Process(Expressions):
         steps = getattr(loop, "steps", ())
         counters = [getattr(step, "left", getattr(step, "operand", step)) for step in steps]
         seen: set[tuple[Bit, ...]] = set()
+        gaps: list[int] = []
         while True:
             yield (goes_on := self.truth(test) if test else ONE)
             for step in steps:
@@ -391,6 +393,20 @@ class Process(Expressions):
                 advice = "its counter wraps round first; make it an integer, or a bit wider"
                 self.fail("this loop never ends", loop, advice)
             seen.add(state)
+            if len(seen) in (_TRIAL_ROUNDS - 1, _TRIAL_ROUNDS) and len(state) >= 32:
+                self._check_progress(loop, test, gaps)
+
+    def _check_progress(self, loop: Node, test: Node, gaps: list[int]) -> None:
+        """An integer takes too long to wrap round, so see how fast it nears its bound."""
+        is_bounded = isinstance(test, ast.BinaryExpression) and "Than" in test.op.name
+        if is_bounded and not re.search("break|disable|return", str(loop.syntax)):
+            left, right = self.number(test.left), self.number(test.right)
+            gaps += [] if left.terms or right.terms else [abs(left.constant - right.constant)]
+            if len({*gaps}) == 2 and gaps[1] > (gaps[0] - gaps[1]) * self.nets.design.allowance:
+                advice = (
+                    "check that its step leads to its bound; only a signed counter gets below 0"
+                )
+                self.fail("this loop does not end within gatesim's limit", loop, advice)
 
 
 def _exit_of(scope: Node) -> _Key:
