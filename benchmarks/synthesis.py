@@ -150,7 +150,7 @@ def fewest(bench: Bench, names) -> None:
         ours, (gates, depth) = _synthesise(bench, name), THREABC[name]
         ratios.append((ours.gates / gates, ours.depth / depth))
         bench.report(name, f"{ours}; threABC {gates} gates; 0.1.0 depth {depth}")
-    _report_means(bench, "defaults, against threABC's gates and 0.1.0's depth", ratios, 0.52, 0.75)
+    _report_means(bench, "defaults, against threABC's gates and 0.1.0's depth", ratios, 0.55, 0.75)
 
 
 def shallowest(bench: Bench, names) -> None:

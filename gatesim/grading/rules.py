@@ -16,7 +16,7 @@ from gatesim.prove.faults import find_fault
 from gatesim.prove.knapsack import compare
 from gatesim.support.deadline import NEVER, Deadline
 from gatesim.support.errors import GatesimError, at_line, counted, listed, suggest
-from gatesim.support.numbers import Number, exact, format_number
+from gatesim.support.numbers import Number, exact, format_number, magnitude
 
 _MASKING_SECONDS = 1.0
 _NOT_FROM_SCRATCH = "Use no stock gate, Boolean operator, ==, !=, TABLE, train: or bundled circuit."
@@ -98,7 +98,9 @@ class Rules:
 
     def allows(self, gate: Perceptron) -> bool:
         """Whether a gate on bits may have these numbers. Advice must not break a rule."""
-        if self.max_weight is not None and any(abs(w) > self.max_weight for w in gate.weights):
+        if self.max_weight is not None and any(
+            magnitude(w) > self.max_weight for w in gate.weights
+        ):
             return False
         return not self.only or any(_is_a(kind, gate) for kind in self.only)
 
