@@ -55,6 +55,7 @@ def write_inputs(scale: int) -> None:
     gatesim.load("adder4", n=100 * scale).save("long.aig")
     gatesim.load("adder4", n=4 * scale).save("short.yaml")
     gatesim.load("adder4", n=4 * scale).save("short.aig")
+    gatesim.load("adder4", n=5 if is_large else 3).save("few.yaml")
     gatesim.load("counter", n=16).save("counter.yaml")
     for name, rows in (("rows", 10_000), ("adder", 1000)):
         table = gatesim.load(f"{name}.yaml").table(random=rows * scale)
@@ -125,12 +126,18 @@ def jobs(scale: int) -> Iterator[Job]:
         ),
         {"output": "out.svg"},
         [
-            *each("output", "out.dot", "out.png", "out.pdf", "out.html"),
+            *each("output", "out.dot", "out.png", "out.pdf"),
             *flags("no_weights"),
             {"depth": 0},
             {"cone": "cout"},
             {"activation": "sigmoid"},
         ],
+    )
+    yield Job(
+        "draw few.yaml",
+        lambda output, **options: load("few.yaml").draw(output, **options),
+        {"output": "out.html"},
+        [{"against": "few.yaml"}, {"against": "few.yaml", "max_gates": 9, "layered": True}],
     )
     yield Job(
         "plot triangle",
