@@ -46,7 +46,7 @@ class _Near:
     help="Prove equality with a circuit, expression, bit string, stock gate or CSV table.",
 )
 @click.option("--inputs", metavar="N|NAMES", help="The inputs of SPEC, as in 'a[4], b[4]'.")
-@click.option("--outputs", metavar="NAMES", help="The output columns of a CSV table.")
+@click.option("--outputs", metavar="NAMES", help="The outputs or columns of SPEC to check.")
 @click.option("--by-position", is_flag=True, help="Pair ports in order, not by name.")
 @options.rule_options
 @click.option("--trusted", is_flag=True, help="Let the circuits use: any file, SPEC's too.")

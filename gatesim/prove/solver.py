@@ -1,4 +1,4 @@
-"""The SAT solvers. This is the one module that imports python-sat, and only on first use.
+"""The SAT solvers of the provers and searches. python-sat loads only on first use.
 
 Variables are numbered from 1, and a negative number is a variable's negation.
 """
